@@ -1,0 +1,17 @@
+//! Element types and the named scalar operations on them.
+
+mod cast;
+mod kind;
+mod monoid;
+mod number;
+mod op;
+pub mod ops;
+mod semiring;
+pub mod simd;
+
+pub use cast::CastTo;
+pub use kind::{Element, ElementType, Format, Part, Scalar};
+pub use monoid::{Monoid, Order, Starting};
+pub use number::{Number, Real};
+pub use op::{Binary, Op, Unary};
+pub use semiring::{FullProduct, MaxPlus, MaxTimes, MinPlus, OrAnd, PlusTimes, Semiring};

@@ -1,0 +1,220 @@
+//! The built-in scalar operations, as types to pass to `apply`, `zip_with`, `reduce` and `scan`.
+
+use core::{marker::PhantomData, ops};
+
+use num_complex::Complex;
+use num_traits::One;
+
+use super::{Binary, CastTo, Element, Number, Op, Real, Unary};
+
+macro_rules! unary {
+    ($($(#[$doc:meta])* $name:ident = $op:ident, [$($bound:tt)*] |$a:ident| -> $out:ty $body:block)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default)]
+        pub struct $name;
+
+        impl<T: $($bound)*> Unary<T> for $name {
+            type Output = $out;
+            const OP: Op = Op::$op;
+
+            #[inline(always)]
+            fn apply(&self, $a: T) -> $out $body
+        }
+    )*};
+}
+
+macro_rules! binary {
+    ($($(#[$doc:meta])* $name:ident = $op:ident, [$($bound:tt)*] |$a:ident, $b:ident| -> $out:ty $body:block)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default)]
+        pub struct $name;
+
+        impl<T: $($bound)*> Binary<T, T> for $name {
+            type Output = $out;
+            const OP: Op = Op::$op;
+
+            #[inline(always)]
+            fn apply(&self, $a: T, $b: T) -> $out $body
+        }
+    )*};
+}
+
+/// A real operand is not first made complex: that would cost work and turn `0 × ∞` into NaN.
+macro_rules! mixed {
+    ($($name:ident = $op:ident, |$a:ident: $left:ty, $b:ident: $right:ty| $body:expr;)*) => {$(
+        impl<R: Real> Binary<$left, $right> for $name {
+            type Output = Complex<R>;
+            const OP: Op = Op::$op;
+
+            #[inline(always)]
+            fn apply(&self, $a: $left, $b: $right) -> Complex<R> { $body }
+        }
+    )*};
+}
+
+unary! {
+    /// `-a`.
+    Negate = Neg, [Number + ops::Neg] |a| -> T { a.opposite() }
+    /// `!a`.
+    Not = Not, [Element + ops::Not<Output = T>] |a| -> T { !a }
+    /// The complex conjugate.
+    Conj = Conj, [Number] |a| -> T { a.conjugate() }
+    /// `re² + im²`.
+    NormSqr = NormSqr, [Number] |a| -> T::Part { a.squared_norm() }
+    /// The real part.
+    Re = Re, [Number] |a| -> T::Part { a.parts().re }
+    /// The imaginary part.
+    Im = Im, [Number] |a| -> T::Part { a.parts().im }
+    /// Conversion to the type that sums accumulate in.
+    Widen = Cast, [Number] |a| -> T::Total { a.to_total() }
+}
+
+binary! {
+    /// `a + b`.
+    Plus = Add, [Number] |a, b| -> T { a.plus(b) }
+    /// `a - b`.
+    Minus = Sub, [Number] |a, b| -> T { a.minus(b) }
+    /// `a * b`.
+    Times = Mul, [Number] |a, b| -> T { a.times(b) }
+    /// `a / b`.
+    Over = Div, [Number] |a, b| -> T { a.over(b) }
+    /// `a % b`.
+    Rem = Rem, [Element + ops::Rem<Output = T>] |a, b| -> T { a % b }
+    /// The smaller operand, or NaN if either is.
+    Min = Min, [Real] |a, b| -> T { let least = if b < a { b } else { a }; if is_nan(b) { b } else { least } }
+    /// The larger operand, or NaN if either is.
+    Max = Max, [Real] |a, b| -> T { let most = if b > a { b } else { a }; if is_nan(b) { b } else { most } }
+    /// `a == b`.
+    Equal = Eq, [Element + PartialEq] |a, b| -> bool { a == b }
+    /// `a != b`.
+    NotEqual = Ne, [Element + PartialEq] |a, b| -> bool { a != b }
+    /// `a < b`.
+    Less = Lt, [Element + PartialOrd] |a, b| -> bool { a < b }
+    /// `a <= b`.
+    LessEqual = Le, [Element + PartialOrd] |a, b| -> bool { a <= b }
+    /// `a > b`.
+    Greater = Gt, [Element + PartialOrd] |a, b| -> bool { a > b }
+    /// `a >= b`.
+    GreaterEqual = Ge, [Element + PartialOrd] |a, b| -> bool { a >= b }
+    /// `a & b`.
+    And = And, [Element + ops::BitAnd<Output = T>] |a, b| -> T { a & b }
+    /// `a | b`.
+    Or = Or, [Element + ops::BitOr<Output = T>] |a, b| -> T { a | b }
+    /// `a ^ b`.
+    Xor = Xor, [Element + ops::BitXor<Output = T>] |a, b| -> T { a ^ b }
+    /// `a << b`.
+    Shl = Shl, [Element + ops::Shl<Output = T>] |a, b| -> T { a << b }
+    /// `a >> b`.
+    Shr = Shr, [Element + ops::Shr<Output = T>] |a, b| -> T { a >> b }
+    /// `a + bi`.
+    FromParts = Complex, [Real] |a, b| -> Complex<T> { Complex::new(a, b) }
+}
+
+mixed! {
+    Plus = Add, |a: Complex<R>, b: R| Complex::new(a.re + b, a.im);
+    Plus = Add, |a: R, b: Complex<R>| Complex::new(a + b.re, b.im);
+    Minus = Sub, |a: Complex<R>, b: R| Complex::new(a.re - b, a.im);
+    Minus = Sub, |a: R, b: Complex<R>| Complex::new(a - b.re, R::ZERO - b.im);
+    Times = Mul, |a: Complex<R>, b: R| a.map_parts(|part| part * b);
+    Times = Mul, |a: R, b: Complex<R>| b.map_parts(|part| a * part);
+    Over = Div, |a: Complex<R>, b: R| a.map_parts(|part| part / b);
+    Over = Div, |a: R, b: Complex<R>| a.parts().over(b);
+}
+
+#[inline(always)]
+#[allow(clippy::eq_op, reason = "the only test for NaN that every ordered type has")]
+pub(crate) fn is_nan<T: PartialEq>(value: T) -> bool {
+    value != value
+}
+
+/// Conversion to `Target`.
+#[derive(Clone, Copy, Debug)]
+pub struct Cast<Target>(pub(crate) PhantomData<Target>);
+
+impl<T: CastTo<Target>, Target: Element> Unary<T> for Cast<Target> {
+    type Output = Target;
+    const OP: Op = Op::Cast;
+
+    #[inline(always)]
+    fn apply(&self, a: T) -> Target {
+        a.cast_to()
+    }
+}
+
+/// `a` to a whole power.
+#[derive(Clone, Copy, Debug)]
+pub struct Powi(pub i32);
+
+impl<T: Number + One> Unary<T> for Powi {
+    type Output = T;
+    const OP: Op = Op::Powi(0);
+
+    #[inline(always)]
+    fn apply(&self, a: T) -> T {
+        let (mut square, mut bits) = (a, self.0.unsigned_abs());
+        let mut power = if bits & 1 == 1 { a } else { T::one() };
+        while bits > 1 {
+            (square, bits) = (square.times(square), bits >> 1);
+            if bits & 1 == 1 {
+                power = power.times(square);
+            }
+        }
+        if self.0 < 0 { T::one().over(power) } else { power }
+    }
+
+    fn op(&self) -> Op {
+        Op::Powi(self.0)
+    }
+}
+
+/// `(a, b)`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pair;
+
+impl<A: Element, B: Element> Binary<A, B> for Pair {
+    type Output = (A, B);
+    const OP: Op = Op::Pair;
+
+    #[inline(always)]
+    fn apply(&self, a: A, b: B) -> (A, B) {
+        (a, b)
+    }
+}
+
+/// The first of a pair where a condition holds, else the second.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Choose;
+
+impl<T: Element> Binary<bool, (T, T)> for Choose {
+    type Output = T;
+    const OP: Op = Op::Select;
+
+    #[inline(always)]
+    fn apply(&self, condition: bool, (yes, no): (T, T)) -> T {
+        if condition { yes } else { no }
+    }
+}
+
+/// A closure in the place of a named operation.
+#[derive(Clone, Copy, Debug)]
+pub struct Closure<F>(pub F);
+
+impl<A, U: Element, F: Fn(A) -> U> Unary<A> for Closure<F> {
+    type Output = U;
+    const OP: Op = Op::Closure;
+
+    #[inline(always)]
+    fn apply(&self, a: A) -> U {
+        (self.0)(a)
+    }
+}
+
+impl<A, B, U: Element, F: Fn(A, B) -> U> Binary<A, B> for Closure<F> {
+    type Output = U;
+    const OP: Op = Op::Closure;
+
+    #[inline(always)]
+    fn apply(&self, a: A, b: B) -> U {
+        (self.0)(a, b)
+    }
+}

@@ -1,0 +1,12 @@
+//! Zero-cost lazy arrays.
+#![no_std]
+#![deny(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+pub mod element;
+#[allow(unsafe_code)]
+pub mod eval;
