@@ -12,4 +12,5 @@
 
 pub mod block;
 pub mod copy;
+pub mod kernel;
 pub mod pool;
