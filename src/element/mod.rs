@@ -2,6 +2,7 @@
 
 mod cast;
 mod kind;
+mod math;
 mod monoid;
 mod number;
 mod op;
@@ -11,6 +12,7 @@ pub mod simd;
 
 pub use cast::CastTo;
 pub use kind::{Element, ElementType, Format, Part, Scalar};
+pub use math::{Analytic, Float, Function, Modulus};
 pub use monoid::{Monoid, Order, Starting};
 pub use number::{Number, Real};
 pub use op::{Binary, Op, Unary};

@@ -256,6 +256,10 @@ macro_rules! floats {
             fn negated(self) -> Self { -self }
             #[inline(always)]
             fn magnitude(self) -> Self { self.abs() }
+            #[inline(always)]
+            fn complex_quotient(a: Complex<Self>, b: Complex<Self>) -> Complex<Self> {
+                super::math::quotient(a, b)
+            }
         }
     )*};
 }

@@ -5,7 +5,7 @@ use core::{marker::PhantomData, ops};
 use num_complex::Complex;
 use num_traits::One;
 
-use super::{Binary, CastTo, Element, Number, Op, Real, Unary};
+use super::{Analytic, Binary, CastTo, Element, Modulus, Number, Op, Real, Unary};
 
 macro_rules! unary {
     ($($(#[$doc:meta])* $name:ident = $op:ident, [$($bound:tt)*] |$a:ident| -> $out:ty $body:block)*) => {$(
@@ -61,6 +61,12 @@ unary! {
     Conj = Conj, [Number] |a| -> T { a.conjugate() }
     /// `re² + im²`.
     NormSqr = NormSqr, [Number] |a| -> T::Part { a.squared_norm() }
+    /// The absolute value; real for a complex operand.
+    Abs = Abs, [Modulus] |a| -> T::Part { a.modulus() }
+    /// The phase in radians.
+    Arg = Arg, [Analytic] |a| -> T::Part { a.phase() }
+    /// The principal square root.
+    Sqrt = Sqrt, [Analytic] |a| -> T { a.square_root() }
     /// The real part.
     Re = Re, [Number] |a| -> T::Part { a.parts().re }
     /// The imaginary part.
