@@ -12,5 +12,7 @@
 
 pub mod block;
 pub mod copy;
+#[cfg(feature = "fft")]
+pub mod fft;
 pub mod kernel;
 pub mod pool;
