@@ -1,15 +1,37 @@
 //! Matrix products and FIR filters.
+//!
+//! Both hold a tile of results in registers and repeat one step on it: multiply a vector of
+//! adjacent *inputs* by one *factor*, and add. [`lanes::Lanes`] is that step for one element type,
+//! operator pair and SIMD level. `product` and `filter` cut the work into pieces that fit the
+//! caches, and `product_tiles` and `filter_tiles` run a piece.
+//!
+//! Each result has a lane to itself and takes its terms in order, in blocks that depend only on
+//! how many terms there are. So its value depends neither on its place in a tile nor on how the
+//! caller cuts the output.
 
-use core::mem::MaybeUninit;
+mod filter;
+mod filter_tiles;
+mod floats;
+mod lanes;
+mod pairwise;
+mod portable;
+mod product;
+mod product_tiles;
+mod scratch;
+mod select;
+#[cfg(all(test, feature = "std"))]
+mod tests;
 
-use super::block::{Block, Matrix, Rect};
-use crate::element::{Binary, Element, Monoid, Semiring};
+use self::{filter::Filter, pairwise::pairwise, product::Product, select::Flipped};
+use super::block::{Block, Matrix};
+use crate::element::{Element, Semiring};
 
-/// `out[i,j] = add_k mul(a[i,k], b[k,j])`, or `add_k mul(a[k,j], b[i,k])` when `swapped`.
+/// Overwrites `out[i,j]` with the total over `k` of `mul(a[i,k], b[k,j])`, or of
+/// `mul(a[k,j], b[i,k])` when `swapped`.
 ///
 /// # Safety
 /// The operands have these extents, none zero (E1); `out` has room for the result (E2, E3).
-#[allow(clippy::too_many_arguments)]
+#[allow(clippy::too_many_arguments, reason = "three operands and their extents")]
 pub unsafe fn gemm<A: Element, B: Element, P: Semiring<A, B>>(
     pair: P,
     a: &dyn Matrix<A>,
@@ -20,20 +42,31 @@ pub unsafe fn gemm<A: Element, B: Element, P: Semiring<A, B>>(
     depth: usize,
     out: Block<P::Output>,
 ) {
-    // SAFETY: every index is inside the extents that the caller vouches for (E1, E2).
+    let (add, mul) = (pair.add(), pair.mul());
+    // SAFETY: each part lies inside the extents that the caller vouches for (E1, E2, E3).
     unsafe {
-        totals(pair, [rows, cols, depth], out, |i, j, k| match swapped {
-            false => (read(a, i, k), read(b, k, j)),
-            true => (read(a, k, j), read(b, i, k)),
+        pairwise(add, [1, depth], [rows, cols], out, |terms, results, out| {
+            let depth = terms.col..terms.col + terms.cols;
+            if swapped {
+                select::run(
+                    add,
+                    Flipped(mul),
+                    &Product { factors: b, inputs: a, depth, results, out },
+                )
+            } else {
+                select::run(add, mul, &Product { factors: a, inputs: b, depth, results, out })
+            }
         })
     }
 }
 
-/// `out[r,c] = add_pq mul(signal[r + p, c * step + q], taps[p,q])`.
+/// Overwrites `out[r,c]` with the total over `p` and `q` of
+/// `mul(signal[r + p, c * step + q], taps[p,q])`.
 ///
 /// # Safety
-/// The operands have these extents, none zero (E1); `out` has room for the result (E2, E3).
-#[allow(clippy::too_many_arguments)]
+/// No extent is zero, nor is `step`; `taps` has the extents `taps_dims` and `signal` holds every
+/// window (E1); `out` has room for the result (E2, E3).
+#[allow(clippy::too_many_arguments, reason = "three operands and their extents")]
 pub unsafe fn fir<A: Element, B: Element, P: Semiring<A, B>>(
     pair: P,
     signal: &dyn Matrix<A>,
@@ -44,39 +77,11 @@ pub unsafe fn fir<A: Element, B: Element, P: Semiring<A, B>>(
     cols: usize,
     out: Block<P::Output>,
 ) {
-    // SAFETY: every index is inside the extents that the caller vouches for (E1, E2).
+    let (add, mul) = (pair.add(), pair.mul());
+    // SAFETY: each part lies inside the extents that the caller vouches for (E1, E2, E3).
     unsafe {
-        totals(pair, [rows, cols, taps_dims[0] * taps_dims[1]], out, |r, c, k| {
-            let (p, q) = (k / taps_dims[1], k % taps_dims[1]);
-            (read(signal, r + p, c * step + q), read(taps, p, q))
+        pairwise(add, taps_dims, [rows, cols], out, |terms, results, out| {
+            select::run(add, Flipped(mul), &Filter { signal, taps, terms, step, results, out })
         })
-    }
-}
-
-unsafe fn read<T>(matrix: &dyn Matrix<T>, row: usize, col: usize) -> T {
-    let mut value = MaybeUninit::uninit();
-    // SAFETY: the index is inside the matrix (E1), and `fill` initialises the value (E2).
-    unsafe {
-        matrix.fill(Rect { row, col, rows: 1, cols: 1 }, Block::dense(value.as_mut_ptr(), 1));
-        value.assume_init()
-    }
-}
-
-unsafe fn totals<A, B, P: Semiring<A, B>>(
-    pair: P,
-    [rows, cols, depth]: [usize; 3],
-    out: Block<P::Output>,
-    factors: impl Fn(usize, usize, usize) -> (A, B),
-) {
-    for row in 0..rows {
-        for col in 0..cols {
-            let total = (0..depth)
-                .map(|k| factors(row, col, k))
-                .fold(pair.add().identity(), |sum, (a, b)| {
-                    pair.add().apply(sum, pair.mul().apply(a, b))
-                });
-            // SAFETY: `out` has room (E2).
-            unsafe { out.row(row).add(col).write(total) }
-        }
     }
 }

@@ -1,0 +1,250 @@
+//! Cutting a FIR filter into pieces whose samples are in memory and fit the caches.
+
+use core::slice;
+
+use super::{
+    filter_tiles::{Piece, Term, filter, tile_width},
+    lanes::{Lanes, Task},
+    scratch::{STACK_BYTES, capacity, pieces, staged, with_scratch},
+};
+use crate::eval::{
+    block::{Block, Matrix, Rect, Strided},
+    copy::copy,
+};
+
+/// The most terms that are summed in registers.
+const LONGEST: usize = 256;
+/// The size of staged samples, when windows are tall or far apart.
+const STAGED_BYTES: usize = 128 << 10;
+/// The size of the samples under one row of a piece, which the next row reads again.
+const REUSED_BYTES: usize = 32 << 10;
+/// The rows whose padded ends are staged together.
+const BAND_ROWS: usize = 32;
+
+/// The `results` of a filter, over the taps in `terms`.
+pub struct Filter<'a, Tap, Sample, Output> {
+    pub signal: &'a dyn Matrix<Sample>,
+    pub taps: &'a dyn Matrix<Tap>,
+    pub terms: Rect,
+    pub step: usize,
+    pub results: Rect,
+    /// Where the first of `results` goes.
+    pub out: Block<Output>,
+}
+
+/// The tiles of some lanes, behind a pointer so that the rest is compiled once for all of them.
+struct Tiles<'a, Tap, Sample, Output> {
+    filter: &'a dyn Fn(&Piece<Tap, Sample, Output>),
+    width: usize,
+}
+
+impl<Tap: Copy, Sample: Copy, Output> Task<Tap, Sample, Output>
+    for Filter<'_, Tap, Sample, Output>
+{
+    #[inline(always)]
+    unsafe fn run<L: Lanes<Factor = Tap, Input = Sample, Output = Output>>(&self, lanes: L) {
+        // SAFETY: the pieces lie inside the filter that the caller vouches for (E1, E2, E3).
+        unsafe {
+            let filter = &|piece: &Piece<_, _, _>| filter(lanes, piece);
+            self.compute(&Tiles { filter, width: tile_width::<L>() })
+        }
+    }
+}
+
+impl<Tap: Copy, Sample: Copy, Output> Filter<'_, Tap, Sample, Output> {
+    /// Makes one pass per block of taps, in row-major order.
+    #[inline(never)]
+    unsafe fn compute(&self, tiles: &Tiles<Tap, Sample, Output>) {
+        let longest = LONGEST
+            .min(capacity::<Term<Tap>>(STACK_BYTES))
+            .min(capacity::<Sample>(STACK_BYTES) / 4);
+        let all = self.terms;
+        let len = longest.min(all.rows * all.cols);
+        let tallest = if len < longest { all.rows } else { (longest / all.cols).max(1) };
+        // SAFETY: each block lies inside the taps (E1) and has at most `len` of them (E2).
+        let passes = |tap_room, table| unsafe {
+            for (row, rows) in pieces(all.rows, tallest) {
+                for (col, cols) in pieces(all.cols, longest) {
+                    let terms = Rect { row: all.row + row, col: all.col + col, rows, cols };
+                    let taps = (self.taps.stored(terms))
+                        .unwrap_or_else(|| staged(self.taps, terms, tap_room, cols));
+                    Pass { filter: self, tiles, terms, taps, table, resumed: row + col > 0 }
+                        .compute();
+                }
+            }
+        };
+        with_scratch(len, |tap_room| with_scratch(len, |table| passes(tap_room, table)))
+    }
+}
+
+/// One block of taps, applied to all of a filter's results.
+///
+/// The methods take a `part` of those results, counted from the first. It must lie inside them.
+struct Pass<'a, Tap, Sample, Output> {
+    filter: &'a Filter<'a, Tap, Sample, Output>,
+    tiles: &'a Tiles<'a, Tap, Sample, Output>,
+    terms: Rect,
+    taps: Strided<Tap>,
+    /// Room for a term per tap.
+    table: *mut Term<Tap>,
+    resumed: bool,
+}
+
+impl<Tap: Copy, Sample: Copy, Output> Pass<'_, Tap, Sample, Output> {
+    /// The samples that `part` reads.
+    fn windows(&self, part: Rect) -> Rect {
+        let Filter { results, step, .. } = *self.filter;
+        Rect {
+            row: results.row + part.row + self.terms.row,
+            col: (results.col + part.col) * step + self.terms.col,
+            rows: part.rows + self.terms.rows - 1,
+            cols: (part.cols - 1) * step + self.terms.cols,
+        }
+    }
+
+    /// The samples that `part` reads, if the tiles can read them where they lie.
+    fn in_place(&self, part: Rect) -> Option<Block<Sample>> {
+        let windows = self.windows(part);
+        self.filter.signal.stored(windows)?.block(windows.cols).filter(|_| self.filter.step == 1)
+    }
+
+    unsafe fn compute(&self) {
+        let all = Rect { row: 0, col: 0, ..self.filter.results };
+        // SAFETY: the parts divide up the results (E1, E2, E3).
+        unsafe {
+            if let Some(samples) = self.in_place(all) {
+                return self.run(all, samples, 0);
+            }
+            // A padded signal is still stored between its margins.
+            let margin = self.terms.cols.next_multiple_of(self.tiles.width);
+            let inner = all.cols.saturating_sub(margin + self.terms.cols - 1);
+            let inner = inner - inner % self.tiles.width;
+            for (row, rows) in pieces(all.rows, BAND_ROWS.max(2 * self.terms.rows)) {
+                let band = Rect { row, rows, ..all };
+                let middle = Rect { col: margin, cols: inner, ..band };
+                if let Some(samples) = self.in_place(band) {
+                    self.run(band, samples, 0);
+                } else if let Some(samples) =
+                    (inner > 2 * margin).then(|| self.in_place(middle)).flatten()
+                {
+                    self.stage(Rect { cols: margin, ..band });
+                    self.run(middle, samples, 0);
+                    self.stage(Rect {
+                        col: margin + inner,
+                        cols: all.cols - margin - inner,
+                        ..band
+                    });
+                } else {
+                    self.stage(band);
+                }
+            }
+        }
+    }
+
+    /// Computes `part` from copies of its samples, a cache's worth at a time.
+    #[inline(never)]
+    unsafe fn stage(&self, part: Rect) {
+        if part.cols == 0 {
+            return;
+        }
+        let (signal, step, terms) = (self.filter.signal, self.filter.step, self.terms);
+        let bytes = if terms.rows == 1 && step == 1 { STACK_BYTES } else { STAGED_BYTES };
+        let (room, halo) = (capacity::<Sample>(bytes), terms.rows - 1);
+        // A row of `n` results takes `(n - 1) * step + terms.cols` samples, and under `terms.cols`
+        // more once its phases are of equal length.
+        let fitting = (room / (part.rows.min(terms.rows) + halo) - 2 * terms.cols) / step + 1;
+        let widest = part.cols.min(self.whole_tiles(fitting));
+        let pitch = (widest - 1) * step + 2 * terms.cols;
+        let tallest = part.rows.min(room / pitch - halo);
+        let len = (tallest + halo) * pitch;
+
+        // SAFETY: each piece lies inside `part` (E1), and its samples take at most `len` (E2).
+        let compute = |sample_room, phase_room| unsafe {
+            for (row, rows) in pieces(part.rows, tallest) {
+                for (col, cols) in pieces(part.cols, widest) {
+                    let piece = Rect { row: part.row + row, col: part.col + col, rows, cols };
+                    let windows = self.windows(piece);
+                    let fill = || staged(signal, windows, sample_room, windows.cols);
+                    if step == 1 {
+                        self.run(piece, Block::dense(fill().first, windows.cols), 0);
+                    } else {
+                        let samples = signal.stored(windows).unwrap_or_else(fill);
+                        self.decimate(piece, samples, Block::dense(phase_room, pitch));
+                    }
+                }
+            }
+        };
+        with_scratch(len, |sample_room| {
+            with_scratch(if step == 1 { 0 } else { len }, |phase_room| {
+                compute(sample_room, phase_room)
+            })
+        })
+    }
+
+    /// Deals each row of samples into phases, so that adjacent results have adjacent windows.
+    unsafe fn decimate(&self, part: Rect, samples: Strided<Sample>, room: Block<Sample>) {
+        let (step, last) = (self.filter.step, self.terms.cols - 1);
+        let phase_len = part.cols + last / step;
+        // SAFETY: only samples inside the windows are read (E1), and a row has room for them (E2).
+        unsafe {
+            for row in 0..part.rows + self.terms.rows - 1 {
+                let from = Strided {
+                    first: samples.at(row, 0),
+                    row_stride: samples.col_stride,
+                    col_stride: samples.col_stride.wrapping_mul(step as isize),
+                };
+                let to = Block::dense(room.row(row), phase_len).strided();
+                let whole = phase_len - 1;
+                if whole > 0 {
+                    copy(from, to, step.min(last + 1), whole);
+                }
+                copy(from.from(0, whole), to.from(0, whole), last % step + 1, 1);
+            }
+            self.run(part, room, phase_len)
+        }
+    }
+
+    /// Computes `part` from its samples, which lie in phases of `phase_len` if there is a step.
+    unsafe fn run(&self, part: Rect, samples: Block<Sample>, phase_len: usize) {
+        let Rect { rows: tall, cols: wide, .. } = self.terms;
+        // SAFETY: the taps are valid, and the table has room for them all (E2).
+        let terms = unsafe {
+            for p in 0..tall {
+                let (mut phase, mut along) = (0, 0);
+                for q in 0..wide {
+                    let offset =
+                        p as isize * samples.row_stride + (phase * phase_len + along) as isize;
+                    self.table.add(p * wide + q).write(Term { tap: *self.taps.at(p, q), offset });
+                    phase += 1;
+                    if phase == self.filter.step {
+                        (phase, along) = (0, along + 1);
+                    }
+                }
+            }
+            slice::from_raw_parts(self.table, tall * wide)
+        };
+        let (out, resumed) = (self.filter.out.from(part.row, part.col), self.resumed);
+        let Rect { mut rows, mut cols, .. } = part;
+        let mut widest = cols;
+        if samples.row_stride == cols as isize
+            && out.row_stride == cols as isize
+            && cols < self.tiles.width
+        {
+            // Short rows with no gaps between them are one long row.
+            (rows, cols, widest) = (1, rows * cols, rows * cols);
+        } else if tall > 1 && rows > 1 {
+            widest = self.whole_tiles(
+                (REUSED_BYTES / (tall * size_of::<Sample>().max(1))).max(self.tiles.width),
+            );
+        }
+        for (col, cols) in pieces(cols, widest) {
+            let (samples, out) = (samples.from(0, col), out.from(0, col));
+            (self.tiles.filter)(&Piece { terms, samples, rows, cols, out, resumed });
+        }
+    }
+
+    /// `cols` rounded down to whole tiles, unless that leaves none.
+    fn whole_tiles(&self, cols: usize) -> usize {
+        if cols > self.tiles.width { cols - cols % self.tiles.width } else { cols }
+    }
+}

@@ -1,0 +1,82 @@
+//! The arithmetic that the kernels are written in.
+
+use fearless_simd::{Simd, SimdBase};
+
+/// Multiplying and adding `LEN` results at once, for one element type, operator pair and level.
+///
+/// Where a method takes a `count`, from 1 to `LEN`, only that many lanes hold results, and no
+/// memory beyond them is touched.
+pub trait Lanes: Copy {
+    /// The operand that all lanes share.
+    type Factor: Copy;
+    /// The operand that has an element per lane.
+    type Input: Copy;
+    type Output: Copy;
+    /// `LEN` inputs.
+    type Vector: Copy;
+    /// `LEN` running totals.
+    type Totals: Copy;
+
+    const LEN: usize;
+    /// How many `Totals` stay in registers.
+    const MOST: usize;
+    /// How many independent `Totals` keep the CPU busy. A tile at an edge repeats work to reach
+    /// this many, so it is 1 where repeats could be costly or seen.
+    const FEWEST: usize;
+    /// The vectors across a product's tile: 1, 2 or 4.
+    const WIDEST: usize;
+    /// Whether `slide` is quicker than loading again one element further on.
+    const SLIDES: bool = false;
+
+    /// Runs `work`, compiled for this level as far as it is inlined.
+    fn vectorize(self, work: impl FnOnce());
+
+    /// Totals of no terms.
+    fn empty(self) -> Self::Totals;
+
+    /// # Safety
+    /// `from` holds `count` elements (E2).
+    unsafe fn load(self, from: *const Self::Input, count: usize) -> Self::Vector;
+
+    /// The vector that starts one element later, given the one that follows it.
+    fn slide(self, vector: Self::Vector, next: Self::Vector) -> Self::Vector;
+
+    /// Adds one term to each total.
+    fn accumulate(
+        self,
+        totals: &mut Self::Totals,
+        factor: Self::Factor,
+        vector: &Self::Vector,
+        count: usize,
+    );
+
+    /// The totals to start from when `out` holds those of earlier terms.
+    ///
+    /// # Safety
+    /// `out` holds `count` elements (E2).
+    unsafe fn resume(self, out: *const Self::Output, count: usize) -> Self::Totals;
+
+    /// Stores totals that started from `resume` if `resumed`, and else from `empty`.
+    ///
+    /// # Safety
+    /// `out` has room for `count` elements, and holds them if `resumed` (E2, E3).
+    unsafe fn finish(
+        self,
+        totals: Self::Totals,
+        out: *mut Self::Output,
+        count: usize,
+        resumed: bool,
+    );
+}
+
+/// Work that can run on any lanes of its element types.
+pub trait Task<Factor, Input, Output> {
+    /// # Safety
+    /// The task lies inside its operands (E1) and its destination (E2, E3).
+    unsafe fn run<L: Lanes<Factor = Factor, Input = Input, Output = Output>>(&self, lanes: L);
+}
+
+/// The size of a level's vector registers.
+pub const fn register_bytes<S: Simd>() -> usize {
+    S::u8s::LEN
+}

@@ -1,0 +1,156 @@
+//! Cutting a matrix product into pieces that fit the caches.
+//!
+//! A block of the right operand is packed into panels and stays in L2. The rows of the left one
+//! pass over it, read where they lie if they can be.
+
+use core::ops::Range;
+
+use super::{
+    lanes::{Lanes, Task},
+    product_tiles::{Piece, multiply, panel_width},
+    scratch::{capacity, pieces, staged, with_scratch},
+};
+use crate::eval::block::{Block, Matrix, Rect, Strided};
+
+/// The most terms that are summed in registers.
+const DEEPEST: usize = 320;
+/// The rows of a piece: a multiple of every tile's height.
+const PIECE_ROWS: usize = 48;
+/// The size of the packed block.
+const PACKED_BYTES: usize = 512 << 10;
+/// An operand up to this size is quick to read in any layout.
+const SMALL_BYTES: usize = 32 << 10;
+/// Packing does not pay for this many rows or fewer.
+const FEW_ROWS: usize = 8;
+
+/// The `results` of `factors × inputs`, over the terms in `depth`.
+pub struct Product<'a, Factor, Input, Output> {
+    pub factors: &'a dyn Matrix<Factor>,
+    pub inputs: &'a dyn Matrix<Input>,
+    pub depth: Range<usize>,
+    pub results: Rect,
+    /// Where the first of `results` goes.
+    pub out: Block<Output>,
+}
+
+/// The tiles of some lanes, behind a pointer so that the rest is compiled once for all of them.
+struct Tiles<'a, Factor, Input, Output> {
+    multiply: &'a dyn Fn(&Piece<Factor, Input, Output>),
+    panel_width: usize,
+}
+
+impl<Factor: Copy, Input: Copy, Output> Task<Factor, Input, Output>
+    for Product<'_, Factor, Input, Output>
+{
+    #[inline(always)]
+    unsafe fn run<L: Lanes<Factor = Factor, Input = Input, Output = Output>>(&self, lanes: L) {
+        // SAFETY: the pieces lie inside the product that the caller vouches for (E1, E2, E3).
+        unsafe {
+            let multiply = &|piece: &Piece<_, _, _>| multiply(lanes, piece);
+            self.compute(&Tiles { multiply, panel_width: panel_width::<L>() })
+        }
+    }
+}
+
+impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
+    #[inline(never)]
+    unsafe fn compute(&self, tiles: &Tiles<Factor, Input, Output>) {
+        let (Rect { row, col, rows, cols }, depth) = (self.results, self.depth.len());
+        let is_small = |len: usize, size: usize| len.saturating_mul(depth * size) <= SMALL_BYTES;
+        let factors = (self.factors.stored(Rect { row, col: self.depth.start, rows, cols: depth }))
+            .filter(|at| at.col_stride.unsigned_abs() <= 1 || is_small(rows, size_of::<Factor>()));
+        let inputs = (self.inputs.stored(Rect { row: self.depth.start, col, rows: depth, cols }))
+            .and_then(|at| at.block(cols))
+            .filter(|_| rows <= FEW_ROWS || is_small(cols, size_of::<Input>()));
+
+        if let (Some(factors), Some(inputs), true) = (factors, inputs, depth <= Self::deepest()) {
+            let (panel_stride, out) = (tiles.panel_width, self.out);
+            let resumed = false;
+            return (tiles.multiply)(&Piece {
+                factors,
+                inputs,
+                panel_stride,
+                rows,
+                cols,
+                depth,
+                out,
+                resumed,
+            });
+        }
+        // SAFETY: passed on from the caller (E1, E2, E3).
+        unsafe { self.in_pieces(tiles, factors, inputs) }
+    }
+
+    fn deepest() -> usize {
+        DEEPEST.min(capacity::<Factor>(PACKED_BYTES)).min(capacity::<Input>(PACKED_BYTES) / 4)
+    }
+
+    /// Computes the product, staging each operand that is not given in memory.
+    #[inline(never)]
+    unsafe fn in_pieces(
+        &self,
+        tiles: &Tiles<Factor, Input, Output>,
+        factors: Option<Strided<Factor>>,
+        inputs: Option<Block<Input>>,
+    ) {
+        let (results, panel) = (self.results, tiles.panel_width);
+        let deepest = even_share(self.depth.len(), Self::deepest(), 1);
+        let room = capacity::<Input>(PACKED_BYTES) / deepest;
+        let pitch = panel.min(room).min(results.cols);
+        let widest = even_share(results.cols, room - room % pitch, pitch);
+        let tallest = PIECE_ROWS.min(results.rows).min(capacity::<Factor>(PACKED_BYTES) / deepest);
+
+        // SAFETY: each rectangle lies inside its operand (E1), and the sizes above keep it inside
+        // its scratch space (E2).
+        let compute = |factor_room, input_room: *mut Input| unsafe {
+            for (k, depth) in pieces(self.depth.len(), deepest) {
+                let term = self.depth.start + k;
+                for (col, cols) in pieces(results.cols, widest) {
+                    let (inputs, panel_stride) = match inputs {
+                        Some(inputs) => (inputs.from(k, col), panel),
+                        None => {
+                            for (start, cols) in pieces(cols, pitch) {
+                                let rect = Rect {
+                                    row: term,
+                                    col: results.col + col + start,
+                                    rows: depth,
+                                    cols,
+                                };
+                                staged(self.inputs, rect, input_room.add(start * depth), pitch);
+                            }
+                            (Block::dense(input_room, pitch), pitch * depth)
+                        }
+                    };
+                    for (row, rows) in pieces(results.rows, tallest) {
+                        let rect = Rect { row: results.row + row, col: term, rows, cols: depth };
+                        let factors = match factors {
+                            Some(factors) => factors.from(row, k),
+                            None => staged(self.factors, rect, factor_room, depth),
+                        };
+                        let (out, resumed) = (self.out.from(row, col), k > 0);
+                        (tiles.multiply)(&Piece {
+                            factors,
+                            inputs,
+                            panel_stride,
+                            rows,
+                            cols,
+                            depth,
+                            out,
+                            resumed,
+                        });
+                    }
+                }
+            }
+        };
+        with_scratch(if factors.is_some() { 0 } else { tallest * deepest }, |factor_room| {
+            with_scratch(if inputs.is_some() { 0 } else { widest * deepest }, |input_room| {
+                compute(factor_room, input_room)
+            })
+        })
+    }
+}
+
+/// The multiple of `unit` that cuts `len` most evenly into the fewest pieces of at most `most`.
+fn even_share(len: usize, most: usize, unit: usize) -> usize {
+    len.div_ceil(len.div_ceil(most)).next_multiple_of(unit)
+}
