@@ -10,9 +10,9 @@ use crate::eval::{
 };
 
 /// With fewer columns than this, too many lanes of a vector would be idle.
-const FEWEST_ACROSS: usize = 8;
+const FEWEST_ACROSS: usize = 12;
 /// Beyond this length, the narrowest strip is too large for the cache.
-const LONGEST_ACROSS: usize = 1 << 15;
+const LONGEST_ACROSS: usize = 1 << 16;
 /// The size of a transposed strip, unless it is a single cache line wide.
 const STRIP_BYTES: usize = 128 << 10;
 

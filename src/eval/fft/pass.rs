@@ -4,7 +4,7 @@
 //! groups, in place, so the spectrum ends in digit-reversed order; the last pass undoes that by
 //! where it puts each row.
 
-use core::{f64::consts::TAU, ops::Range};
+use core::{array::from_fn, f64::consts::TAU, ops::Range};
 use std::vec::Vec;
 
 use fearless_simd::Simd;
@@ -31,6 +31,8 @@ pub struct Strip<'plan, R> {
     /// The row of `out` that each row of `work` ends in.
     pub destinations: &'plan [u32],
     pub scale: R,
+    /// Whether each butterfly asks for the next one's rows of `input` and `out`.
+    pub prefetches: bool,
 }
 
 /// The place of a pass in the transform.
@@ -117,20 +119,29 @@ unsafe fn butterflies<R: Precision, S: Simd, const RADIX: usize, const PLACE: Pl
 ) where
     Radix<RADIX>: Butterfly<RADIX>,
 {
-    let &Strip { input, input_last, work, width, out, out_last, destinations, scale } = strip;
+    let &Strip { input, input_last, work, width, out, out_last, scale, .. } = strip;
     let spacing = if PLACE == LAST { 1 } else { pass.spacing };
-    let source = if PLACE == FIRST { input } else { work };
+    let prefetches = PLACE != MIDDLE && strip.prefetches;
+    let source = |row| if PLACE == FIRST { input.row(row) } else { work.row(row) };
+    let target = |row: usize| match PLACE {
+        LAST => out.row(strip.destinations[row.min(strip.destinations.len() - 1)] as usize),
+        _ => work.row(row),
+    };
+    let upcoming = |row| if PLACE == FIRST { source(row + 1) } else { target(row + RADIX) };
     for group in rows.step_by(RADIX * spacing) {
         for offset in 0..spacing {
             let twiddles = &pass.twiddles[offset * (RADIX - 1)..][..RADIX - 1];
-            let row = |point: usize| group + offset + point * spacing;
-            let from: [_; RADIX] = core::array::from_fn(|point| source.row(row(point)));
-            let to: [_; RADIX] = core::array::from_fn(|point| match PLACE {
-                LAST => out.row(destinations[row(point)] as usize),
-                _ => work.row(row(point)),
-            });
+            let rows: [_; RADIX] = from_fn(|point| group + offset + point * spacing);
+            let from: [_; RADIX] = from_fn(|point| source(rows[point]));
+            let to: [_; RADIX] = from_fn(|point| target(rows[point]));
+            let next: [_; RADIX] = from_fn(|point| upcoming(rows[point]));
             let mut col = 0;
             while col < width {
+                if prefetches {
+                    for row in next {
+                        prefetch(row.wrapping_add(col).cast::<Lanes<R, S>>());
+                    }
+                }
                 let from_col = if PLACE == FIRST { col.min(input_last) } else { col };
                 let to_col = if PLACE == LAST { col.min(out_last) } else { col };
                 // SAFETY: these rows are in the strip, and a whole vector follows each column (E2).
@@ -153,5 +164,16 @@ unsafe fn butterflies<R: Precision, S: Simd, const RADIX: usize, const PLACE: Pl
                 col += Lanes::<R, S>::LEN;
             }
         }
+    }
+}
+
+/// Asks for a value to be brought into the cache. Any address is allowed.
+#[inline(always)]
+fn prefetch<T>(_value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    for line in 0..size_of::<T>().div_ceil(64) {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: a prefetch reads nothing, so E2 is not needed.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(_value.cast::<i8>().wrapping_add(64 * line)) }
     }
 }

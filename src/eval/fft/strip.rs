@@ -1,6 +1,6 @@
 //! Transforms of columns with vectors across them, one cache-sized strip at a time.
 
-use core::ops::Range;
+use core::ops::{Range, RangeInclusive};
 use std::vec::Vec;
 
 use fearless_simd::Simd;
@@ -21,10 +21,15 @@ use crate::{
     },
 };
 
-/// The size of a strip, which stays in the L2 cache.
-const STRIP_BYTES: usize = 128 << 10;
-/// The most that a strip takes from one row.
-const ROW_BYTES: usize = 1 << 10;
+/// The size of a strip, which stays in the L2 cache, unless that makes its rows too short.
+const STRIP_BYTES: usize = 256 << 10;
+/// What a strip takes from one row. Short pieces defeat the CPU's own prefetching, which costs more
+/// than a strip that spills to the L3 cache.
+const ROW_BYTES: RangeInclusive<usize> = 1024..=2048;
+/// Rows are shortened after all to keep a strip within this size.
+const LARGEST_STRIP_BYTES: usize = 8 << 20;
+/// A matrix of this size comes from main memory. Prefetching slows down a smaller one.
+const UNCACHED_BYTES: usize = 6 << 20;
 /// A group of rows up to this size stays in the L1 cache for all its remaining passes.
 const GROUP_BYTES: usize = 24 << 10;
 
@@ -88,12 +93,10 @@ pub unsafe fn transform<R: Precision>(
         return unsafe { padded(direction, input, len, cols, lanes, out) };
     }
     let plan = cache::plan(len, direction, || Plan::<R>::new(len, direction));
-    let per_line = size_of::<Line>() / size_of::<Complex<R>>();
-    let row_bytes = (STRIP_BYTES / len).clamp(1, ROW_BYTES);
-    let usual = (row_bytes / size_of::<Complex<R>>()).max(1).next_multiple_of(2 * per_line);
+    let usual = usual_width::<R>(len);
+    let widest = (usual + lanes).min(cols.next_multiple_of(lanes));
     // With an odd number of lines to a row, rows spread over all the sets of the cache.
-    let stride =
-        ((usual + lanes).min(cols.next_multiple_of(lanes)).div_ceil(per_line) | 1) * per_line;
+    let stride = (widest.div_ceil(per_line::<R>()) | 1) * per_line::<R>();
     let mut lease = Lease::new::<Complex<R>>(len * stride);
     let work = Block::dense(lease.start(), stride);
 
@@ -113,6 +116,7 @@ pub unsafe fn transform<R: Precision>(
             out_last: last,
             destinations: &plan.destinations,
             scale: direction.scale(len),
+            prefetches: len * cols * size_of::<Complex<R>>() >= UNCACHED_BYTES,
         };
         // SAFETY: `rect` is inside the operand (E1) and `out`; `work` has `width` columns (E2).
         unsafe {
@@ -127,6 +131,17 @@ pub unsafe fn transform<R: Precision>(
         }
         col += count;
     }
+}
+
+const fn per_line<R>() -> usize {
+    size_of::<Line>() / size_of::<Complex<R>>()
+}
+
+/// The number of columns in a strip: a multiple of the widest [`Lanes`], which is two lines.
+fn usual_width<R>(len: usize) -> usize {
+    let bytes = (STRIP_BYTES / len).clamp(*ROW_BYTES.start(), *ROW_BYTES.end());
+    let bytes = bytes.min(LARGEST_STRIP_BYTES / len);
+    (bytes / size_of::<Complex<R>>()).max(1).next_multiple_of(2 * per_line::<R>())
 }
 
 fn lanes<R: Precision, S: Simd>(_: S) -> usize {
