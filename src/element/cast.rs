@@ -8,6 +8,9 @@ use super::{Element, Real};
 
 /// A conversion with the meaning of Rust's `as`. Complex numbers convert part by part, a real
 /// becomes a complex with no imaginary part, and `bool` becomes 0 or 1.
+///
+/// Among fixed-point numbers and integers, a cast rounds towards -∞ and wraps. From a float to a
+/// fixed-point number it rounds to nearest, ties to even, and saturates, with NaN becoming 0.
 #[diagnostic::on_unimplemented(
     message = "cannot cast `{Self}` to `{Target}`",
     note = "a complex number has no cast to a real one: use `re()`, `im()` or `abs()`"

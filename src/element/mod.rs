@@ -1,6 +1,10 @@
 //! Element types and the named scalar operations on them.
 
 mod cast;
+#[cfg(feature = "fixed")]
+mod fixed;
+#[cfg(feature = "half")]
+mod half;
 mod kind;
 mod math;
 mod monoid;

@@ -1,6 +1,14 @@
 //! Elementary functions of floats, real and complex. `docs/numerics.md` lists their error bounds.
 
+mod coefficients;
+mod complex;
+mod lanes;
+mod precision;
+mod real;
 mod scalar;
+mod slices;
+#[cfg(all(test, feature = "std"))]
+mod tests;
 
 use core::{fmt, iter, mem::MaybeUninit};
 
@@ -8,7 +16,10 @@ use num_complex::Complex;
 use num_traits::{FloatConst, NumAssign};
 
 use super::{CastTo, Number, Real};
-pub(super) use scalar::{hypot, quotient};
+#[cfg(feature = "fixed")]
+pub(super) use precision::two_to;
+pub(super) use scalar::quotient;
+pub(super) use slices::Out;
 
 /// A function that [`Analytic::apply`] computes a slice at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,7 +108,7 @@ impl Float for f32 {}
 impl Float for f64 {}
 
 mod sealed {
-    use super::{Complex, Function, MaybeUninit, Real};
+    use super::{Complex, Function, Out, Real};
 
     pub trait Sealed {}
 
@@ -105,21 +116,17 @@ mod sealed {
     /// equal length, and every element of `out` must be written.
     pub trait Kernels: Real {
         fn real_root(x: Self) -> Self;
-        fn real_apply(function: Function, input: &[Self], out: &mut [MaybeUninit<Self>]);
-        fn real_power(base: &[Self], exponent: &[Self], out: &mut [MaybeUninit<Self>]);
+        fn real_apply(function: Function, input: &[Self], out: Out<'_, Self>);
+        fn real_power(base: &[Self], exponent: &[Self], out: Out<'_, Self>);
 
         fn complex_root(z: Complex<Self>) -> Complex<Self>;
         fn complex_modulus(z: Complex<Self>) -> Self;
         fn complex_phase(z: Complex<Self>) -> Self;
-        fn complex_apply(
-            function: Function,
-            input: &[Complex<Self>],
-            out: &mut [MaybeUninit<Complex<Self>>],
-        );
+        fn complex_apply(function: Function, input: &[Complex<Self>], out: Out<'_, Complex<Self>>);
         fn complex_power(
             base: &[Complex<Self>],
             exponent: &[Complex<Self>],
-            out: &mut [MaybeUninit<Complex<Self>>],
+            out: Out<'_, Complex<Self>>,
         );
     }
 }
@@ -160,7 +167,7 @@ macro_rules! analytic {
             #[inline]
             fn apply(function: Function, input: &[Self], out: &mut [MaybeUninit<Self>]) {
                 assert!(input.len() == out.len(), "the input and the output differ in length");
-                R::$apply(function, input, out);
+                R::$apply(function, input, Out::Fresh(out));
             }
 
             #[inline]
@@ -169,7 +176,7 @@ macro_rules! analytic {
                     base.len() == out.len() && exponent.len() == out.len(),
                     "the bases, the exponents and the output differ in length"
                 );
-                R::$power(base, exponent, out);
+                R::$power(base, exponent, Out::Fresh(out));
             }
         }
     )*};
@@ -178,46 +185,3 @@ analytic! {
     R: real_root, real_apply, real_power;
     Complex<R>: complex_root, complex_apply, complex_power;
 }
-
-macro_rules! each {
-    ($apply:ident, $power:ident, $t:ty, $pow:ident) => {
-        fn $apply(function: Function, input: &[$t], out: &mut [MaybeUninit<$t>]) {
-            #[allow(unused_imports)]
-            use num_traits::Float as _;
-            for (out, x) in out.iter_mut().zip(input) {
-                out.write(match function {
-                    Function::Exp => x.exp(),
-                    Function::Ln => x.ln(),
-                    Function::Sin => x.sin(),
-                    Function::Cos => x.cos(),
-                    Function::Tanh => x.tanh(),
-                });
-            }
-        }
-        fn $power(base: &[$t], exponent: &[$t], out: &mut [MaybeUninit<$t>]) {
-            #[allow(unused_imports)]
-            use num_traits::Float as _;
-            for ((out, x), y) in out.iter_mut().zip(base).zip(exponent) {
-                out.write(x.$pow(*y));
-            }
-        }
-    };
-}
-
-macro_rules! kernels {
-    ($($t:ty)*) => {$(
-        impl Kernels for $t {
-            #[inline(always)]
-            fn real_root(x: Self) -> Self { num_traits::Float::sqrt(x) }
-            #[inline(always)]
-            fn complex_root(z: Complex<Self>) -> Complex<Self> { z.sqrt() }
-            #[inline(always)]
-            fn complex_modulus(z: Complex<Self>) -> Self { hypot(z) }
-            #[inline(always)]
-            fn complex_phase(z: Complex<Self>) -> Self { z.arg() }
-            each!(real_apply, real_power, $t, powf);
-            each!(complex_apply, complex_power, Complex<$t>, powc);
-        }
-    )*};
-}
-kernels!(f32 f64);
