@@ -12,8 +12,11 @@ mod strip;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use fearless_simd::{Simd, SimdFloat, SimdFloatElement};
 use num_complex::Complex;
+use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
 use super::block::{Block, Matrix};
 use crate::element::Real;
@@ -58,10 +61,13 @@ mod sealed {
 }
 use sealed::Extents;
 
-trait Precision: rustfft::FftNum + SimdFloatElement {
+trait Precision: FftNum + SimdFloatElement {
     type Vector<S: Simd>: SimdFloat<S, Element = Self>;
 
     fn rounded(value: f64) -> Self;
+
+    /// A new plan. A planner never forgets one, so no planner is kept.
+    fn planned(len: usize, direction: FftDirection) -> Arc<dyn Fft<Self>>;
 }
 
 macro_rules! precisions {
@@ -78,6 +84,12 @@ macro_rules! precisions {
 
             #[inline(always)]
             fn rounded(value: f64) -> Self { value as Self }
+
+            // Inline, so that only crates that transform pay for compiling rustfft's algorithms.
+            #[inline]
+            fn planned(len: usize, direction: FftDirection) -> Arc<dyn Fft<Self>> {
+                FftPlanner::new().plan_fft(len, direction)
+            }
         }
     )*};
 }

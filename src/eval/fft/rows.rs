@@ -4,7 +4,7 @@ use core::{mem::MaybeUninit, slice};
 use std::sync::Arc;
 
 use num_complex::Complex;
-use rustfft::{Fft, FftDirection, FftPlanner};
+use rustfft::{Fft, FftDirection};
 
 use super::{Direction, Extents, Precision, cache};
 use crate::{
@@ -31,8 +31,7 @@ impl<R: Precision> Plan<R> {
             Direction::Forward => FftDirection::Forward,
             Direction::Inverse => FftDirection::Inverse,
         };
-        // A planner never forgets a plan, so none is kept.
-        let fft = FftPlanner::new().plan_fft(len, direction);
+        let fft = R::planned(len, direction);
         let scratch_len = fft.get_inplace_scratch_len().max(fft.get_immutable_scratch_len());
         Self { fft, scratch_len }
     }
@@ -90,5 +89,5 @@ pub unsafe fn transform<R: Precision>(
 fn scale<R: Precision>(values: &mut [Complex<R>], factor: R) {
     // SAFETY: a `Complex` is its two parts side by side (E2).
     let parts = unsafe { slice::from_raw_parts_mut(values.as_mut_ptr().cast(), 2 * values.len()) };
-    vectorized!(_simd => parts.iter_mut().for_each(move |part: &mut R| *part = *part * factor));
+    vectorized!(_simd => parts.iter_mut().for_each(move |part: &mut R| *part *= factor));
 }
