@@ -1,0 +1,86 @@
+//! The heap memory of an array: on a cache line, so that no vector load straddles two, and on huge
+//! pages when large, so that first touching it is cheap.
+
+use alloc::{collections::TryReserveError, vec::Vec};
+use core::{mem::MaybeUninit, slice};
+
+const LINE: usize = 64;
+
+/// The elements lie `start..start + len` in the capacity of `owner`, whose own length stays 0.
+pub struct Buffer<T> {
+    owner: Vec<T>,
+    start: usize,
+    len: usize,
+}
+
+impl<T: Copy> Buffer<T> {
+    /// # Safety
+    /// `fill` initialises every element, or panics.
+    #[inline]
+    pub unsafe fn filled_by(len: usize, fill: impl FnOnce(&mut [MaybeUninit<T>])) -> Result<Self, TryReserveError> {
+        let (mut owner, start) = Self::reserve(len)?;
+        fill(&mut owner.spare_capacity_mut()[start..start + len]);
+        Ok(Self { owner, start, len })
+    }
+
+    fn reserve(len: usize) -> Result<(Vec<T>, usize), TryReserveError> {
+        let bytes = len.saturating_mul(size_of::<T>());
+        let slack = if bytes >= 2 * LINE { LINE / size_of::<T>() } else { 0 };
+        let mut owner = Vec::<T>::new();
+        owner.try_reserve_exact(len.saturating_add(slack))?;
+        let start = Some(owner.as_ptr().align_offset(LINE)).filter(|&start| start <= slack);
+        advise_huge_pages(owner.as_mut_ptr().cast(), bytes);
+        Ok((owner, start.unwrap_or(0)))
+    }
+
+    #[inline]
+    pub fn from_fn(len: usize, mut next: impl FnMut() -> T) -> Result<Self, TryReserveError> {
+        // SAFETY: every slot is written (A3).
+        unsafe { Self::filled_by(len, |slots| slots.iter_mut().for_each(|slot| _ = slot.write(next()))) }
+    }
+
+    pub fn from_slice(values: &[T]) -> Self {
+        // SAFETY: every slot is written (A3).
+        unsafe { Self::filled_by(values.len(), |slots| _ = slots.write_copy_of_slice(values)) }.expect("out of memory")
+    }
+
+    pub fn from_vec(mut owner: Vec<T>) -> Self {
+        let len = owner.len();
+        // SAFETY: shortening is always sound, and leaves the elements where they are.
+        unsafe { owner.set_len(0) };
+        Self { owner, start: 0, len }
+    }
+
+    pub fn into_vec(mut self) -> Vec<T> {
+        self.owner.spare_capacity_mut().copy_within(self.start..self.start + self.len, 0);
+        // SAFETY: the first `len` elements were just initialised (A3).
+        unsafe { self.owner.set_len(self.len) };
+        self.owner
+    }
+
+    #[inline(always)]
+    pub fn as_slice(&self) -> &[T] {
+        // SAFETY: A3.
+        unsafe { slice::from_raw_parts(self.owner.as_ptr().add(self.start), self.len) }
+    }
+
+    #[inline(always)]
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        // SAFETY: A3.
+        unsafe { slice::from_raw_parts_mut(self.owner.as_mut_ptr().add(self.start), self.len) }
+    }
+}
+
+#[cfg(all(feature = "std", target_os = "linux"))]
+pub(crate) fn advise_huge_pages(first: *mut u8, bytes: usize) {
+    const HUGE_PAGE: usize = 2 << 20;
+    if bytes >= 2 * HUGE_PAGE {
+        let skipped = first.align_offset(HUGE_PAGE);
+        // SAFETY: the range lies in memory that we own, and advice changes none of its contents.
+        // A kernel that declines leaves ordinary pages, so the result does not matter.
+        unsafe { libc::madvise(first.add(skipped).cast(), (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(all(feature = "std", target_os = "linux")))]
+pub(crate) fn advise_huge_pages(_: *mut u8, _: usize) {}

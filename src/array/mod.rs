@@ -1,0 +1,32 @@
+//! Owned arrays, inline arrays, and views of memory that someone else owns.
+//!
+//! # Safety invariants
+//!
+//! Each `unsafe` block here cites these.
+//!
+//! - **A1.** Every index inside a view's shape leads, through its strides, to an initialised
+//!   element of one allocation that lives as long as the view's lifetime.
+//! - **A2.** A mutable view is the only way to its elements, and no two indices share one.
+//! - **A3.** An owned array holds exactly as many elements as its shape, in row-major order.
+
+mod access;
+#[cfg(feature = "alloc")]
+mod buffer;
+mod inline;
+mod iter;
+#[cfg(feature = "alloc")]
+mod owned;
+mod view;
+mod view_mut;
+
+#[cfg(feature = "alloc")]
+pub(crate) use buffer::Buffer;
+pub use inline::{Fixed, Inline};
+pub use iter::{Iter, IterMut};
+#[cfg(feature = "alloc")]
+pub use owned::Array;
+pub use view::View;
+pub use view_mut::ViewMut;
+pub(crate) use iter::indices;
+pub use access::Viewable;
+pub(crate) use access::for_kinds;

@@ -1,0 +1,234 @@
+//! Affine index arithmetic, in which psi rules are written.
+//!
+//! Arithmetic wraps, because the strides of an axis that no index moves along may be anything.
+
+use core::ops::{Add, Mul, Sub};
+
+#[cfg(feature = "std")]
+use super::program::Index;
+use crate::shape::Rank;
+
+/// One value per loop: a position, or a step between positions.
+pub type Point<L> = <L as Rank>::Each<isize>;
+
+#[inline(always)]
+pub fn dot<L: Rank>(a: Point<L>, b: Point<L>) -> isize {
+    let (mut total, mut k) = (0isize, 0);
+    while k < L::N {
+        total = total.wrapping_add(a[k].wrapping_mul(b[k]));
+        k += 1;
+    }
+    total
+}
+
+/// One step of loop `axis`; no step at all if there is no such loop.
+#[inline(always)]
+pub fn unit<L: Rank>(axis: usize) -> Point<L> {
+    L::each(|k| (k == axis).into())
+}
+
+/// `offset + slopes · loops`.
+#[derive(Clone, Copy)]
+pub struct Affine<L: Rank> {
+    pub offset: isize,
+    pub slopes: Point<L>,
+}
+
+impl<L: Rank> Default for Affine<L> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { offset: 0, slopes: L::splat(0) }
+    }
+}
+
+impl<L: Rank> Affine<L> {
+    /// The index of one loop.
+    #[inline(always)]
+    pub fn of_loop(axis: usize) -> Self {
+        Self { offset: 0, slopes: unit::<L>(axis) }
+    }
+
+    #[inline(always)]
+    pub fn constant(offset: usize) -> Self {
+        Self::default() + offset as isize
+    }
+
+    #[inline(always)]
+    pub fn at(self, point: Point<L>) -> isize {
+        self.offset.wrapping_add(self.along(point))
+    }
+
+    /// The change over one `step`.
+    #[inline(always)]
+    pub fn along(self, step: Point<L>) -> isize {
+        dot::<L>(self.slopes, step)
+    }
+
+    /// This function of loops that are themselves given by `loops`.
+    #[inline(always)]
+    pub fn of<Outer: Rank>(self, loops: &Map<Outer, L>) -> Affine<Outer> {
+        let (mut total, mut k) = (Affine::default() + self.offset, 0);
+        while k < L::N {
+            total = total + loops.0[k] * self.slopes[k];
+            k += 1;
+        }
+        total
+    }
+
+    /// The least and greatest values over a region.
+    #[inline]
+    pub fn range(self, region: &Region<L>) -> (isize, isize) {
+        let corner = |lowest| L::each(|k| if (self.slopes[k] > 0) == lowest { region.first[k] } else { region.last[k] });
+        (self.at(corner(true)), self.at(corner(false)))
+    }
+
+    #[cfg(feature = "std")]
+    pub fn lower(self, loops: &[Index]) -> Index {
+        Index::combination(self.offset, self.slopes.as_ref(), loops)
+    }
+}
+
+impl<L: Rank> Add for Affine<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { offset: self.offset.wrapping_add(other.offset), slopes: L::each(|k| self.slopes[k].wrapping_add(other.slopes[k])) }
+    }
+}
+
+impl<L: Rank> Add<isize> for Affine<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, shift: isize) -> Self {
+        Self { offset: self.offset.wrapping_add(shift), ..self }
+    }
+}
+
+impl<L: Rank> Sub<usize> for Affine<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, shift: usize) -> Self {
+        self + (shift as isize).wrapping_neg()
+    }
+}
+
+impl<L: Rank> Mul<isize> for Affine<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: isize) -> Self {
+        Self { offset: self.offset.wrapping_mul(factor), slopes: L::each(|k| self.slopes[k].wrapping_mul(factor)) }
+    }
+}
+
+/// An index into `R` axes for each point of `L` loops.
+#[derive(Clone, Copy)]
+pub struct Map<L: Rank, R: Rank>(pub R::Each<Affine<L>>);
+
+impl<R: Rank> Map<R, R> {
+    #[inline(always)]
+    pub fn identity() -> Self {
+        Self::new(Affine::of_loop)
+    }
+}
+
+impl<L: Rank, R: Rank> Map<L, R> {
+    #[inline(always)]
+    pub fn new(axis: impl FnMut(usize) -> Affine<L>) -> Self {
+        Self(R::each(axis))
+    }
+
+    /// The last `R` coordinates of `index`: lower ranks line up with the trailing axes.
+    #[inline(always)]
+    pub fn trailing(index: &[Affine<L>]) -> Self {
+        Self::new(|axis| index[index.len() - R::N + axis])
+    }
+
+    /// This map with one coordinate changed.
+    #[inline(always)]
+    pub fn with(self, axis: usize, change: impl Fn(Affine<L>) -> Affine<L>) -> Self {
+        Self::new(|k| if k == axis { change(self.0[k]) } else { self.0[k] })
+    }
+
+    #[inline(always)]
+    pub fn index(&self) -> &[Affine<L>] {
+        self.0.as_ref()
+    }
+
+    #[inline(always)]
+    pub fn at(&self, point: Point<L>) -> Point<R> {
+        R::each(|axis| self.0[axis].at(point))
+    }
+
+    #[inline(always)]
+    pub fn along(&self, step: Point<L>) -> Point<R> {
+        R::each(|axis| self.0[axis].along(step))
+    }
+
+    /// This map of loops that are themselves given by `loops`.
+    #[inline(always)]
+    pub fn of<Outer: Rank>(&self, loops: &Map<Outer, L>) -> Map<Outer, R> {
+        Map::new(|axis| self.0[axis].of(loops))
+    }
+
+    /// The offset in memory with these strides: gamma.
+    #[inline(always)]
+    pub fn offset(&self, strides: &[isize]) -> Affine<L> {
+        Affine::<R> { offset: 0, slopes: R::copied(strides) }.of(self)
+    }
+
+    /// The smallest box around the image of `region`, read as often as `region` is.
+    #[inline]
+    pub fn image(&self, region: &Region<L>) -> Region<R> {
+        let ranges = R::each(|axis| self.0[axis].range(region));
+        Region { first: R::each(|k| ranges[k].0), last: R::each(|k| ranges[k].1), reads: region.reads }
+    }
+
+    /// Whether each loop is the axis of the same number.
+    #[inline]
+    pub fn is_identity(&self) -> bool {
+        L::N == R::N && (0..R::N).all(|k| self.0[k].offset == 0 && self.0[k].slopes.as_ref() == unit::<L>(k).as_ref())
+    }
+
+    #[cfg(feature = "std")]
+    pub fn lower(&self, loops: &[Index]) -> std::vec::Vec<Index> {
+        self.index().iter().map(|axis| axis.lower(loops)).collect()
+    }
+}
+
+/// The box of points that an evaluation may read, which is never empty, and how many reads it makes.
+#[derive(Clone, Copy)]
+pub struct Region<L: Rank> {
+    pub first: Point<L>,
+    pub last: Point<L>,
+    pub reads: usize,
+}
+
+impl<L: Rank> Region<L> {
+    /// Every point of these extents, once.
+    #[inline(always)]
+    pub fn whole(dims: &[usize]) -> Self {
+        Self { first: L::splat(0), last: L::each(|k| dims[k] as isize - 1), reads: 0 }.once()
+    }
+
+    /// The same points, each read once.
+    #[inline(always)]
+    pub fn once(self) -> Self {
+        Self { reads: self.dims().as_ref().iter().fold(1, |size, &n| n.saturating_mul(size)), ..self }
+    }
+
+    /// The points whose coordinate `axis` is `first..=last` in place of what it was, each read once.
+    #[inline]
+    pub fn with(mut self, axis: usize, (first, last): (isize, isize)) -> Self {
+        (self.first[axis], self.last[axis]) = (first, last);
+        self.once()
+    }
+
+    #[inline(always)]
+    pub fn dims(&self) -> L::Each<usize> {
+        L::each(|k| (self.last[k] - self.first[k] + 1) as usize)
+    }
+}

@@ -1,0 +1,67 @@
+//! The form of an operand whose elements may each be read many times.
+
+use super::{Affine, Form, Point, Probe, Region};
+#[cfg(feature = "std")]
+use super::{
+    Lowering,
+    program::{Index, Term},
+};
+use crate::shape::{Layout, Rank, RowMajor};
+
+/// A region of a form, evaluated into memory in row-major order.
+pub struct Store<T, L: Rank> {
+    /// The region's first element. Null when an evaluation is only being explained.
+    pub first: *mut T,
+    pub region: Region<L>,
+    pub offset: Affine<L>,
+}
+
+impl<T, L: Rank> Store<T, L> {
+    #[inline]
+    pub fn new(first: *mut T, region: Region<L>) -> Self {
+        let mut offset = Affine::<L>::default();
+        RowMajor.strides(region.dims().as_ref(), offset.slopes.as_mut());
+        offset.offset = offset.along(region.first).wrapping_neg();
+        Self { first, region, offset }
+    }
+}
+
+/// Its operand, evaluated once beforehand if it is costly and is in fact read more than once.
+/// Otherwise it is evaluated a block at a time, and only once for rows or columns that repeat.
+///
+/// `HOLDS` says that a whole row may well be one element, which is then held in a register.
+pub struct Cache<F: Form, const HOLDS: bool> {
+    pub form: F,
+    pub store: Option<Store<F::Elem, F::Loops>>,
+}
+
+impl<F: Form, const HOLDS: bool> Cache<F, HOLDS> {
+    #[inline(always)]
+    pub fn store(&self) -> Option<&Store<F::Elem, F::Loops>> {
+        if F::COSTLY { self.store.as_ref() } else { None }
+    }
+}
+
+impl<F: Form, const HOLDS: bool> Form for Cache<F, HOLDS> {
+    type Elem = F::Elem;
+    type Loops = F::Loops;
+    const COSTLY: bool = F::COSTLY;
+
+    #[inline(always)]
+    fn probe(&self, step: Point<F::Loops>) -> Probe {
+        let probe = match self.store() {
+            Some(store) => Probe::load::<F::Elem>(store.offset.along(step)),
+            None if F::STORED => self.form.probe(step),
+            None => return self.form.probe(step).through_block::<F::Elem>(),
+        };
+        if HOLDS && !probe.moves { Probe { scratch: 0, ..probe } } else { probe }
+    }
+
+    #[cfg(feature = "std")]
+    fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
+        match self.store() {
+            Some(store) => lowering.staged::<F::Elem, F>(&self.form, &store.region, None, index),
+            None => self.form.lower(index, lowering),
+        }
+    }
+}

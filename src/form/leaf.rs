@@ -1,0 +1,78 @@
+//! Forms with no operands.
+
+use super::{Affine, Form, Map, Point, Probe};
+#[cfg(feature = "std")]
+use super::{
+    Lowering,
+    program::{Index, Source, Term, TermKind},
+};
+use crate::{array::View, element::Element, shape::{Rank, Shape}};
+use core::marker::PhantomData;
+
+/// Reads a view.
+pub struct Load<'a, T, S: Shape, L: Rank> {
+    pub view: View<'a, T, S>,
+    /// Kept beside `offset` for programs, which index by axis.
+    pub index: Map<L, S::Rank>,
+    pub offset: Affine<L>,
+}
+
+impl<'a, T: Element, S: Shape, L: Rank> Load<'a, T, S, L> {
+    #[inline(always)]
+    pub fn new(view: View<'a, T, S>, index: Map<L, S::Rank>) -> Self {
+        Self { view, index, offset: index.offset(view.strides().as_ref()) }
+    }
+}
+
+impl<T: Element, S: Shape, L: Rank> Form for Load<'_, T, S, L> {
+    type Elem = T;
+    type Loops = L;
+    const STORED: bool = true;
+
+    #[inline(always)]
+    fn probe(&self, step: Point<L>) -> Probe {
+        Probe::load::<T>(self.offset.along(step))
+    }
+
+    #[cfg(feature = "std")]
+    fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
+        let source = Source::Input(lowering.input(self.view));
+        Term::new::<T>(TermKind::Load { source, index: self.index.lower(index) })
+    }
+}
+
+/// One value everywhere.
+pub struct Splat<T, L>(pub T, pub PhantomData<L>);
+
+impl<T: Element, L: Rank> Form for Splat<T, L> {
+    type Elem = T;
+    type Loops = L;
+
+    #[inline(always)]
+    fn probe(&self, _: Point<L>) -> Probe {
+        Probe::default()
+    }
+
+    #[cfg(feature = "std")]
+    fn lower(&self, _: &[Index], _: &mut Lowering) -> Term {
+        Term::new::<T>(TermKind::Constant(self.0.to_scalar()))
+    }
+}
+
+/// The index itself.
+pub struct Iota<L: Rank>(pub Affine<L>);
+
+impl<L: Rank> Form for Iota<L> {
+    type Elem = usize;
+    type Loops = L;
+
+    #[inline(always)]
+    fn probe(&self, step: Point<L>) -> Probe {
+        Probe::default().moving_if(self.0.along(step) != 0)
+    }
+
+    #[cfg(feature = "std")]
+    fn lower(&self, index: &[Index], _: &mut Lowering) -> Term {
+        Term::new::<usize>(TermKind::Index(self.0.lower(index)))
+    }
+}

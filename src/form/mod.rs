@@ -1,0 +1,67 @@
+//! The normal form that psi reduction leaves, and the [`Program`](program::Program) it lowers to.
+//!
+//! A form is a function of loop indices. Affine operations (`take`, `rev`, `t`, …) leave no trace
+//! in it but the index arithmetic of its loads. Every other operation is a form with loops of its
+//! own, joined to its reader's by a `Reindex`, so a form's size is linear in the tree's.
+
+mod affine;
+mod cache;
+mod gather;
+mod leaf;
+#[cfg(feature = "std")]
+mod lowering;
+mod nest;
+mod probe;
+#[cfg(feature = "std")]
+pub mod program;
+mod reduce;
+mod reindex;
+mod select;
+mod unravel;
+#[cfg(feature = "alloc")]
+mod whole;
+mod wrap;
+mod zip;
+
+pub(crate) use self::{
+    affine::{Affine, Map, Point, Region, dot, unit},
+    cache::{Cache, Store},
+    gather::Gather,
+    leaf::{Iota, Load, Splat},
+    nest::{Nest, is_tiny},
+    probe::Probe,
+    reduce::{Method, Product, Reduce},
+    reindex::{Mirror, Reindex},
+    select::Select,
+    unravel::Unravel,
+    wrap::{Cyclic, Edge, Extension, Reflect, Wrap},
+    zip::{OneOperand, Sweep, SweepOp, Zip},
+};
+#[cfg(feature = "alloc")]
+pub(crate) use whole::{LineOp, Whole};
+#[cfg(feature = "std")]
+pub(crate) use lowering::Lowering;
+#[cfg(feature = "std")]
+use program::{Index, Term};
+
+use crate::{element::Element, shape::Rank};
+
+/// An element for each point of a loop nest.
+#[doc(hidden)]
+pub trait Form {
+    type Elem: Element;
+    type Loops: Rank;
+    /// Whether computing an element costs enough that it should not be done twice.
+    const COSTLY: bool = false;
+    /// Whether every element is simply read from memory.
+    const STORED: bool = false;
+    /// Whether the index arithmetic is affine only piece by piece.
+    const PIECEWISE: bool = false;
+
+    /// What one `step` of the loops does to the reads.
+    fn probe(&self, step: Point<Self::Loops>) -> Probe;
+
+    /// The element at `index`, as a term of a program.
+    #[cfg(feature = "std")]
+    fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term;
+}

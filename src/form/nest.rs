@@ -1,0 +1,175 @@
+//! Ordering and merging loops.
+
+use super::{Point, Probe, unit};
+use crate::shape::Rank;
+
+/// Whether `size` elements of `work` operations each are done sooner by plain scalar loops than a
+/// vector loop could be set up.
+#[inline(always)]
+pub const fn is_tiny(size: usize, work: usize) -> bool {
+    size <= 16 && size.saturating_mul(work) <= 192
+}
+
+/// One loop: `len` steps along `axis`, each moving the destination by `stride`. After merging, the
+/// steps run on past the end of `axis`, which the form has said that it cannot tell.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Loop {
+    pub axis: usize,
+    pub len: usize,
+    pub stride: isize,
+}
+
+impl Loop {
+    /// What stands in for a missing loop.
+    const ONCE: Self = Self { axis: usize::MAX, len: 1, stride: 1 };
+}
+
+/// Loops, outermost first, that start at `origin` and at `offset` in the destination.
+#[derive(Clone, Copy)]
+pub struct Nest<L: Rank> {
+    loops: L::Each<Loop>,
+    depth: usize,
+    pub origin: Point<L>,
+    pub offset: isize,
+}
+
+type Prober<'a, L> = &'a dyn Fn(Point<L>) -> Probe;
+
+impl<L: Rank> Nest<L> {
+    /// Row-major loops over `dims`, leaving out extents of 1.
+    #[inline]
+    fn new(origin: Point<L>, dims: &[usize], stride: impl Fn(usize) -> isize) -> Self {
+        let mut nest = Self { loops: L::splat(Loop::ONCE), depth: 0, origin, offset: 0 };
+        for (axis, &len) in dims.iter().enumerate().filter(|&(_, &len)| len != 1) {
+            nest.loops[nest.depth] = Loop { axis, len, stride: stride(axis) };
+            nest.depth += 1;
+        }
+        nest
+    }
+
+    /// The loops that write a destination with these strides, in its own order.
+    pub fn writing(origin: Point<L>, dims: &[usize], strides: &[isize], probe: Prober<'_, L>) -> Self {
+        let mut nest = Self::new(origin, dims, |axis| strides[axis]);
+        nest.sort_by(|this| this.stride.unsigned_abs());
+        nest.merge(probe);
+        nest.choose_rows(probe);
+        nest
+    }
+
+    /// The loops of a reduction: in memory order if `any_order`, else as written.
+    pub fn reading(origin: Point<L>, dims: &[usize], any_order: bool, probe: Prober<'_, L>) -> Self {
+        let mut nest = Self::new(origin, dims, |_| 0);
+        if any_order {
+            nest.sort_by(|this| probe(unit::<L>(this.axis)).distance);
+        }
+        nest.merge(probe);
+        if any_order {
+            nest.choose_rows(probe);
+        }
+        nest
+    }
+
+    /// A stable sort, largest first.
+    #[inline]
+    fn sort_by(&mut self, key: impl Fn(Loop) -> usize) {
+        for next in 1..self.depth {
+            let (this, mut place) = (key(self.loops[next]), next);
+            while place > 0 && key(self.loops[place - 1]) < this {
+                self.loops.as_mut().swap(place - 1, place);
+                place -= 1;
+            }
+        }
+    }
+
+    fn merge(&mut self, probe: Prober<'_, L>) {
+        let depth = core::mem::take(&mut self.depth);
+        for next in 0..depth {
+            let mut inner = self.loops[next];
+            if let Some(&outer) = self.loops().last()
+                && outer.stride == inner.stride.wrapping_mul(inner.len as isize)
+                && !probe(Self::carry(outer.axis, inner.axis, inner.len)).moves
+            {
+                inner.len *= outer.len;
+                self.depth -= 1;
+            }
+            self.loops[self.depth] = inner;
+            self.depth += 1;
+        }
+    }
+
+    /// The step from running off the end of an `inner` axis to the start of its next round.
+    #[inline(always)]
+    pub fn carry(outer: usize, inner: usize, inner_len: usize) -> Point<L> {
+        L::each(|k| isize::from(k == outer) - if k == inner { inner_len as isize } else { 0 })
+    }
+
+    /// Puts next to the innermost loop the one that makes the best tiles with it.
+    fn choose_rows(&mut self, probe: Prober<'_, L>) {
+        if self.depth < 3 {
+            return;
+        }
+        let across = probe(unit::<L>(self.across().axis));
+        let merit = |&place: &usize| {
+            let down = probe(unit::<L>(self.loops[place].axis));
+            let product = down.is_product_with(across) && down.sides & across.sides == 0;
+            (product, if down.is_transposed_from(across) { down.near } else { 0 })
+        };
+        if let Some(best) = (0..self.depth - 1).max_by_key(merit) {
+            self.loops.as_mut()[best..self.depth - 1].rotate_left(1);
+        }
+    }
+
+    #[inline(always)]
+    pub fn loops(&self) -> &[Loop] {
+        &self.loops.as_ref()[..self.depth]
+    }
+
+    /// The innermost loop.
+    #[inline(always)]
+    pub fn across(&self) -> Loop {
+        self.loops().last().copied().unwrap_or(Loop::ONCE)
+    }
+
+    /// The loop around the innermost.
+    #[inline(always)]
+    pub fn down(&self) -> Loop {
+        self.loops().get(self.depth.wrapping_sub(2)).copied().unwrap_or(Loop::ONCE)
+    }
+
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.loops().iter().map(|this| this.len).product()
+    }
+
+    /// Cuts the loop at `place` before step `at`.
+    #[inline]
+    pub fn split(&self, place: usize, at: usize) -> (Self, Self) {
+        let (mut front, mut back) = (*self, *self);
+        let Loop { axis, len, stride } = self.loops[place];
+        front.loops[place].len = at;
+        back.loops[place].len = len - at;
+        back.origin[axis] += at as isize;
+        back.offset += at as isize * stride;
+        (front, back)
+    }
+
+    /// Calls `visit(origin, offset)` for every step of all loops but the `inner` innermost.
+    #[inline]
+    pub fn for_each(&self, inner: usize, visit: &mut dyn FnMut(Point<L>, isize)) {
+        let outer = &self.loops()[..self.depth.saturating_sub(inner)];
+        let (mut point, mut offset, mut steps) = (self.origin, self.offset, L::splat(0));
+        'next: loop {
+            visit(point, offset);
+            for (place, this) in outer.iter().enumerate().rev() {
+                let forward = if steps[place] + 1 < this.len as isize { 1 } else { -steps[place] };
+                steps[place] += forward;
+                point[this.axis] += forward;
+                offset += forward * this.stride;
+                if forward == 1 {
+                    continue 'next;
+                }
+            }
+            return;
+        }
+    }
+}

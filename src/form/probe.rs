@@ -1,0 +1,78 @@
+//! What the evaluator asks a form before choosing loops, tiles and kernels.
+
+/// The effect on a form's reads of one step in some direction.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Probe {
+    /// Whether the step can change the element. Loops merge, and kernels are recognised, by
+    /// finding steps that cannot.
+    pub moves: bool,
+    /// How many loads move to an adjacent element.
+    pub near: u32,
+    /// How many loads move further.
+    pub far: u32,
+    /// How many elements the loads move, in total.
+    pub distance: usize,
+    /// Bytes of scratch space that each element needs when rows run in this direction.
+    pub scratch: usize,
+    /// Which operands of products move: [`Self::LEFT`], [`Self::RIGHT`].
+    pub sides: u8,
+    /// A rough count of the operations in one element, whatever the direction.
+    pub work: usize,
+}
+
+impl Probe {
+    pub const LEFT: u8 = 1;
+    pub const RIGHT: u8 = 2;
+
+    /// A load of `T` that moves by `stride`.
+    #[inline(always)]
+    pub fn load<T>(stride: isize) -> Self {
+        let distance = stride.unsigned_abs();
+        Self {
+            moves: stride != 0,
+            near: (distance == 1).into(),
+            far: (distance > 1).into(),
+            distance,
+            scratch: if stride == 1 { 0 } else { size_of::<T>() },
+            sides: 0,
+            work: 1,
+        }
+    }
+
+    /// Both forms in one loop.
+    #[inline(always)]
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            moves: self.moves | other.moves,
+            near: self.near + other.near,
+            far: self.far + other.far,
+            distance: self.distance.saturating_add(other.distance),
+            scratch: self.scratch + other.scratch,
+            sides: self.sides | other.sides,
+            work: self.work.saturating_add(other.work),
+        }
+    }
+
+    /// The same reads, made in a loop of their own that leaves a block of `T`.
+    #[inline(always)]
+    pub fn through_block<T>(self) -> Self {
+        Self { scratch: size_of::<T>(), ..self }
+    }
+
+    #[inline(always)]
+    pub fn moving_if(self, moves: bool) -> Self {
+        Self { moves: self.moves | moves, ..self }
+    }
+
+    /// Whether rows (`self`) and columns each move one operand of a product.
+    #[inline(always)]
+    pub fn is_product_with(self, across: Self) -> bool {
+        self.sides != 0 && across.sides != 0 && self.sides != across.sides
+    }
+
+    /// Whether something is stored down the rows (`self`) and not across them.
+    #[inline(always)]
+    pub fn is_transposed_from(self, across: Self) -> bool {
+        across.far > 0 && self.near > 0
+    }
+}

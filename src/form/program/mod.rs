@@ -1,0 +1,243 @@
+//! An expression as plain data: loops, index arithmetic and scalar operations.
+//!
+//! [`explain`](crate::expr::Evaluate::explain) prints a program, and back ends for other machines
+//! start from one.
+
+mod index;
+
+use std::{borrow::ToOwned, boxed::Box, format, string::String, vec::Vec};
+
+pub use index::{Atom, Index};
+
+use crate::{
+    array::{View, Viewable},
+    element::{Element, ElementType, Op, Order, Scalar},
+    shape::Shape,
+};
+
+/// Stages that each fill one array, from the inputs and from earlier stages. The last is the result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Program {
+    /// The arrays that the expression reads, in order of first use.
+    pub inputs: Vec<Input>,
+    /// At least one stage.
+    pub stages: Vec<Stage>,
+}
+
+/// An array that a program reads.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Input {
+    /// `b`, `c`, … unless [named](Program::name).
+    pub name: String,
+    /// The element type.
+    pub element: ElementType,
+    /// The extents.
+    pub dims: Vec<usize>,
+    /// The strides of the array that was lowered, in elements; none if it was sparse.
+    pub strides: Vec<isize>,
+    /// Where that array began, which tells it from others.
+    pub address: usize,
+}
+
+/// A loop nest that fills an array with one axis per loop.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stage {
+    /// `a` for the result and `t0`, `t1`, … for the others, unless renamed.
+    pub name: String,
+    /// The type of the stage's elements, after any transform.
+    pub element: ElementType,
+    /// The loops, outermost first.
+    pub loops: Vec<Loop>,
+    /// The element at each point of the loops.
+    pub value: Term,
+    /// What is then done to every line along one axis.
+    pub transform: Option<(usize, Transform)>,
+    /// How the CPU runs the stage into a row-major destination.
+    pub kernels: Vec<Kernel>,
+}
+
+/// A loop, whose index runs over `0..extent`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Loop {
+    /// Unique in its program, counting from 0.
+    pub id: usize,
+    /// The number of steps.
+    pub extent: usize,
+}
+
+/// A scalar that depends on the enclosing loops.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Term {
+    /// Its type.
+    pub element: ElementType,
+    /// How it is computed.
+    pub kind: TermKind,
+}
+
+/// How a [`Term`] is computed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TermKind {
+    /// An element of an array. The index is inside it whenever the term is reached.
+    Load {
+        /// The array.
+        source: Source,
+        /// One coordinate per axis.
+        index: Vec<Index>,
+    },
+    /// A value fixed when the program was made.
+    Constant(Scalar),
+    /// An index, as a `usize`.
+    Index(Index),
+    /// A scalar operation.
+    Apply {
+        /// The operation.
+        op: Op,
+        /// Its operands, all of which are evaluated.
+        operands: Vec<Term>,
+    },
+    /// `if index < bound { below } else { above }`. The other arm must not be evaluated.
+    Select {
+        /// What is compared.
+        index: Index,
+        /// What it is compared with.
+        bound: isize,
+        /// The value below the bound.
+        below: Box<Term>,
+        /// The value at the bound and above.
+        above: Box<Term>,
+    },
+    /// `op` applied to `identity` and `term` at every point of `loops`.
+    Reduce {
+        /// The operation that combines.
+        op: Op,
+        /// How the terms may be rearranged.
+        order: Order,
+        /// The result for no terms.
+        identity: Scalar,
+        /// The loops, outermost first.
+        loops: Vec<Loop>,
+        /// One term.
+        term: Box<Term>,
+    },
+}
+
+/// An array that a [`TermKind::Load`] reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// One of [`Program::inputs`].
+    Input(usize),
+    /// An earlier one of [`Program::stages`].
+    Stage(usize),
+}
+
+/// A function of a whole line of elements.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Transform {
+    /// The discrete Fourier transform.
+    Fft,
+    /// Its inverse, scaled by `1/n`.
+    InverseFft,
+    /// Each element becomes the reduction of the line up to and including it.
+    Scan {
+        /// The operation that combines.
+        op: Op,
+        /// The value that the reduction starts from.
+        identity: Scalar,
+    },
+    /// Increasing order, with NaN last.
+    Sort,
+    /// One element: that which sorting would put at this position.
+    Kth(usize),
+    /// One `usize`: the position of the first NaN, else of the first largest element.
+    ArgMax,
+    /// One `usize`: the position of the first NaN, else of the first smallest element.
+    ArgMin,
+}
+
+/// A way in which the CPU runs loops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kernel {
+    /// Plain scalar loops, for a handful of elements.
+    Scalar,
+    /// A vector loop along the innermost axis.
+    Vector,
+    /// A vector loop over cache-sized tiles, for operands stored the other way round.
+    Tiles,
+    /// A reduction whose vectors run along the terms of one result.
+    ReduceAlong,
+    /// A reduction whose vectors run across neighbouring results.
+    ReduceAcross,
+    /// The register-blocked matrix product.
+    Product,
+    /// The register-blocked FIR filter.
+    Filter,
+    /// A product that visits only a sparse operand's non-zeros.
+    Sparse,
+}
+
+impl Term {
+    pub(crate) fn new<T: Element>(kind: TermKind) -> Self {
+        Self { element: T::TYPE, kind }
+    }
+}
+
+impl Input {
+    pub(crate) fn of<T: Element, S: Shape>(view: View<'_, T, S>) -> Self {
+        let (dims, strides) = (view.dims().as_ref().to_vec(), view.strides().as_ref().to_vec());
+        Self { name: String::new(), element: T::TYPE, dims, strides, address: view.as_ptr().addr() }
+    }
+
+    /// Whether this input is `array`.
+    pub fn is(&self, array: &impl Viewable) -> bool {
+        *self == Self { name: self.name.clone(), ..Self::of(array.as_view()) }
+    }
+}
+
+impl Stage {
+    /// The extents of the array that the stage fills.
+    pub fn dims(&self) -> Vec<usize> {
+        let mut dims: Vec<usize> = self.loops.iter().map(|this| this.extent).collect();
+        if let Some((axis, Transform::Kth(_) | Transform::ArgMax | Transform::ArgMin)) = self.transform {
+            dims[axis] = 1;
+        }
+        dims
+    }
+}
+
+impl Program {
+    pub(crate) fn new(mut inputs: Vec<Input>, mut stages: Vec<Stage>) -> Self {
+        // The letters from `i` on are the loops'.
+        for (number, input) in inputs.iter_mut().enumerate() {
+            input.name = "bcdefgh".get(number..=number).map_or_else(|| format!("x{number}"), str::to_owned);
+        }
+        let last = stages.len() - 1;
+        for (number, stage) in stages.iter_mut().enumerate() {
+            stage.name = if number == last { "a".into() } else { format!("t{number}") };
+        }
+        Self { inputs, stages }
+    }
+
+    /// The stage that holds the result.
+    ///
+    /// # Panics
+    /// If the stages were all removed.
+    pub fn result(&self) -> &Stage {
+        self.stages.last().expect("a program has a stage")
+    }
+
+    /// Gives the input that is `array`, if there is one, this name.
+    #[must_use]
+    pub fn name(mut self, name: &str, array: &impl Viewable) -> Self {
+        self.inputs.iter_mut().filter(|input| input.is(array)).for_each(|input| input.name = name.into());
+        self
+    }
+
+    /// Gives the result this name.
+    #[must_use]
+    pub fn name_result(mut self, name: &str) -> Self {
+        self.stages.iter_mut().rev().take(1).for_each(|stage| stage.name = name.into());
+        self
+    }
+}

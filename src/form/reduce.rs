@@ -1,0 +1,180 @@
+//! The forms of reductions and inner products, and the choice of a kernel for them.
+
+use core::marker::PhantomData;
+
+use super::{Form, Point, Probe, Zip, unit};
+#[cfg(feature = "std")]
+use super::{
+    Lowering,
+    program::{Index, Kernel, Term},
+};
+use crate::{
+    element::{Monoid, Order, Semiring},
+    shape::Rank,
+};
+
+/// Combines its operand over the loops that follow the first `R`.
+pub struct Reduce<Operation, F: Form, R> {
+    pub operation: Operation,
+    pub form: F,
+    /// The extents of the operand's loops, with 1 for the first `R`.
+    pub depths: <F::Loops as Rank>::Each<usize>,
+    /// The number of results.
+    pub results: usize,
+    pub kept: PhantomData<R>,
+}
+
+/// How a block of results is computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Vectors run along the terms of one result.
+    AlongTerms,
+    /// Vectors run across neighbouring results.
+    AcrossResults,
+    /// Rows come from one operand and columns from the other; if `swapped`, rows from the right.
+    Product { swapped: bool },
+    /// The left operand slides under the right. `loops` are the reduced loops that slide down and
+    /// across, and each column advances by `step`.
+    Filter { loops: [Option<usize>; 2], step: usize },
+}
+
+impl<Operation: Monoid<F::Elem>, F: Form, R: Rank> Reduce<Operation, F, R> {
+    /// A point or step of the results as one of the operand.
+    #[inline(always)]
+    pub fn extend(point: Point<R>) -> Point<F::Loops> {
+        F::Loops::each(|k| if k < R::N { point[k] } else { 0 })
+    }
+
+    /// The number of terms in one result.
+    #[inline(always)]
+    pub fn depth(&self) -> usize {
+        self.depths.as_ref().iter().product()
+    }
+
+    /// Depends on no extent of the block, so that a result is the same however the work is cut.
+    #[inline]
+    pub fn method(&self, across: Point<R>) -> Method {
+        const FEW: usize = 8;
+        let far_across = self.form.probe(Self::extend(across)).far;
+        let long = (R::N..F::Loops::N).filter(|&k| self.depths[k] > 1);
+        let far_along = long.map(|k| self.form.probe(unit::<F::Loops>(k)).far).min();
+        let better_along = match Operation::ORDER {
+            Order::Written => false,
+            _ => self.depth() >= 16 && far_along.is_some_and(|far| far < far_across),
+        };
+        let single = across.as_ref().iter().all(|&k| k == 0);
+        if single || better_along || self.results < FEW && self.depth() >= 32 { Method::AlongTerms } else { Method::AcrossResults }
+    }
+
+    #[cfg(feature = "std")]
+    fn lower_by(&self, method: Method, index: &[Index], lowering: &mut Lowering) -> Term {
+        let kernel = match method {
+            Method::AlongTerms => Kernel::ReduceAlong,
+            Method::AcrossResults => Kernel::ReduceAcross,
+            Method::Product { .. } => Kernel::Product,
+            Method::Filter { .. } => Kernel::Filter,
+        };
+        lowering.reduce(&self.operation, &self.form, &self.depths.as_ref()[R::N..], kernel, index)
+    }
+}
+
+impl<Operation: Monoid<F::Elem>, F: Form, R: Rank> Form for Reduce<Operation, F, R> {
+    type Elem = F::Elem;
+    type Loops = R;
+    const COSTLY: bool = true;
+
+    #[inline(always)]
+    fn probe(&self, step: Point<R>) -> Probe {
+        let probe = self.form.probe(Self::extend(step));
+        Probe { work: probe.work.max(1).saturating_mul(self.depth()), ..probe }.through_block::<F::Elem>()
+    }
+
+    #[cfg(feature = "std")]
+    fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
+        let (_, across) = lowering.directions::<R>(index);
+        self.lower_by(self.method(across), index, lowering)
+    }
+}
+
+type Terms<Pair, A, B> = Zip<<Pair as Semiring<<A as Form>::Elem, <B as Form>::Elem>>::Mul, A, B>;
+
+/// A reduction of products, whose two operands are in plain sight of the kernels.
+pub struct Product<Pair, A, B, R>
+where
+    Pair: Semiring<A::Elem, B::Elem>,
+    A: Form,
+    B: Form<Loops = A::Loops>,
+{
+    pub pair: Pair,
+    pub sum: Reduce<Pair::Add, Terms<Pair, A, B>, R>,
+}
+
+impl<Pair, A, B, R: Rank> Product<Pair, A, B, R>
+where
+    Pair: Semiring<A::Elem, B::Elem>,
+    A: Form,
+    B: Form<Loops = A::Loops>,
+{
+    #[inline(always)]
+    pub fn extend(point: Point<R>) -> Point<A::Loops> {
+        Reduce::<Pair::Add, Terms<Pair, A, B>, R>::extend(point)
+    }
+
+    #[inline(always)]
+    fn sides(&self, step: Point<R>) -> u8 {
+        let (step, terms) = (Self::extend(step), &self.sum.form);
+        u8::from(terms.left.probe(step).moves) * Probe::LEFT + u8::from(terms.right.probe(step).moves) * Probe::RIGHT
+    }
+
+    /// The kernel for blocks whose rows and columns run in these directions.
+    pub fn method(&self, down: Point<R>, across: Point<R>) -> Method {
+        let one_loop = A::Loops::N == R::N + 1;
+        let method = match (self.sides(down), self.sides(across)) {
+            _ if self.sum.depth() == 0 => None,
+            (Probe::LEFT, Probe::RIGHT) if one_loop => Some(Method::Product { swapped: false }),
+            (Probe::RIGHT, Probe::LEFT) if one_loop => Some(Method::Product { swapped: true }),
+            (0 | Probe::LEFT, Probe::LEFT) => self.filter(Self::extend(down), Self::extend(across)),
+            _ => None,
+        };
+        method.unwrap_or_else(|| self.sum.method(across))
+    }
+
+    /// The left operand slides if it cannot tell a step of the results from a step of the terms.
+    fn filter(&self, down: Point<A::Loops>, across: Point<A::Loops>) -> Option<Method> {
+        let slides = |step: Point<A::Loops>, term: usize, by: isize| {
+            !self.sum.form.left.probe(A::Loops::each(|k| step[k] - if k == term { by } else { 0 })).moves
+        };
+        let step = across.as_ref().iter().copied().max().filter(|&step| step > 0);
+        let (first, last) = (R::N, A::Loops::N - 1);
+        let step = step.filter(|&step| slides(across, last, step)).map(|step| step as usize);
+        let one_row = down.as_ref().iter().all(|&k| k == 0);
+        match (A::Loops::N - R::N, step) {
+            (1, Some(step)) => Some(Method::Filter { loops: [None, Some(last)], step }),
+            (1, None) if slides(down, last, 1) => Some(Method::Filter { loops: [Some(last), None], step: 1 }),
+            (2, Some(step)) if one_row || slides(down, first, 1) => Some(Method::Filter { loops: [Some(first), Some(last)], step }),
+            _ => None,
+        }
+    }
+}
+
+impl<Pair, A, B, R: Rank> Form for Product<Pair, A, B, R>
+where
+    Pair: Semiring<A::Elem, B::Elem>,
+    A: Form,
+    B: Form<Loops = A::Loops>,
+{
+    type Elem = Pair::Output;
+    type Loops = R;
+    const COSTLY: bool = true;
+
+    #[inline(always)]
+    fn probe(&self, step: Point<R>) -> Probe {
+        Probe { sides: self.sides(step), near: 0, far: 0, ..self.sum.probe(step) }
+    }
+
+    #[cfg(feature = "std")]
+    fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
+        let (down, across) = lowering.directions::<R>(index);
+        self.sum.lower_by(self.method(down, across), index, lowering)
+    }
+}
