@@ -7,10 +7,16 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
-pub mod shape;
-pub mod element;
 #[allow(unsafe_code)]
 pub mod array;
-pub mod form;
+pub mod element;
 #[allow(unsafe_code)]
 pub mod eval;
+pub mod form;
+pub mod prelude;
+pub mod shape;
+
+#[cfg(feature = "alloc")]
+pub use array::Array;
+pub use array::{Inline, View, ViewMut};
+pub use shape::ShapeError;

@@ -17,7 +17,10 @@ impl<T: Copy> Buffer<T> {
     /// # Safety
     /// `fill` initialises every element, or panics.
     #[inline]
-    pub unsafe fn filled_by(len: usize, fill: impl FnOnce(&mut [MaybeUninit<T>])) -> Result<Self, TryReserveError> {
+    pub unsafe fn filled_by(
+        len: usize,
+        fill: impl FnOnce(&mut [MaybeUninit<T>]),
+    ) -> Result<Self, TryReserveError> {
         let (mut owner, start) = Self::reserve(len)?;
         fill(&mut owner.spare_capacity_mut()[start..start + len]);
         Ok(Self { owner, start, len })
@@ -36,12 +39,15 @@ impl<T: Copy> Buffer<T> {
     #[inline]
     pub fn from_fn(len: usize, mut next: impl FnMut() -> T) -> Result<Self, TryReserveError> {
         // SAFETY: every slot is written (A3).
-        unsafe { Self::filled_by(len, |slots| slots.iter_mut().for_each(|slot| _ = slot.write(next()))) }
+        unsafe {
+            Self::filled_by(len, |slots| slots.iter_mut().for_each(|slot| _ = slot.write(next())))
+        }
     }
 
     pub fn from_slice(values: &[T]) -> Self {
         // SAFETY: every slot is written (A3).
-        unsafe { Self::filled_by(values.len(), |slots| _ = slots.write_copy_of_slice(values)) }.expect("out of memory")
+        unsafe { Self::filled_by(values.len(), |slots| _ = slots.write_copy_of_slice(values)) }
+            .expect("out of memory")
     }
 
     pub fn from_vec(mut owner: Vec<T>) -> Self {
@@ -78,7 +84,13 @@ pub(crate) fn advise_huge_pages(first: *mut u8, bytes: usize) {
         let skipped = first.align_offset(HUGE_PAGE);
         // SAFETY: the range lies in memory that we own, and advice changes none of its contents.
         // A kernel that declines leaves ordinary pages, so the result does not matter.
-        unsafe { libc::madvise(first.add(skipped).cast(), (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE) };
+        unsafe {
+            libc::madvise(
+                first.add(skipped).cast(),
+                (bytes - skipped) / HUGE_PAGE * HUGE_PAGE,
+                libc::MADV_HUGEPAGE,
+            )
+        };
     }
 }
 

@@ -53,7 +53,18 @@ impl<T: Element, S: Shape> Addresses<T, S> {
         let runs: usize = if len == 0 { 0 } else { dims.as_ref()[..outer_axes].iter().product() };
         let (next, index) = (view.as_ptr(), S::Dims::default());
         let (left_in_run, runs_left) = (run_len.min(len), runs.saturating_sub(1));
-        Self { next, left_in_run, run_len, stride, runs_left, run_start: next, outer_axes, index, dims, strides }
+        Self {
+            next,
+            left_in_run,
+            run_len,
+            stride,
+            runs_left,
+            run_start: next,
+            outer_axes,
+            index,
+            dims,
+            strides,
+        }
     }
 
     #[inline]
@@ -66,7 +77,9 @@ impl<T: Element, S: Shape> Addresses<T, S> {
                 break;
             }
             self.index[axis] = 0;
-            self.run_start = self.run_start.wrapping_offset(self.strides[axis].wrapping_mul(-(self.dims[axis] as isize)));
+            self.run_start = self
+                .run_start
+                .wrapping_offset(self.strides[axis].wrapping_mul(-(self.dims[axis] as isize)));
         }
         (self.next, self.left_in_run) = (self.run_start, self.run_len);
         Some(())
@@ -78,7 +91,8 @@ impl<T: Element, S: Shape> Addresses<T, S> {
             self.start_next_run()?;
         }
         let address = self.next;
-        (self.next, self.left_in_run) = (address.wrapping_offset(self.stride), self.left_in_run - 1);
+        (self.next, self.left_in_run) =
+            (address.wrapping_offset(self.stride), self.left_in_run - 1);
         Some(address)
     }
 

@@ -19,14 +19,14 @@ mod owned;
 mod view;
 mod view_mut;
 
+pub use access::Viewable;
+pub(crate) use access::for_kinds;
 #[cfg(feature = "alloc")]
 pub(crate) use buffer::Buffer;
 pub use inline::{Fixed, Inline};
+pub(crate) use iter::indices;
 pub use iter::{Iter, IterMut};
 #[cfg(feature = "alloc")]
 pub use owned::Array;
 pub use view::View;
 pub use view_mut::ViewMut;
-pub(crate) use iter::indices;
-pub use access::Viewable;
-pub(crate) use access::for_kinds;

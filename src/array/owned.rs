@@ -56,7 +56,10 @@ impl<T: Element, S: Shape> Array<T, S> {
     }
 
     /// [`from_fn`](Self::from_fn), with an error in place of the panic.
-    pub fn try_from_fn(shape: impl IntoShape<Shape = S>, mut element: impl FnMut(S::Dims) -> T) -> Result<Self, ShapeError> {
+    pub fn try_from_fn(
+        shape: impl IntoShape<Shape = S>,
+        mut element: impl FnMut(S::Dims) -> T,
+    ) -> Result<Self, ShapeError> {
         let shape = shape.into_shape();
         let mut next = indices(shape);
         Self::build("from_fn", shape, |len| Buffer::from_fn(len, || element(next())))
@@ -68,7 +71,8 @@ impl<T: Element, S: Shape> Array<T, S> {
     /// If the shape is too large for memory.
     #[track_caller]
     pub fn from_elem(shape: impl IntoShape<Shape = S>, value: T) -> Self {
-        Self::build("from_elem", shape.into_shape(), |len| Buffer::from_fn(len, || value)).or_panic()
+        Self::build("from_elem", shape.into_shape(), |len| Buffer::from_fn(len, || value))
+            .or_panic()
     }
 
     /// The elements in row-major order.

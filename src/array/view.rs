@@ -43,7 +43,10 @@ unsafe impl<T: Sync, S: Shape> Sync for View<'_, T, S> {}
 pub(super) fn check_len<S: Shape>(operation: &str, shape: S, len: usize) -> Result<(), ShapeError> {
     let (dims, size) = (shape.dims(), checked_size(operation, shape.dims())?);
     if size != len {
-        return Err(ShapeError::new(operation, format_args!("shape {dims:?} has {size} elements, but {len} were given")));
+        return Err(ShapeError::new(
+            operation,
+            format_args!("shape {dims:?} has {size} elements, but {len} were given"),
+        ));
     }
     Ok(())
 }
@@ -56,7 +59,12 @@ pub(super) fn dense_strides<S: Shape>(layout: impl Layout, shape: S) -> S::Strid
 }
 
 /// Checks that every index lands inside `len` elements when index 0 lands on `first`.
-pub(super) fn check_reach<S: Shape>(shape: S, strides: S::Strides, first: usize, len: usize) -> Result<(), ShapeError> {
+pub(super) fn check_reach<S: Shape>(
+    shape: S,
+    strides: S::Strides,
+    first: usize,
+    len: usize,
+) -> Result<(), ShapeError> {
     let dims = shape.dims();
     if checked_size("from_strides", dims)? == 0 {
         return Ok(());
@@ -69,7 +77,9 @@ pub(super) fn check_reach<S: Shape>(shape: S, strides: S::Strides, first: usize,
     if lowest < 0 || highest >= len as i128 {
         return Err(ShapeError::new(
             "from_strides",
-            format_args!("shape {dims:?} with strides {strides:?} reaches offsets {lowest} to {highest} of {len} elements"),
+            format_args!(
+                "shape {dims:?} with strides {strides:?} reaches offsets {lowest} to {highest} of {len} elements"
+            ),
         ));
     }
     Ok(())
@@ -81,7 +91,10 @@ impl<'a, T: Element, S: Shape> View<'a, T, S> {
     /// # Errors
     /// If the shape does not have exactly that many elements.
     #[inline]
-    pub fn from_slice(shape: impl IntoShape<Shape = S>, values: &'a [T]) -> Result<Self, ShapeError> {
+    pub fn from_slice(
+        shape: impl IntoShape<Shape = S>,
+        values: &'a [T],
+    ) -> Result<Self, ShapeError> {
         Self::dense("from_slice", RowMajor, shape.into_shape(), values)
     }
 
@@ -90,12 +103,20 @@ impl<'a, T: Element, S: Shape> View<'a, T, S> {
     /// # Errors
     /// If the shape does not have exactly that many elements.
     #[inline]
-    pub fn from_column_major(shape: impl IntoShape<Shape = S>, values: &'a [T]) -> Result<Self, ShapeError> {
+    pub fn from_column_major(
+        shape: impl IntoShape<Shape = S>,
+        values: &'a [T],
+    ) -> Result<Self, ShapeError> {
         Self::dense("from_column_major", ColumnMajor, shape.into_shape(), values)
     }
 
     #[inline]
-    fn dense(operation: &str, layout: impl Layout, shape: S, values: &'a [T]) -> Result<Self, ShapeError> {
+    fn dense(
+        operation: &str,
+        layout: impl Layout,
+        shape: S,
+        values: &'a [T],
+    ) -> Result<Self, ShapeError> {
         check_len(operation, shape, values.len())?;
         // SAFETY: dense strides reach exactly the elements just counted (A1).
         Ok(unsafe { Self::from_raw_parts(shape, dense_strides(layout, shape), values.as_ptr()) })
@@ -105,7 +126,12 @@ impl<'a, T: Element, S: Shape> View<'a, T, S> {
     ///
     /// # Errors
     /// If some index would land outside `values`.
-    pub fn from_strides(shape: impl IntoShape<Shape = S>, strides: S::Strides, first: usize, values: &'a [T]) -> Result<Self, ShapeError> {
+    pub fn from_strides(
+        shape: impl IntoShape<Shape = S>,
+        strides: S::Strides,
+        first: usize,
+        values: &'a [T],
+    ) -> Result<Self, ShapeError> {
         let shape = shape.into_shape();
         check_reach(shape, strides, first, values.len())?;
         // SAFETY: just checked (A1).
@@ -167,7 +193,8 @@ impl<'a, T: Element, S: Shape> View<'a, T, S> {
             return Some(&[]);
         }
         let (dims, dense) = (self.dims(), dense_strides(RowMajor, self.shape));
-        let adjacent = (0..S::RANK).all(|axis| dims[axis] == 1 || self.strides[axis] == dense[axis]);
+        let adjacent =
+            (0..S::RANK).all(|axis| dims[axis] == 1 || self.strides[axis] == dense[axis]);
         // SAFETY: the indices reach exactly these elements (A1).
         adjacent.then(|| unsafe { slice::from_raw_parts(self.first, self.len()) })
     }
@@ -200,7 +227,12 @@ impl<'a, T: Element, S: Shape> View<'a, T, S> {
     /// The view in which index `i` reads what lies `offset + i · strides` from index 0 here. The
     /// caller's psi rule keeps every such index inside this view (A1).
     #[inline(always)]
-    pub(crate) fn rearranged<Z: Shape>(self, shape: Z, offset: isize, strides: Z::Strides) -> View<'a, T, Z> {
+    pub(crate) fn rearranged<Z: Shape>(
+        self,
+        shape: Z,
+        offset: isize,
+        strides: Z::Strides,
+    ) -> View<'a, T, Z> {
         View { first: self.first.wrapping_offset(offset), shape, strides, borrow: PhantomData }
     }
 }

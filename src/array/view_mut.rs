@@ -34,7 +34,10 @@ impl<'a, T: Element, S: Shape> ViewMut<'a, T, S> {
     /// # Errors
     /// If the shape does not have exactly that many elements.
     #[inline]
-    pub fn from_slice(shape: impl IntoShape<Shape = S>, values: &'a mut [T]) -> Result<Self, ShapeError> {
+    pub fn from_slice(
+        shape: impl IntoShape<Shape = S>,
+        values: &'a mut [T],
+    ) -> Result<Self, ShapeError> {
         Self::dense("from_slice", RowMajor, shape.into_shape(), values)
     }
 
@@ -43,15 +46,25 @@ impl<'a, T: Element, S: Shape> ViewMut<'a, T, S> {
     /// # Errors
     /// If the shape does not have exactly that many elements.
     #[inline]
-    pub fn from_column_major(shape: impl IntoShape<Shape = S>, values: &'a mut [T]) -> Result<Self, ShapeError> {
+    pub fn from_column_major(
+        shape: impl IntoShape<Shape = S>,
+        values: &'a mut [T],
+    ) -> Result<Self, ShapeError> {
         Self::dense("from_column_major", ColumnMajor, shape.into_shape(), values)
     }
 
     #[inline]
-    fn dense(operation: &str, layout: impl Layout, shape: S, values: &'a mut [T]) -> Result<Self, ShapeError> {
+    fn dense(
+        operation: &str,
+        layout: impl Layout,
+        shape: S,
+        values: &'a mut [T],
+    ) -> Result<Self, ShapeError> {
         check_len(operation, shape, values.len())?;
         // SAFETY: dense strides reach each of the elements just counted once (A1, A2).
-        Ok(unsafe { Self::from_raw_parts(shape, dense_strides(layout, shape), values.as_mut_ptr()) })
+        Ok(unsafe {
+            Self::from_raw_parts(shape, dense_strides(layout, shape), values.as_mut_ptr())
+        })
     }
 
     /// A view whose index 0 is `values[first]`. Strides count elements, and may be negative.
@@ -59,7 +72,12 @@ impl<'a, T: Element, S: Shape> ViewMut<'a, T, S> {
     /// # Errors
     /// If some index would land outside `values`, or the axes do not nest: each stride must exceed
     /// the span of all smaller ones, which keeps the elements apart.
-    pub fn from_strides(shape: impl IntoShape<Shape = S>, strides: S::Strides, first: usize, values: &'a mut [T]) -> Result<Self, ShapeError> {
+    pub fn from_strides(
+        shape: impl IntoShape<Shape = S>,
+        strides: S::Strides,
+        first: usize,
+        values: &'a mut [T],
+    ) -> Result<Self, ShapeError> {
         let shape = shape.into_shape();
         check_reach(shape, strides, first, values.len())?;
         let dims = shape.dims();
@@ -67,7 +85,11 @@ impl<'a, T: Element, S: Shape> ViewMut<'a, T, S> {
         axes.as_mut().sort_unstable();
         let mut moving = axes.as_ref().iter().filter(|&&(_, extent)| extent > 1);
         let nested = dims.as_ref().contains(&0)
-            || moving.try_fold(0, |span, &(stride, extent)| (stride > span).then(|| span + stride * (extent - 1))).is_some();
+            || moving
+                .try_fold(0, |span, &(stride, extent)| {
+                    (stride > span).then(|| span + stride * (extent - 1))
+                })
+                .is_some();
         if !nested {
             return Err(ShapeError::new(
                 "from_strides",
@@ -139,13 +161,22 @@ impl<'a, T: Element, S: Shape> ViewMut<'a, T, S> {
 
     /// As [`View::rearranged`], for a psi rule that also reads no element twice (A2).
     #[inline(always)]
-    pub(crate) fn rearranged<Z: Shape>(self, shape: Z, offset: isize, strides: Z::Strides) -> ViewMut<'a, T, Z> {
+    pub(crate) fn rearranged<Z: Shape>(
+        self,
+        shape: Z,
+        offset: isize,
+        strides: Z::Strides,
+    ) -> ViewMut<'a, T, Z> {
         ViewMut { view: self.view.rearranged(shape, offset, strides), borrow: PhantomData }
     }
 
     /// Cuts `axis` before position `at`, giving each part the shape asked for.
     #[inline]
-    pub(crate) fn cut<Front: Shape, Back: Shape>(self, axis: usize, at: usize) -> (ViewMut<'a, T, Front>, ViewMut<'a, T, Back>) {
+    pub(crate) fn cut<Front: Shape, Back: Shape>(
+        self,
+        axis: usize,
+        at: usize,
+    ) -> (ViewMut<'a, T, Front>, ViewMut<'a, T, Back>) {
         let (dims, strides) = (self.dims(), self.view.strides());
         assert!(at <= dims[axis], "a cut lies inside its axis");
         let part_dims = |len| move |k| if k == axis { len } else { dims[k] };
@@ -155,7 +186,11 @@ impl<'a, T: Element, S: Shape> ViewMut<'a, T, S> {
         back.as_mut().copy_from_slice(strides.as_ref());
         (
             self.rearranged(Front::from_fn(part_dims(at)), 0, front),
-            twin.rearranged(Back::from_fn(part_dims(dims[axis] - at)), strides[axis].wrapping_mul(at as isize), back),
+            twin.rearranged(
+                Back::from_fn(part_dims(dims[axis] - at)),
+                strides[axis].wrapping_mul(at as isize),
+                back,
+            ),
         )
     }
 }

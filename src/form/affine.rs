@@ -78,7 +78,11 @@ impl<L: Rank> Affine<L> {
     /// The least and greatest values over a region.
     #[inline]
     pub fn range(self, region: &Region<L>) -> (isize, isize) {
-        let corner = |lowest| L::each(|k| if (self.slopes[k] > 0) == lowest { region.first[k] } else { region.last[k] });
+        let corner = |lowest| {
+            L::each(
+                |k| if (self.slopes[k] > 0) == lowest { region.first[k] } else { region.last[k] },
+            )
+        };
         (self.at(corner(true)), self.at(corner(false)))
     }
 
@@ -93,7 +97,10 @@ impl<L: Rank> Add for Affine<L> {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self { offset: self.offset.wrapping_add(other.offset), slopes: L::each(|k| self.slopes[k].wrapping_add(other.slopes[k])) }
+        Self {
+            offset: self.offset.wrapping_add(other.offset),
+            slopes: L::each(|k| self.slopes[k].wrapping_add(other.slopes[k])),
+        }
     }
 }
 
@@ -120,7 +127,10 @@ impl<L: Rank> Mul<isize> for Affine<L> {
 
     #[inline(always)]
     fn mul(self, factor: isize) -> Self {
-        Self { offset: self.offset.wrapping_mul(factor), slopes: L::each(|k| self.slopes[k].wrapping_mul(factor)) }
+        Self {
+            offset: self.offset.wrapping_mul(factor),
+            slopes: L::each(|k| self.slopes[k].wrapping_mul(factor)),
+        }
     }
 }
 
@@ -184,13 +194,20 @@ impl<L: Rank, R: Rank> Map<L, R> {
     #[inline]
     pub fn image(&self, region: &Region<L>) -> Region<R> {
         let ranges = R::each(|axis| self.0[axis].range(region));
-        Region { first: R::each(|k| ranges[k].0), last: R::each(|k| ranges[k].1), reads: region.reads }
+        Region {
+            first: R::each(|k| ranges[k].0),
+            last: R::each(|k| ranges[k].1),
+            reads: region.reads,
+        }
     }
 
     /// Whether each loop is the axis of the same number.
     #[inline]
     pub fn is_identity(&self) -> bool {
-        L::N == R::N && (0..R::N).all(|k| self.0[k].offset == 0 && self.0[k].slopes.as_ref() == unit::<L>(k).as_ref())
+        L::N == R::N
+            && (0..R::N).all(|k| {
+                self.0[k].offset == 0 && self.0[k].slopes.as_ref() == unit::<L>(k).as_ref()
+            })
     }
 
     #[cfg(feature = "std")]
@@ -217,7 +234,10 @@ impl<L: Rank> Region<L> {
     /// The same points, each read once.
     #[inline(always)]
     pub fn once(self) -> Self {
-        Self { reads: self.dims().as_ref().iter().fold(1, |size, &n| n.saturating_mul(size)), ..self }
+        Self {
+            reads: self.dims().as_ref().iter().fold(1, |size, &n| n.saturating_mul(size)),
+            ..self
+        }
     }
 
     /// The points whose coordinate `axis` is `first..=last` in place of what it was, each read once.

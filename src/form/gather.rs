@@ -23,7 +23,10 @@ impl<F: Form, Positions: Form<Elem = usize>> Form for Gather<F, Positions> {
 
     #[inline]
     fn probe(&self, step: Point<Self::Loops>) -> Probe {
-        self.form.probe(self.map.along(step)).and(self.positions.probe(step)).through_block::<F::Elem>()
+        self.form
+            .probe(self.map.along(step))
+            .and(self.positions.probe(step))
+            .through_block::<F::Elem>()
     }
 
     #[cfg(feature = "std")]

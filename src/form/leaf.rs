@@ -6,7 +6,11 @@ use super::{
     Lowering,
     program::{Index, Source, Term, TermKind},
 };
-use crate::{array::View, element::Element, shape::{Rank, Shape}};
+use crate::{
+    array::View,
+    element::Element,
+    shape::{Rank, Shape},
+};
 use core::marker::PhantomData;
 
 /// Reads a view.

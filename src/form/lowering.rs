@@ -44,7 +44,11 @@ struct StageState {
 
 impl Lowering {
     /// The program for all of a prepared form, and its inputs' elements if `with_values`.
-    pub fn program<F: Form>(form: &F, dims: &[usize], with_values: bool) -> (Program, Vec<Vec<Scalar>>) {
+    pub fn program<F: Form>(
+        form: &F,
+        dims: &[usize],
+        with_values: bool,
+    ) -> (Program, Vec<Vec<Scalar>>) {
         let mut lowering = Self { values: with_values.then(Vec::new), ..Self::default() };
         lowering.stage::<F::Elem, F>(form, &Region::whole(dims), None);
         (Program::new(lowering.inputs, lowering.stages), lowering.values.unwrap_or_default())
@@ -52,11 +56,19 @@ impl Lowering {
 
     fn loops(&mut self, dims: &[usize]) -> Vec<Loop> {
         self.loops_made += dims.len();
-        (self.loops_made - dims.len()..).zip(dims).map(|(id, &extent)| Loop { id, extent }).collect()
+        (self.loops_made - dims.len()..)
+            .zip(dims)
+            .map(|(id, &extent)| Loop { id, extent })
+            .collect()
     }
 
     /// Adds a stage that holds `region` of `form`, once for each enclosing frame.
-    fn stage<T: Element, F: Form>(&mut self, form: &F, region: &Region<F::Loops>, transform: Option<(usize, Transform)>) {
+    fn stage<T: Element, F: Form>(
+        &mut self,
+        form: &F,
+        region: &Region<F::Loops>,
+        transform: Option<(usize, Transform)>,
+    ) {
         let (frames, mut loops) = (self.frames.clone(), Vec::new());
         for (place, frame) in frames.iter().enumerate() {
             let own = self.loops(&frame.dims);
@@ -66,12 +78,20 @@ impl Lowering {
         let transform = transform.map(|(axis, transform)| (loops.len() + axis, transform));
         let dims = region.dims();
         let own = self.loops(dims.as_ref());
-        let index: Vec<Index> = own.iter().zip(region.first.as_ref()).map(|(&this, &first)| Index::from(this) + first).collect();
+        let index: Vec<Index> = own
+            .iter()
+            .zip(region.first.as_ref())
+            .map(|(&this, &first)| Index::from(this) + first)
+            .collect();
 
         let strides = Store::<T, F::Loops>::new(core::ptr::null_mut(), *region).offset.slopes;
-        let nest = Nest::<F::Loops>::writing(region.first, dims.as_ref(), strides.as_ref(), &|step| form.probe(step));
+        let nest =
+            Nest::<F::Loops>::writing(region.first, dims.as_ref(), strides.as_ref(), &|step| {
+                form.probe(step)
+            });
         let [down, across] = [nest.down(), nest.across()].map(|this| this.axis);
-        let [down_probe, across_probe] = [down, across].map(|axis| form.probe(unit::<F::Loops>(axis)));
+        let [down_probe, across_probe] =
+            [down, across].map(|axis| form.probe(unit::<F::Loops>(axis)));
         let kernel = if is_tiny(nest.size(), across_probe.work) && own.len() + loops.len() > 0 {
             Kernel::Scalar
         } else if down_probe.is_transposed_from(across_probe) && !F::COSTLY {
@@ -79,7 +99,11 @@ impl Lowering {
         } else {
             Kernel::Vector
         };
-        let state = StageState { down: own.get(down).copied(), across: own.get(across).copied(), kernels: vec![kernel] };
+        let state = StageState {
+            down: own.get(down).copied(),
+            across: own.get(across).copied(),
+            kernels: vec![kernel],
+        };
 
         let outer = core::mem::replace(&mut self.stage, state);
         let value = form.lower(&index, self);
@@ -91,20 +115,39 @@ impl Lowering {
         }
         self.frames = frames;
         loops.extend(own);
-        self.stages.push(Stage { name: Default::default(), element: T::TYPE, loops, value, transform, kernels });
+        self.stages.push(Stage {
+            name: Default::default(),
+            element: T::TYPE,
+            loops,
+            value,
+            transform,
+            kernels,
+        });
     }
 
     /// The element at `index` of a new stage that holds `region` of `form`.
-    pub fn staged<T: Element, F: Form>(&mut self, form: &F, region: &Region<F::Loops>, transform: Option<(usize, Transform)>, index: &[Index]) -> Term {
+    pub fn staged<T: Element, F: Form>(
+        &mut self,
+        form: &F,
+        region: &Region<F::Loops>,
+        transform: Option<(usize, Transform)>,
+        index: &[Index],
+    ) -> Term {
         self.stage::<T, F>(form, region, transform);
         let frames = self.frames.iter().flat_map(|frame| frame.index.clone());
-        let own = index.iter().zip(region.first.as_ref()).map(|(index, &first)| index.clone() + -first);
-        Term::new::<T>(TermKind::Load { source: Source::Stage(self.stages.len() - 1), index: frames.chain(own).collect() })
+        let own =
+            index.iter().zip(region.first.as_ref()).map(|(index, &first)| index.clone() + -first);
+        Term::new::<T>(TermKind::Load {
+            source: Source::Stage(self.stages.len() - 1),
+            index: frames.chain(own).collect(),
+        })
     }
 
     /// The number of the input that is this view.
     pub fn input<T: Element, S: Shape>(&mut self, view: View<'_, T, S>) -> usize {
-        self.input_with(Input::of(view), || view.iter().map(|element| element.to_scalar()).collect())
+        self.input_with(Input::of(view), || {
+            view.iter().map(|element| element.to_scalar()).collect()
+        })
     }
 
     /// The number of an input, which is added if it is new.
@@ -120,45 +163,82 @@ impl Lowering {
 
     /// The steps of `index` down and across the evaluator's blocks.
     pub fn directions<R: Rank>(&self, index: &[Index]) -> (Point<R>, Point<R>) {
-        let step = |along: Option<Loop>| R::each(|axis| along.map_or(0, |along| index[axis].slope(along)));
+        let step =
+            |along: Option<Loop>| R::each(|axis| along.map_or(0, |along| index[axis].slope(along)));
         (step(self.stage.down), step(self.stage.across))
     }
 
-    pub fn apply<T: Element, A: Form, B: Form>(&mut self, op: Op, left: &A, right: &B, index: &[Index]) -> Term {
+    pub fn apply<T: Element, A: Form, B: Form>(
+        &mut self,
+        op: Op,
+        left: &A,
+        right: &B,
+        index: &[Index],
+    ) -> Term {
         let mut operands = vec![left.lower(index, self)];
         if core::any::TypeId::of::<B::Elem>() != core::any::TypeId::of::<()>() {
             match right.lower(index, self) {
-                Term { kind: TermKind::Apply { op: Op::Pair, operands: arms }, .. } if op == Op::Select => operands.extend(arms),
+                Term { kind: TermKind::Apply { op: Op::Pair, operands: arms }, .. }
+                    if op == Op::Select =>
+                {
+                    operands.extend(arms)
+                }
                 right => operands.push(right),
             }
         }
-        if op == Op::Cast && operands[0].element == T::TYPE && T::TYPE != crate::element::ElementType::Opaque {
+        if op == Op::Cast
+            && operands[0].element == T::TYPE
+            && T::TYPE != crate::element::ElementType::Opaque
+        {
             return operands.remove(0);
         }
         Term::new::<T>(TermKind::Apply { op, operands })
     }
 
     /// `arm(true)` where `index < bound`, else `arm(false)`. An arm that is never taken is left out.
-    pub fn select(&mut self, index: &Index, bound: isize, arm: impl Fn(&mut Self, bool) -> Term) -> Term {
+    pub fn select(
+        &mut self,
+        index: &Index,
+        bound: isize,
+        arm: impl Fn(&mut Self, bool) -> Term,
+    ) -> Term {
         let (least, greatest) = index.range();
         if greatest < bound || least >= bound {
             return arm(self, greatest < bound);
         }
         let [below, above] = [true, false].map(|below| Box::new(arm(self, below)));
-        Term { element: below.element, kind: TermKind::Select { index: index.clone(), bound, below, above } }
+        Term {
+            element: below.element,
+            kind: TermKind::Select { index: index.clone(), bound, below, above },
+        }
     }
 
-    pub fn reduce<Operation: Monoid<F::Elem>, F: Form>(&mut self, operation: &Operation, form: &F, depths: &[usize], kernel: Kernel, index: &[Index]) -> Term {
+    pub fn reduce<Operation: Monoid<F::Elem>, F: Form>(
+        &mut self,
+        operation: &Operation,
+        form: &F,
+        depths: &[usize],
+        kernel: Kernel,
+        index: &[Index],
+    ) -> Term {
         if !self.stage.kernels.contains(&kernel) {
             self.stage.kernels.push(kernel);
         }
         let loops = self.loops(depths);
-        let index: Vec<Index> = index.iter().cloned().chain(loops.iter().map(|&this| this.into())).collect();
+        let index: Vec<Index> =
+            index.iter().cloned().chain(loops.iter().map(|&this| this.into())).collect();
         let (outer, last) = ((self.stage.down, self.stage.across), loops.last().copied());
-        (self.stage.down, self.stage.across) = if kernel == Kernel::ReduceAlong { (outer.1, last) } else { (last, outer.1) };
+        (self.stage.down, self.stage.across) =
+            if kernel == Kernel::ReduceAlong { (outer.1, last) } else { (last, outer.1) };
         let term = Box::new(form.lower(&index, self));
         (self.stage.down, self.stage.across) = outer;
         let identity = operation.identity().to_scalar();
-        Term::new::<F::Elem>(TermKind::Reduce { op: operation.op(), order: Operation::ORDER, identity, loops, term })
+        Term::new::<F::Elem>(TermKind::Reduce {
+            op: operation.op(),
+            order: Operation::ORDER,
+            identity,
+            loops,
+            term,
+        })
     }
 }

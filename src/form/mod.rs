@@ -37,12 +37,12 @@ pub(crate) use self::{
     wrap::{Cyclic, Edge, Extension, Reflect, Wrap},
     zip::{OneOperand, Sweep, SweepOp, Zip},
 };
-#[cfg(feature = "alloc")]
-pub(crate) use whole::{LineOp, Whole};
 #[cfg(feature = "std")]
 pub(crate) use lowering::Lowering;
 #[cfg(feature = "std")]
 use program::{Index, Term};
+#[cfg(feature = "alloc")]
+pub(crate) use whole::{LineOp, Whole};
 
 use crate::{element::Element, shape::Rank};
 

@@ -48,7 +48,12 @@ impl<L: Rank> Nest<L> {
     }
 
     /// The loops that write a destination with these strides, in its own order.
-    pub fn writing(origin: Point<L>, dims: &[usize], strides: &[isize], probe: Prober<'_, L>) -> Self {
+    pub fn writing(
+        origin: Point<L>,
+        dims: &[usize],
+        strides: &[isize],
+        probe: Prober<'_, L>,
+    ) -> Self {
         let mut nest = Self::new(origin, dims, |axis| strides[axis]);
         nest.sort_by(|this| this.stride.unsigned_abs());
         nest.merge(probe);
@@ -57,7 +62,12 @@ impl<L: Rank> Nest<L> {
     }
 
     /// The loops of a reduction: in memory order if `any_order`, else as written.
-    pub fn reading(origin: Point<L>, dims: &[usize], any_order: bool, probe: Prober<'_, L>) -> Self {
+    pub fn reading(
+        origin: Point<L>,
+        dims: &[usize],
+        any_order: bool,
+        probe: Prober<'_, L>,
+    ) -> Self {
         let mut nest = Self::new(origin, dims, |_| 0);
         if any_order {
             nest.sort_by(|this| probe(unit::<L>(this.axis)).distance);

@@ -63,7 +63,11 @@ impl<Operation: Monoid<F::Elem>, F: Form, R: Rank> Reduce<Operation, F, R> {
             _ => self.depth() >= 16 && far_along.is_some_and(|far| far < far_across),
         };
         let single = across.as_ref().iter().all(|&k| k == 0);
-        if single || better_along || self.results < FEW && self.depth() >= 32 { Method::AlongTerms } else { Method::AcrossResults }
+        if single || better_along || self.results < FEW && self.depth() >= 32 {
+            Method::AlongTerms
+        } else {
+            Method::AcrossResults
+        }
     }
 
     #[cfg(feature = "std")]
@@ -86,7 +90,8 @@ impl<Operation: Monoid<F::Elem>, F: Form, R: Rank> Form for Reduce<Operation, F,
     #[inline(always)]
     fn probe(&self, step: Point<R>) -> Probe {
         let probe = self.form.probe(Self::extend(step));
-        Probe { work: probe.work.max(1).saturating_mul(self.depth()), ..probe }.through_block::<F::Elem>()
+        Probe { work: probe.work.max(1).saturating_mul(self.depth()), ..probe }
+            .through_block::<F::Elem>()
     }
 
     #[cfg(feature = "std")]
@@ -123,7 +128,8 @@ where
     #[inline(always)]
     fn sides(&self, step: Point<R>) -> u8 {
         let (step, terms) = (Self::extend(step), &self.sum.form);
-        u8::from(terms.left.probe(step).moves) * Probe::LEFT + u8::from(terms.right.probe(step).moves) * Probe::RIGHT
+        u8::from(terms.left.probe(step).moves) * Probe::LEFT
+            + u8::from(terms.right.probe(step).moves) * Probe::RIGHT
     }
 
     /// The kernel for blocks whose rows and columns run in these directions.
@@ -142,7 +148,12 @@ where
     /// The left operand slides if it cannot tell a step of the results from a step of the terms.
     fn filter(&self, down: Point<A::Loops>, across: Point<A::Loops>) -> Option<Method> {
         let slides = |step: Point<A::Loops>, term: usize, by: isize| {
-            !self.sum.form.left.probe(A::Loops::each(|k| step[k] - if k == term { by } else { 0 })).moves
+            !self
+                .sum
+                .form
+                .left
+                .probe(A::Loops::each(|k| step[k] - if k == term { by } else { 0 }))
+                .moves
         };
         let step = across.as_ref().iter().copied().max().filter(|&step| step > 0);
         let (first, last) = (R::N, A::Loops::N - 1);
@@ -150,8 +161,12 @@ where
         let one_row = down.as_ref().iter().all(|&k| k == 0);
         match (A::Loops::N - R::N, step) {
             (1, Some(step)) => Some(Method::Filter { loops: [None, Some(last)], step }),
-            (1, None) if slides(down, last, 1) => Some(Method::Filter { loops: [Some(last), None], step: 1 }),
-            (2, Some(step)) if one_row || slides(down, first, 1) => Some(Method::Filter { loops: [Some(first), Some(last)], step }),
+            (1, None) if slides(down, last, 1) => {
+                Some(Method::Filter { loops: [Some(last), None], step: 1 })
+            }
+            (2, Some(step)) if one_row || slides(down, first, 1) => {
+                Some(Method::Filter { loops: [Some(first), Some(last)], step })
+            }
             _ => None,
         }
     }

@@ -23,13 +23,21 @@ impl<A: Form, B: Form<Elem = A::Elem, Loops = A::Loops>> Form for Select<A, B> {
 
     #[inline]
     fn probe(&self, step: Point<A::Loops>) -> Probe {
-        self.below.probe(step).and(self.above.probe(step)).moving_if(step[self.axis] != 0).through_block::<A::Elem>()
+        self.below
+            .probe(step)
+            .and(self.above.probe(step))
+            .moving_if(step[self.axis] != 0)
+            .through_block::<A::Elem>()
     }
 
     #[cfg(feature = "std")]
     fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
         lowering.select(&index[self.axis], self.bound, |lowering, below| {
-            if below { self.below.lower(index, lowering) } else { self.above.lower(index, lowering) }
+            if below {
+                self.below.lower(index, lowering)
+            } else {
+                self.above.lower(index, lowering)
+            }
         })
     }
 }

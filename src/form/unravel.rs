@@ -31,7 +31,8 @@ impl<L: Rank, F: Form> Unravel<L, F> {
             if let Some(outer) = outer.replace(axis)
                 && !self.form.probe(Nest::<F::Loops>::carry(outer, axis, self.dims[axis])).moves
             {
-                self.radices[axis] = self.dims[axis] as isize * core::mem::replace(&mut self.radices[outer], 1);
+                self.radices[axis] =
+                    self.dims[axis] as isize * core::mem::replace(&mut self.radices[outer], 1);
             }
         }
     }

@@ -61,7 +61,15 @@ impl<Operation: LineOp<F::Elem>, F: Form> Form for Whole<Operation, F> {
 
     #[cfg(feature = "std")]
     fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
-        let region = self.store.as_ref().map_or(Region::whole(self.dims.as_ref()), |store| self.source(&store.region));
-        lowering.staged::<Self::Elem, F>(&self.form, &region, Some((self.axis, self.operation.transform())), index)
+        let region = self
+            .store
+            .as_ref()
+            .map_or(Region::whole(self.dims.as_ref()), |store| self.source(&store.region));
+        lowering.staged::<Self::Elem, F>(
+            &self.form,
+            &region,
+            Some((self.axis, self.operation.transform())),
+            index,
+        )
     }
 }

@@ -46,7 +46,10 @@ where
     type Loops = A::Loops;
     const COSTLY: bool = A::COSTLY
         || B::COSTLY
-        || matches!(Operation::OP, Op::Closure | Op::Named(_) | Op::Div | Op::Rem | Op::Sqrt | Op::Arg | Op::Powi(_));
+        || matches!(
+            Operation::OP,
+            Op::Closure | Op::Named(_) | Op::Div | Op::Rem | Op::Sqrt | Op::Arg | Op::Powi(_)
+        );
     const PIECEWISE: bool = A::PIECEWISE || B::PIECEWISE;
 
     #[inline(always)]

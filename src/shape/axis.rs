@@ -10,7 +10,10 @@ pub type First = Const<0>;
 pub type Last = Negative<Const<1>>;
 
 /// An axis: `n!(k)` counts from the first, `n!(-k)` from past the last.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not an axis", note = "axes are constants: write `n!(1)`")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an axis",
+    note = "axes are constants: write `n!(1)`"
+)]
 pub trait Axis: Copy {
     /// The number as written.
     const NUMBER: isize;
@@ -32,7 +35,8 @@ pub trait HasAxis<A>: Shape {
     /// Its extent.
     type Extent: Extent;
     /// The shape with that extent replaced.
-    type With<New: Extent>: Shape<Rank = Self::Rank, Dims = Self::Dims> + HasAxis<A, Extent = New, Without = Self::Without>;
+    type With<New: Extent>: Shape<Rank = Self::Rank, Dims = Self::Dims>
+        + HasAxis<A, Extent = New, Without = Self::Without>;
     /// The shape without the axis.
     type Without: Shape;
 }

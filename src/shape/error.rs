@@ -55,21 +55,44 @@ impl ShapeError {
     /// Takes the extents by value, so that they stay in registers on the path that succeeds.
     #[cold]
     #[inline(never)]
-    pub(crate) fn mismatch(operation: &str, left: impl AsRef<[usize]>, right: impl AsRef<[usize]>) -> Self {
-        Self::new(operation, format_args!("shapes {:?} and {:?} do not match", left.as_ref(), right.as_ref()))
+    pub(crate) fn mismatch(
+        operation: &str,
+        left: impl AsRef<[usize]>,
+        right: impl AsRef<[usize]>,
+    ) -> Self {
+        Self::new(
+            operation,
+            format_args!("shapes {:?} and {:?} do not match", left.as_ref(), right.as_ref()),
+        )
     }
 
     /// `problem` completes "axis 0 of shape \[3\] … 4".
     #[cold]
     #[inline(never)]
-    pub(crate) fn count(operation: &str, dims: impl AsRef<[usize]>, axis: usize, problem: &str, count: i128) -> Self {
-        Self::new(operation, format_args!("axis {axis} of shape {:?} {problem} {count}", dims.as_ref()))
+    pub(crate) fn count(
+        operation: &str,
+        dims: impl AsRef<[usize]>,
+        axis: usize,
+        problem: &str,
+        count: i128,
+    ) -> Self {
+        Self::new(
+            operation,
+            format_args!("axis {axis} of shape {:?} {problem} {count}", dims.as_ref()),
+        )
     }
 
     #[cold]
     #[inline(never)]
-    pub(crate) fn outside(operation: &str, index: impl AsRef<[usize]>, dims: impl AsRef<[usize]>) -> Self {
-        Self::new(operation, format_args!("index {:?} is outside shape {:?}", index.as_ref(), dims.as_ref()))
+    pub(crate) fn outside(
+        operation: &str,
+        index: impl AsRef<[usize]>,
+        dims: impl AsRef<[usize]>,
+    ) -> Self {
+        Self::new(
+            operation,
+            format_args!("index {:?} is outside shape {:?}", index.as_ref(), dims.as_ref()),
+        )
     }
 
     #[cold]
@@ -120,7 +143,10 @@ const MAX_SIZE: usize = isize::MAX as usize / 4;
 
 /// The number of elements. Extents of 0 do not excuse the others, which strides are made of.
 #[inline(always)]
-pub(crate) fn checked_size(operation: &str, dims: impl AsRef<[usize]>) -> Result<usize, ShapeError> {
+pub(crate) fn checked_size(
+    operation: &str,
+    dims: impl AsRef<[usize]>,
+) -> Result<usize, ShapeError> {
     let (mut span, mut empty) = (1usize, false);
     for &extent in dims.as_ref() {
         span = span.saturating_mul(extent.max(1));

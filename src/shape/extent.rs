@@ -10,7 +10,10 @@ use super::{
 /// The length of an axis: a `usize`, or a constant made by [`n!`](crate::n!).
 ///
 /// Its supertraits let code that is generic over an extent use any count given at run time.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not an extent", note = "write a `usize` or `n!(k)`")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an extent",
+    note = "write a `usize` or `n!(k)`"
+)]
 pub trait Extent:
     Copy
     + Debug

@@ -38,7 +38,11 @@ pub trait Layout: Copy + super::sealed::Sealed {
     }
 
     /// The index at `offset` in an array of shape `dims`, or `None` if it lies past the end.
-    fn gamma_inverse<Dims: AsMut<[usize]>>(self, mut offset: usize, mut dims: Dims) -> Option<Dims> {
+    fn gamma_inverse<Dims: AsMut<[usize]>>(
+        self,
+        mut offset: usize,
+        mut dims: Dims,
+    ) -> Option<Dims> {
         let index = dims.as_mut();
         for place in 0..index.len() {
             let slot = &mut index[self.axis(place, index.len())];

@@ -14,13 +14,13 @@ pub mod rules;
 mod tuple;
 
 pub use axis::{Axis, AxisSet, First, HasAxis, InsertAxis, Last, Permutation};
-pub(crate) use error::{OrPanic, checked_size};
 pub use error::ShapeError;
+pub(crate) use error::{OrPanic, checked_size};
 pub use extent::{Const, Constant, Count, Extent, Large, Negative};
 pub use layout::{ColumnMajor, Layout, RowMajor};
+pub use numeral::Numeral;
 #[doc(hidden)]
 pub use numeral::{Literal, Spelled, has_numeral};
-pub use numeral::Numeral;
 pub use rank::{Axes, Rank};
 pub use tuple::{IntoShape, Shape};
 

@@ -11,7 +11,10 @@ use super::{
 };
 
 /// Two extents that must be equal. The result is a constant if either is.
-#[diagnostic::on_unimplemented(message = "extents `{Self}` and `{Other}` differ", label = "these must be equal")]
+#[diagnostic::on_unimplemented(
+    message = "extents `{Self}` and `{Other}` differ",
+    label = "these must be equal"
+)]
 pub trait Same<Other> {
     /// The common extent.
     type Output: Extent;
@@ -136,7 +139,9 @@ where
     S::Without: Align<Other::Without, Output: InsertAxis<Last>>,
     S::Extent: Same<Other::Extent>,
 {
-    type Output = <<S::Without as Align<Other::Without>>::Output as InsertAxis<Last>>::With<<S::Extent as Same<Other::Extent>>::Output>;
+    type Output = <<S::Without as Align<Other::Without>>::Output as InsertAxis<Last>>::With<
+        <S::Extent as Same<Other::Extent>>::Output,
+    >;
     type Left = <S::Without as Align<Other::Without>>::Left;
     type Right = <S::Without as Align<Other::Without>>::Right;
 }
@@ -154,7 +159,9 @@ impl<S: Align<Other, Left = Whole, Right = Whole>, Other> Agree<Other> for S {
 }
 
 /// One shape after another, as in `outer`.
-#[diagnostic::on_unimplemented(message = "shapes `{Self}` and `{Other}` together have more than 8 axes")]
+#[diagnostic::on_unimplemented(
+    message = "shapes `{Self}` and `{Other}` together have more than 8 axes"
+)]
 pub trait Concat<Other> {
     /// Both shapes' extents.
     type Output: Shape;
@@ -278,5 +285,7 @@ where
     S::Extent: ExtentSum<Other::Extent>,
     S::Without: Agree<Other::Without, Output: InsertAxis<A>>,
 {
-    type Output = <<S::Without as Agree<Other::Without>>::Output as InsertAxis<A>>::With<<S::Extent as ExtentSum<Other::Extent>>::Output>;
+    type Output = <<S::Without as Agree<Other::Without>>::Output as InsertAxis<A>>::With<
+        <S::Extent as ExtentSum<Other::Extent>>::Output,
+    >;
 }

@@ -10,7 +10,10 @@ use super::{
 
 /// A tuple of 0 to 8 [`Extent`]s. Its supertraits let generic code combine operands of one shape,
 /// and scalars.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a shape", note = "write it as `shape![3, _]`")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a shape",
+    note = "write it as `shape![3, _]`"
+)]
 pub trait Shape:
     Copy
     + Debug
@@ -25,9 +28,26 @@ pub trait Shape:
     /// The number of axes, as a type.
     type Rank: Rank;
     /// `[usize; RANK]`: extents or an index.
-    type Dims: Copy + Debug + Default + Eq + Hash + Send + Sync + AsRef<[usize]> + AsMut<[usize]> + IndexMut<usize, Output = usize>;
+    type Dims: Copy
+        + Debug
+        + Default
+        + Eq
+        + Hash
+        + Send
+        + Sync
+        + AsRef<[usize]>
+        + AsMut<[usize]>
+        + IndexMut<usize, Output = usize>;
     /// `[isize; RANK]`.
-    type Strides: Copy + Debug + Default + Eq + Send + Sync + AsRef<[isize]> + AsMut<[isize]> + IndexMut<usize, Output = isize>;
+    type Strides: Copy
+        + Debug
+        + Default
+        + Eq
+        + Send
+        + Sync
+        + AsRef<[isize]>
+        + AsMut<[isize]>
+        + IndexMut<usize, Output = isize>;
     /// The shape of this rank with no constants.
     type Runtime: Shape<Rank = Self::Rank, Dims = Self::Dims, Strides = Self::Strides>;
     /// The extents in reverse order.
@@ -49,7 +69,8 @@ pub trait Shape:
     /// The shape with these extents, if the rank and every constant agree with them.
     #[inline]
     fn from_dims(dims: &[usize]) -> Option<Self> {
-        let fits = dims.len() == Self::RANK && dims.iter().zip(Self::KNOWN).all(|(&n, known)| known.is_none_or(|k| k == n));
+        let fits = dims.len() == Self::RANK
+            && dims.iter().zip(Self::KNOWN).all(|(&n, known)| known.is_none_or(|k| k == n));
         fits.then(|| Self::from_fn(|axis| dims[axis]))
     }
 }
@@ -125,7 +146,9 @@ macro_rules! reversed {
 }
 
 macro_rules! runtime {
-    ($extent:ident) => { usize };
+    ($extent:ident) => {
+        usize
+    };
 }
 
 macro_rules! shapes {

@@ -39,9 +39,11 @@ impl Atom {
                 let (least, greatest) = index.range();
                 (least.div_euclid(*by as isize), greatest.div_euclid(*by as isize))
             }
-            Self::Loop(Loop { extent, .. }) | Self::Mod(_, extent) | Self::Clamp(_, extent) | Self::Reflect(_, extent) | Self::Data(_, extent) => {
-                (0, extent.saturating_sub(1) as isize)
-            }
+            Self::Loop(Loop { extent, .. })
+            | Self::Mod(_, extent)
+            | Self::Clamp(_, extent)
+            | Self::Reflect(_, extent)
+            | Self::Data(_, extent) => (0, extent.saturating_sub(1) as isize),
         }
     }
 }
@@ -89,18 +91,24 @@ impl Mul<isize> for Index {
 
     fn mul(self, by: isize) -> Self {
         let terms = self.terms.into_iter().map(|(factor, atom)| (factor.wrapping_mul(by), atom));
-        Self { constant: self.constant.wrapping_mul(by), terms: terms.filter(|&(factor, _)| factor != 0).collect() }
+        Self {
+            constant: self.constant.wrapping_mul(by),
+            terms: terms.filter(|&(factor, _)| factor != 0).collect(),
+        }
     }
 }
 
 impl Index {
     /// Bounds on the value over all steps of the loops, both included.
     pub fn range(&self) -> (isize, isize) {
-        self.terms.iter().fold((self.constant, self.constant), |(least, greatest), (factor, atom)| {
-            let (a, b) = atom.range();
-            let (a, b) = (a.saturating_mul(*factor), b.saturating_mul(*factor));
-            (least.saturating_add(a.min(b)), greatest.saturating_add(a.max(b)))
-        })
+        self.terms.iter().fold(
+            (self.constant, self.constant),
+            |(least, greatest), (factor, atom)| {
+                let (a, b) = atom.range();
+                let (a, b) = (a.saturating_mul(*factor), b.saturating_mul(*factor));
+                (least.saturating_add(a.min(b)), greatest.saturating_add(a.max(b)))
+            },
+        )
     }
 
     /// The change for one step of a loop, away from any wrap or edge.
@@ -123,7 +131,8 @@ impl Index {
     /// The quotient, rounded down, and the remainder.
     fn divide(self, by: usize) -> (Self, Self) {
         let divisor = by.max(1) as isize;
-        let (whole, rest): (Vec<_>, Vec<_>) = self.terms.into_iter().partition(|(factor, _)| factor % divisor == 0);
+        let (whole, rest): (Vec<_>, Vec<_>) =
+            self.terms.into_iter().partition(|(factor, _)| factor % divisor == 0);
         let terms = whole.into_iter().map(|(factor, atom)| (factor / divisor, atom)).collect();
         let rest = Self { constant: self.constant, terms: rest };
         let (least, greatest) = rest.range();

@@ -199,7 +199,9 @@ impl Stage {
     /// The extents of the array that the stage fills.
     pub fn dims(&self) -> Vec<usize> {
         let mut dims: Vec<usize> = self.loops.iter().map(|this| this.extent).collect();
-        if let Some((axis, Transform::Kth(_) | Transform::ArgMax | Transform::ArgMin)) = self.transform {
+        if let Some((axis, Transform::Kth(_) | Transform::ArgMax | Transform::ArgMin)) =
+            self.transform
+        {
             dims[axis] = 1;
         }
         dims
@@ -210,7 +212,8 @@ impl Program {
     pub(crate) fn new(mut inputs: Vec<Input>, mut stages: Vec<Stage>) -> Self {
         // The letters from `i` on are the loops'.
         for (number, input) in inputs.iter_mut().enumerate() {
-            input.name = "bcdefgh".get(number..=number).map_or_else(|| format!("x{number}"), str::to_owned);
+            input.name =
+                "bcdefgh".get(number..=number).map_or_else(|| format!("x{number}"), str::to_owned);
         }
         let last = stages.len() - 1;
         for (number, stage) in stages.iter_mut().enumerate() {
@@ -230,7 +233,10 @@ impl Program {
     /// Gives the input that is `array`, if there is one, this name.
     #[must_use]
     pub fn name(mut self, name: &str, array: &impl Viewable) -> Self {
-        self.inputs.iter_mut().filter(|input| input.is(array)).for_each(|input| input.name = name.into());
+        self.inputs
+            .iter_mut()
+            .filter(|input| input.is(array))
+            .for_each(|input| input.name = name.into());
         self
     }
 
