@@ -70,11 +70,11 @@ unsafe fn whole_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>, end: usize) {
                         }
                     }
                     let mut rest = terms;
-                    while let [term, later @ ..] = rest {
+                    while let &[term, ref later @ ..] = rest {
                         let from = samples.offset(term.offset);
                         rest = later;
                         if const { L::SLIDES }
-                            && let [second, later @ ..] = rest
+                            && let &[second, ref later @ ..] = rest
                             && second.offset == term.offset + 1
                         {
                             rest = later;
@@ -82,11 +82,11 @@ unsafe fn whole_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>, end: usize) {
                             for v in 0..vectors {
                                 let count = if v + 1 < vectors { len } else { 1 };
                                 let next = lanes.load(from.add((v + 1) * len), count);
-                                lanes.accumulate(&mut totals[v], term.tap, &vector, len);
+                                lanes.accumulate(&mut totals[v..][..1], &term.tap, &[vector], len);
                                 lanes.accumulate(
-                                    &mut totals[v],
-                                    second.tap,
-                                    &lanes.slide(vector, next),
+                                    &mut totals[v..][..1],
+                                    &second.tap,
+                                    &[lanes.slide(vector, next)],
                                     len,
                                 );
                                 vector = next;
@@ -94,7 +94,7 @@ unsafe fn whole_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>, end: usize) {
                         } else {
                             for v in 0..vectors {
                                 let vector = lanes.load(from.add(v * len), len);
-                                lanes.accumulate(&mut totals[v], term.tap, &vector, len);
+                                lanes.accumulate(&mut totals[v..][..1], &term.tap, &[vector], len);
                             }
                         }
                     }
@@ -142,11 +142,11 @@ unsafe fn edge_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>, start: usize) {
                         totals[v] = lanes.resume(place.1, place.2);
                     }
                 }
-                for term in terms {
+                for &term in terms {
                     for v in 0..vectors {
                         let (samples, _, count) = places[v];
                         let vector = lanes.load(samples.offset(term.offset), count);
-                        lanes.accumulate(&mut totals[v], term.tap, &vector, count);
+                        lanes.accumulate(&mut totals[v..][..1], &term.tap, &[vector], count);
                     }
                 }
                 for v in 0..vectors {

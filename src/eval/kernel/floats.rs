@@ -1,20 +1,23 @@
-//! Lanes for sums of products of `f32` or `f64`, real or complex.
+//! Lanes for the built-in operator pairs on `f32` or `f64`, real or complex.
 
-use core::{any::TypeId, marker::PhantomData, mem::transmute_copy};
+use core::{any::TypeId, hint::black_box, marker::PhantomData, mem::transmute_copy};
 
-use fearless_simd::{Simd, SimdBase, SimdFloat, SimdFloatElement};
+use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdFloatElement, SimdMask};
 use num_complex::Complex;
 
-use super::lanes::{Lanes, register_bytes};
+use super::lanes::{Lanes, keep_order, prefetch, register_bytes};
+use crate::element::{Binary, Op, Real, Semiring};
 
-/// Explicit vectors of `Part`. Each of the other types is `Part` or `Complex<Part>`.
+/// Explicit vectors of `Part`. Each element type is `Part` or, for sums, `Complex<Part>`.
 ///
 /// Complex inputs stay interleaved. A complex factor keeps one total for its real part and one for
 /// its imaginary part, so the inner loop is the real one and only `finish` shuffles.
 #[derive(Clone, Copy)]
-pub struct Floats<S, Part, Factor, Input, Output> {
+pub struct Floats<S, Pair, Part, Factor, Input, Output, const TAME: bool> {
     simd: S,
-    types: PhantomData<(Part, Factor, Input, Output)>,
+    /// 1, unknown to the compiler where `ADDS_BY_FMA`.
+    one: Part,
+    types: PhantomData<(Pair, Part, Factor, Input, Output)>,
 }
 
 /// Whether `T` is `Part` or `Complex<Part>`.
@@ -23,20 +26,36 @@ pub fn is_made_of<Part: 'static, T: 'static>() -> bool {
     TypeId::of::<T>() == TypeId::of::<Part>() || TypeId::of::<T>() == TypeId::of::<Complex<Part>>()
 }
 
-impl<S: Simd, Part: SimdFloatElement, Factor, Input, Output>
-    Floats<S, Part, Factor, Input, Output>
+impl<
+    S: Simd,
+    Pair: Semiring<f32>,
+    Part: SimdFloatElement + Real,
+    Factor,
+    Input,
+    Output,
+    const TAME: bool,
+> Floats<S, Pair, Part, Factor, Input, Output, TAME>
 {
+    const SUMS: bool = matches!(Pair::Add::OP, Op::Add);
+    /// Sums of infinities are NaN only if both signs occur, so the one that means "no path" is tame.
+    const SHUNS_LOWEST: bool = !matches!((Pair::Add::OP, Pair::Mul::OP), (Op::Max, Op::Add));
+    const SHUNS_HIGHEST: bool = !matches!(Pair::Add::OP, Op::Min);
+    /// On AMD, `min` and `+` queue for the same units while those that multiply stand idle.
+    const ADDS_BY_FMA: bool = matches!(Pair::Mul::OP, Op::Add) && register_bytes::<S>() == 64;
     const COMPLEX_FACTOR: bool = size_of::<Factor>() > size_of::<Part>();
     const COMPLEX_INPUT: bool = size_of::<Input>() > size_of::<Part>();
     const PARTS: usize = register_bytes::<S>() / size_of::<Part>();
     const HAS_32_REGISTERS: bool = register_bytes::<S>() == 64 || cfg!(target_arch = "aarch64");
-    const REGISTERS_PER_TOTAL: usize = if Self::COMPLEX_FACTOR { 2 } else { 1 };
+    /// A guarded total needs a second register for the term on its way in.
+    const REGISTERS_PER_TOTAL: usize =
+        if Self::COMPLEX_FACTOR || !(Self::SUMS || TAME) { 2 } else { 1 };
 
     /// # Safety
     /// [`is_made_of`] holds for all three types, and `Output` is complex just if another is (E2).
     #[inline(always)]
     pub unsafe fn new(simd: S) -> Self {
-        Self { simd, types: PhantomData }
+        let one = Part::from(1i8);
+        Self { simd, one: if Self::ADDS_BY_FMA { black_box(one) } else { one }, types: PhantomData }
     }
 
     #[inline(always)]
@@ -44,15 +63,43 @@ impl<S: Simd, Part: SimdFloatElement, Factor, Input, Output>
         SimdBase::splat(self.simd, part)
     }
 
-    /// Loads the first `parts` lanes.
+    #[inline(always)]
+    fn add(&self, total: Part::Native<S>, term: Part::Native<S>) -> Part::Native<S> {
+        // A NaN total stays: x86's `min` and `max` return their second operand if either is NaN.
+        let best = match (Pair::Add::OP, cfg!(target_arch = "x86_64")) {
+            (Op::Min, true) => term.min(total),
+            (Op::Max, true) => term.max(total),
+            (Op::Min, false) => term.simd_lt(total).select(term, total),
+            (Op::Max, false) => term.simd_gt(total).select(term, total),
+            _ => return total + term,
+        };
+        if TAME { best } else { term.simd_eq(term).select(best, term) }
+    }
+
+    #[inline(always)]
+    fn mul_add(
+        &self,
+        total: Part::Native<S>,
+        factor: Part,
+        vector: Part::Native<S>,
+    ) -> Part::Native<S> {
+        if Self::SUMS {
+            vector.mul_add(self.splat(factor), total)
+        } else if Self::ADDS_BY_FMA {
+            self.add(total, vector.mul_add(self.splat(self.one), self.splat(factor)))
+        } else if const { matches!(Pair::Mul::OP, Op::Add) } {
+            self.add(total, vector + self.splat(factor))
+        } else {
+            self.add(total, vector * self.splat(factor))
+        }
+    }
+
+    /// Loads the first `parts` lanes. The compiler drops a mask that it knows to be full.
     #[inline(always)]
     unsafe fn read(&self, from: *const Part, parts: usize) -> Part::Native<S> {
         // SAFETY: only the `parts` that the caller vouches for are read (E2). A vector is its
         // lanes and nothing else, and the level's token proves that its instructions exist.
         unsafe {
-            if parts == Self::PARTS {
-                return from.cast::<Part::Native<S>>().read_unaligned();
-            }
             #[cfg(target_arch = "x86_64")]
             {
                 use core::arch::x86_64::*;
@@ -65,6 +112,9 @@ impl<S: Simd, Part: SimdFloatElement, Factor, Input, Output>
                     let mask = _mm256_cmpgt_epi32(_mm256_set1_epi32(words as i32), lanes);
                     return transmute_copy(&_mm256_maskload_ps(from.cast(), mask));
                 }
+            }
+            if parts == Self::PARTS {
+                return from.cast::<Part::Native<S>>().read_unaligned();
             }
             SimdBase::from_fn(
                 self.simd,
@@ -86,10 +136,7 @@ impl<S: Simd, Part: SimdFloatElement, Factor, Input, Output>
         // SAFETY: as in `read`, and `to` overlaps no operand (E2, E3).
         unsafe {
             if resumed {
-                vector += self.read(to, parts);
-            }
-            if parts == Self::PARTS {
-                return to.cast::<Part::Native<S>>().write_unaligned(vector);
+                vector = self.add(self.read(to, parts), vector);
             }
             #[cfg(target_arch = "x86_64")]
             if const { register_bytes::<S>() == 64 } {
@@ -99,6 +146,9 @@ impl<S: Simd, Part: SimdFloatElement, Factor, Input, Output>
                     mask,
                     transmute_copy(&vector),
                 );
+            }
+            if parts == Self::PARTS {
+                return to.cast::<Part::Native<S>>().write_unaligned(vector);
             }
             // AVX2's masked store is slow on AMD.
             let from = vector.as_slice().as_ptr();
@@ -113,21 +163,49 @@ impl<S: Simd, Part: SimdFloatElement, Factor, Input, Output>
     }
 }
 
-impl<S: Simd, Part: SimdFloatElement, Factor: Copy, Input: Copy, Output: Copy> Lanes
-    for Floats<S, Part, Factor, Input, Output>
+impl<
+    S: Simd,
+    Pair: Semiring<f32>,
+    Part: SimdFloatElement + Real,
+    Factor: Copy,
+    Input: Copy,
+    Output: Copy,
+    const TAME: bool,
+> Lanes for Floats<S, Pair, Part, Factor, Input, Output, TAME>
 {
     type Factor = Factor;
     type Input = Input;
     type Output = Output;
     type Vector = Part::Native<S>;
     type Totals = Complex<Part::Native<S>>;
+    type Unguarded = Floats<S, Pair, Part, Factor, Input, Output, true>;
 
     const LEN: usize = if Self::COMPLEX_INPUT { Self::PARTS / 2 } else { Self::PARTS };
     const MOST: usize = if Self::HAS_32_REGISTERS { 24 } else { 12 } / Self::REGISTERS_PER_TOTAL;
     const FEWEST: usize = 8 / Self::REGISTERS_PER_TOTAL;
     const WIDEST: usize = if Self::HAS_32_REGISTERS { 4 } else { 2 };
     // Nearly every 64-byte load spans two cache lines, which takes as long as two multiply-adds.
-    const SLIDES: bool = register_bytes::<S>() == 64 && !Self::COMPLEX_FACTOR;
+    const SLIDES: bool = register_bytes::<S>() == 64 && Self::REGISTERS_PER_TOTAL == 1;
+    const GUARDS_NAN: bool = !Self::SUMS && !TAME;
+
+    #[inline(always)]
+    fn unguarded(self) -> Self::Unguarded {
+        Floats { simd: self.simd, one: self.one, types: PhantomData }
+    }
+
+    #[inline(always)]
+    fn is_tame_factor(self, factor: Factor) -> bool {
+        // SAFETY: a factor starts with a part (E2).
+        let part: Part = unsafe { transmute_copy(&factor) };
+        (!Self::SHUNS_LOWEST || part > Part::LOWEST)
+            && (!Self::SHUNS_HIGHEST || part < Part::HIGHEST)
+    }
+
+    #[inline(always)]
+    fn is_tame_vector(self, vector: Self::Vector) -> bool {
+        (!Self::SHUNS_LOWEST || vector.simd_gt(self.splat(Part::LOWEST)).all_true())
+            && (!Self::SHUNS_HIGHEST || vector.simd_lt(self.splat(Part::HIGHEST)).all_true())
+    }
 
     #[inline(always)]
     fn vectorize(self, work: impl FnOnce()) {
@@ -136,8 +214,12 @@ impl<S: Simd, Part: SimdFloatElement, Factor: Copy, Input: Copy, Output: Copy> L
 
     #[inline(always)]
     fn empty(self) -> Self::Totals {
-        let zero = self.splat(Part::default());
-        Complex { re: zero, im: zero }
+        let identity = self.splat(match Pair::Add::OP {
+            Op::Min => Part::HIGHEST,
+            Op::Max => Part::LOWEST,
+            _ => Part::ZERO,
+        });
+        Complex { re: identity, im: identity }
     }
 
     #[inline(always)]
@@ -154,24 +236,29 @@ impl<S: Simd, Part: SimdFloatElement, Factor: Copy, Input: Copy, Output: Copy> L
     #[inline(always)]
     fn accumulate(
         self,
-        totals: &mut Self::Totals,
-        factor: Factor,
-        vector: &Self::Vector,
+        totals: &mut [Self::Totals],
+        factor: &Factor,
+        vectors: &[Self::Vector],
         _: usize,
     ) {
-        let parts = (&raw const factor).cast::<Part>();
-        // SAFETY: a factor is one part, or two if it is complex (E2).
-        unsafe {
-            totals.re = vector.mul_add(self.splat(*parts), totals.re);
-            if Self::COMPLEX_FACTOR {
-                totals.im = vector.mul_add(self.splat(*parts.add(1)), totals.im);
+        // SAFETY: a factor is made of parts (E2).
+        let part = |index| unsafe { *(&raw const *factor).cast::<Part>().add(index) };
+        for v in 0..vectors.len() {
+            totals[v].re = self.mul_add(totals[v].re, part(0), vectors[v]);
+        }
+        keep_order();
+        if Self::COMPLEX_FACTOR {
+            for v in 0..vectors.len() {
+                totals[v].im = self.mul_add(totals[v].im, part(1), vectors[v]);
             }
+            keep_order();
         }
     }
 
-    /// Each block of terms starts from zero, which keeps rounding errors small.
+    /// Each block of terms starts afresh, which keeps rounding errors small. `finish` reads `out`.
     #[inline(always)]
-    unsafe fn resume(self, _: *const Output, _: usize) -> Self::Totals {
+    unsafe fn resume(self, out: *const Output, _: usize) -> Self::Totals {
+        prefetch(out);
         self.empty()
     }
 

@@ -1,5 +1,7 @@
 //! The arithmetic that the kernels are written in.
 
+use core::sync::atomic::{Ordering, compiler_fence};
+
 use fearless_simd::{Simd, SimdBase};
 
 /// Multiplying and adding `LEN` results at once, for one element type, operator pair and level.
@@ -16,6 +18,8 @@ pub trait Lanes: Copy {
     type Vector: Copy;
     /// `LEN` running totals.
     type Totals: Copy;
+    /// The same lanes, for operands that are all *tame*: they cannot make a term NaN.
+    type Unguarded: Lanes<Factor = Self::Factor, Input = Self::Input, Output = Self::Output>;
 
     const LEN: usize;
     /// How many `Totals` stay in registers.
@@ -27,6 +31,18 @@ pub trait Lanes: Copy {
     const WIDEST: usize;
     /// Whether `slide` is quicker than loading again one element further on.
     const SLIDES: bool = false;
+    /// Whether `Unguarded` is quicker.
+    const GUARDS_NAN: bool = false;
+
+    fn unguarded(self) -> Self::Unguarded;
+
+    fn is_tame_factor(self, _: Self::Factor) -> bool {
+        false
+    }
+
+    fn is_tame_vector(self, _: Self::Vector) -> bool {
+        false
+    }
 
     /// Runs `work`, compiled for this level as far as it is inlined.
     fn vectorize(self, work: impl FnOnce());
@@ -41,12 +57,12 @@ pub trait Lanes: Copy {
     /// The vector that starts one element later, given the one that follows it.
     fn slide(self, vector: Self::Vector, next: Self::Vector) -> Self::Vector;
 
-    /// Adds one term to each total.
+    /// Adds one term to each of a row of totals. `count` is that of the last vector.
     fn accumulate(
         self,
-        totals: &mut Self::Totals,
-        factor: Self::Factor,
-        vector: &Self::Vector,
+        totals: &mut [Self::Totals],
+        factor: &Self::Factor,
+        vectors: &[Self::Vector],
         count: usize,
     );
 
@@ -69,6 +85,13 @@ pub trait Lanes: Copy {
     );
 }
 
+/// Keeps the compiler from moving loads past this point, which would spill totals, and from
+/// vectorising the loops around it, which would take gathers. No instruction comes of it.
+#[inline(always)]
+pub fn keep_order() {
+    compiler_fence(Ordering::SeqCst)
+}
+
 /// Work that can run on any lanes of its element types.
 pub trait Task<Factor, Input, Output> {
     /// # Safety
@@ -79,4 +102,16 @@ pub trait Task<Factor, Input, Output> {
 /// The size of a level's vector registers.
 pub const fn register_bytes<S: Simd>() -> usize {
     S::u8s::LEN
+}
+
+/// Asks for the cache line at `address`, which need not be valid.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: x86-64 has the instruction, and it reads nothing (E1).
+    unsafe {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast())
+    }
 }

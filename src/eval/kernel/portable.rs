@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use fearless_simd::Simd;
 
-use super::lanes::{Lanes, register_bytes};
+use super::lanes::{Lanes, keep_order, register_bytes};
 use crate::element::{Binary, Monoid, Op, Order};
 
 /// The instructions that lanes are compiled for.
@@ -88,11 +88,16 @@ where
     type Output = Mul::Output;
     type Vector = [Input; LEN];
     type Totals = [Mul::Output; LEN];
+    type Unguarded = Self;
 
     const LEN: usize = LEN;
     const MOST: usize = S::TOTALS;
     const FEWEST: usize = 1;
     const WIDEST: usize = 1;
+
+    fn unguarded(self) -> Self {
+        self
+    }
 
     #[inline(always)]
     fn vectorize(self, work: impl FnOnce()) {
@@ -118,17 +123,20 @@ where
     #[inline(always)]
     fn accumulate(
         self,
-        totals: &mut Self::Totals,
-        factor: Factor,
-        vector: &Self::Vector,
+        totals: &mut [Self::Totals],
+        factor: &Factor,
+        vectors: &[Self::Vector],
         count: usize,
     ) {
+        // No tile is wider than one vector.
+        let (totals, vector) = (&mut totals[0], &vectors[0]);
         // The user's own operations run once per term, and never in a spare lane.
         let lanes =
             if const { is_built_in(Add::OP) && is_built_in(Mul::OP) } { LEN } else { count };
         for lane in 0..lanes {
-            totals[lane] = self.add.apply(totals[lane], self.mul.apply(factor, vector[lane]));
+            totals[lane] = self.add.apply(totals[lane], self.mul.apply(*factor, vector[lane]));
         }
+        keep_order();
     }
 
     #[inline(always)]

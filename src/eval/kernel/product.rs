@@ -18,6 +18,8 @@ const DEEPEST: usize = 320;
 const PIECE_ROWS: usize = 48;
 /// The size of the packed block.
 const PACKED_BYTES: usize = 512 << 10;
+/// The size of the staged rows that are kept, in L3.
+const KEPT_BYTES: usize = 4 << 20;
 /// An operand up to this size is quick to read in any layout.
 const SMALL_BYTES: usize = 32 << 10;
 /// Packing does not pay for this many rows or fewer.
@@ -98,55 +100,65 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
         let room = capacity::<Input>(PACKED_BYTES) / deepest;
         let pitch = panel.min(room).min(results.cols);
         let widest = even_share(results.cols, room - room % pitch, pitch);
-        let tallest = PIECE_ROWS.min(results.rows).min(capacity::<Factor>(PACKED_BYTES) / deepest);
+        let most_rows = capacity::<Factor>(KEPT_BYTES) / deepest;
+        let tallest = PIECE_ROWS.min(results.rows).min(most_rows);
+        // Staged rows are kept for the later blocks of columns, if there are any.
+        let keeps = factors.is_none() && widest < results.cols;
+        let band = if keeps { even_share(results.rows, most_rows, 1) } else { results.rows };
 
         // SAFETY: each rectangle lies inside its operand (E1), and the sizes above keep it inside
         // its scratch space (E2).
-        let compute = |factor_room, input_room: *mut Input| unsafe {
-            for (k, depth) in pieces(self.depth.len(), deepest) {
-                let term = self.depth.start + k;
-                for (col, cols) in pieces(results.cols, widest) {
-                    let (inputs, panel_stride) = match inputs {
-                        Some(inputs) => (inputs.from(k, col), panel),
-                        None => {
-                            for (start, cols) in pieces(cols, pitch) {
-                                let rect = Rect {
-                                    row: term,
-                                    col: results.col + col + start,
-                                    rows: depth,
-                                    cols,
-                                };
-                                staged(self.inputs, rect, input_room.add(start * depth), pitch);
-                            }
-                            (Block::dense(input_room, pitch), pitch * depth)
-                        }
+        let compute = |factor_room: *mut Factor, input_room, (top, rows), (k, depth)| unsafe {
+            let term = self.depth.start + k;
+            for (col, cols) in pieces(results.cols, widest) {
+                let block = Rect { row: term, col: results.col + col, rows: depth, cols };
+                let (inputs, panel_stride) = match inputs {
+                    Some(inputs) => (inputs.from(k, col), panel),
+                    None => (self.packed(block, input_room, pitch), pitch * depth),
+                };
+                for (below, rows) in pieces(rows, tallest) {
+                    let row = top + below;
+                    let rect = Rect { row: results.row + row, col: term, rows, cols: depth };
+                    let room = factor_room.add(if keeps { below * depth } else { 0 });
+                    let factors = match factors {
+                        Some(factors) => factors.from(row, k),
+                        None if col > 0 => Block::dense(room, depth).strided(),
+                        None => staged(self.factors, rect, room, depth),
                     };
-                    for (row, rows) in pieces(results.rows, tallest) {
-                        let rect = Rect { row: results.row + row, col: term, rows, cols: depth };
-                        let factors = match factors {
-                            Some(factors) => factors.from(row, k),
-                            None => staged(self.factors, rect, factor_room, depth),
-                        };
-                        let (out, resumed) = (self.out.from(row, col), k > 0);
-                        (tiles.multiply)(&Piece {
-                            factors,
-                            inputs,
-                            panel_stride,
-                            rows,
-                            cols,
-                            depth,
-                            out,
-                            resumed,
-                        });
-                    }
+                    let (out, resumed) = (self.out.from(row, col), k > 0);
+                    (tiles.multiply)(&Piece {
+                        factors,
+                        inputs,
+                        panel_stride,
+                        rows,
+                        cols,
+                        depth,
+                        out,
+                        resumed,
+                    });
                 }
             }
         };
-        with_scratch(if factors.is_some() { 0 } else { tallest * deepest }, |factor_room| {
+        let staged_rows = if keeps { band } else { tallest };
+        with_scratch(if factors.is_some() { 0 } else { staged_rows * deepest }, |factor_room| {
             with_scratch(if inputs.is_some() { 0 } else { widest * deepest }, |input_room| {
-                compute(factor_room, input_room)
+                for rows in pieces(results.rows, band) {
+                    for terms in pieces(self.depth.len(), deepest) {
+                        compute(factor_room, input_room, rows, terms)
+                    }
+                }
             })
         })
+    }
+
+    /// Computes a `block` of the inputs into `room`, as one panel of `pitch` columns after another.
+    unsafe fn packed(&self, block: Rect, room: *mut Input, pitch: usize) -> Block<Input> {
+        for (start, cols) in pieces(block.cols, pitch) {
+            let panel = Rect { col: block.col + start, cols, ..block };
+            // SAFETY: passed on from the caller (E1, E2).
+            unsafe { staged(self.inputs, panel, room.add(start * block.rows), pitch) };
+        }
+        Block::dense(room, pitch)
     }
 }
 

@@ -41,24 +41,68 @@ const fn height<L: Lanes>(vectors: usize, tall: bool) -> usize {
 /// The piece's operands and destination are valid for its extents (E2, E3).
 #[inline(always)]
 pub unsafe fn multiply<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
-    let mut done = 0;
-    let mut take = |width: usize| {
-        let start = done;
-        done += (piece.cols - done) / width * width;
-        start..done
-    };
+    // SAFETY: passed on from the caller (E2, E3).
+    unsafe {
+        if const { L::GUARDS_NAN } && piece.rows >= TALLEST && is_tame(lanes, piece) {
+            all_columns(lanes.unguarded(), piece)
+        } else {
+            all_columns(lanes, piece)
+        }
+    }
+}
+
+/// Whether the operands show that no term is NaN.
+#[inline(never)]
+unsafe fn is_tame<L: Lanes>(lanes: L, piece: &PieceOf<L>) -> bool {
+    let mut tame = false;
+    // SAFETY: every address is that of a row, column and term of the piece (E2).
+    lanes.vectorize(
+        #[inline(always)]
+        || unsafe {
+            let Piece { factors, inputs, panel_stride, rows, cols, depth, .. } = *piece;
+            let mut all = true;
+            for row in 0..rows {
+                for k in 0..depth {
+                    all &= lanes.is_tame_factor(*factors.at(row, k));
+                }
+            }
+            for (col, cols) in pieces(cols, panel_width::<L>()) {
+                let panel = inputs.from(0, col / panel_width::<L>() * panel_stride);
+                for (col, count) in pieces(cols, L::LEN) {
+                    all = all
+                        && (0..depth).all(
+                            #[inline(always)]
+                            |k| lanes.is_tame_vector(lanes.load(panel.row(k).add(col), count)),
+                        );
+                }
+            }
+            tame = all;
+        },
+    );
+    tame
+}
+
+/// Covers whole panels with the widest tiles, and what is left with the tiles that fit it best.
+#[inline(always)]
+unsafe fn all_columns<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
+    let whole = piece.cols - piece.cols % panel_width::<L>();
+    let (rest, vectors) = (whole..piece.cols, (piece.cols - whole).div_ceil(L::LEN));
     // SAFETY: the ranges divide up the piece's columns (E2, E3).
     unsafe {
         if const { L::WIDEST == 4 } {
-            columns::<L, 4, false>(lanes, piece, take(4 * L::LEN));
-        }
-        if const { L::WIDEST >= 2 } {
-            columns::<L, 2, false>(lanes, piece, take(2 * L::LEN));
+            columns::<L, 4, false>(lanes, piece, 0..whole);
+            match vectors {
+                3 => return columns::<L, 3, true>(lanes, piece, rest),
+                2 | 4 => return columns::<L, 2, true>(lanes, piece, rest),
+                _ => {}
+            }
+        } else if const { L::WIDEST == 2 } {
+            columns::<L, 2, false>(lanes, piece, 0..whole);
         } else {
-            columns::<L, 1, false>(lanes, piece, take(L::LEN));
+            columns::<L, 1, false>(lanes, piece, 0..whole);
         }
         if const { panel_width::<L>() > 1 } {
-            columns::<L, 1, true>(lanes, piece, take(1));
+            columns::<L, 1, true>(lanes, piece, rest);
         }
     }
 }
@@ -88,7 +132,8 @@ unsafe fn columns<L: Lanes, const VECTORS: usize, const RAGGED: bool>(
     }
 }
 
-/// Covers `rows × cols` with tiles of one shape. Only `RAGGED` ones may have spare lanes.
+/// Covers `rows × cols` with tiles of one shape. If they are `RAGGED`, then `cols` lie in one panel
+/// and the last vector of a tile may have spare lanes; if not, `cols` are whole panels.
 #[inline(never)]
 #[allow(clippy::needless_range_loop, reason = "constant bounds keep the arrays in registers")]
 unsafe fn tiles<L: Lanes, const VECTORS: usize, const RAGGED: bool, const TALL: bool>(
@@ -101,42 +146,43 @@ unsafe fn tiles<L: Lanes, const VECTORS: usize, const RAGGED: bool, const TALL: 
     lanes.vectorize(
         #[inline(always)]
         move || unsafe {
-            let height = const { height::<L>(VECTORS, TALL) };
-            let Piece { factors, inputs, panel_stride, depth, out, resumed, .. } = *piece;
-            for (row, live) in pieces(rows.len(), height) {
-                let row = rows.start + row;
+            let (height, width) = const { (height::<L>(VECTORS, TALL), VECTORS * L::LEN) };
+            let Piece { factors, panel_stride, depth, resumed, .. } = *piece;
+            let mut row = rows.start;
+            while row < rows.end {
                 // Spare rows repeat the last, and are not stored.
-                let live = if const { L::FEWEST == 1 } { height } else { live };
-                let mut starts = [factors.first; TALLEST];
-                for r in 0..height {
-                    starts[r] = factors.at(row + r.min(live - 1), 0);
+                let live =
+                    if const { L::FEWEST == 1 } { height } else { height.min(rows.end - row) };
+                let mut offsets = [0; TALLEST];
+                for r in 1..height {
+                    offsets[r] = offsets[r - 1] + if r < live { factors.row_stride } else { 0 };
                 }
-                for (col, width) in pieces(cols.len(), VECTORS * L::LEN) {
-                    let col = cols.start + col;
-                    let count = if RAGGED { width } else { L::LEN };
-                    let out = out.from(row, col);
-                    let panel = col / panel_width::<L>() * panel_stride;
-                    let inputs = inputs.from(0, panel + col % panel_width::<L>());
+                let mut inputs =
+                    piece.inputs.from(0, cols.start / panel_width::<L>() * panel_stride);
+                let mut col = cols.start;
+                while col < cols.end {
+                    let last =
+                        if RAGGED { L::LEN.min(cols.end - col - (width - L::LEN)) } else { L::LEN };
+                    let count = |v| if v + 1 < VECTORS { L::LEN } else { last };
+                    let out = piece.out.from(row, col);
 
                     let mut totals = [[lanes.empty(); VECTORS]; TALLEST];
                     if resumed {
                         for r in 0..height {
                             for v in 0..VECTORS {
                                 let from = out.row(r.min(live - 1)).add(v * L::LEN);
-                                totals[r][v] = lanes.resume(from, count);
+                                totals[r][v] = lanes.resume(from, count(v));
                             }
                         }
                     }
                     for k in 0..depth {
-                        let mut vectors = [lanes.load(inputs.row(k), count); VECTORS];
+                        let mut vectors = [lanes.load(inputs.row(k), count(0)); VECTORS];
                         for v in 1..VECTORS {
-                            vectors[v] = lanes.load(inputs.row(k).add(v * L::LEN), count);
+                            vectors[v] = lanes.load(inputs.row(k).add(v * L::LEN), count(v));
                         }
                         for r in 0..height {
-                            let factor = *starts[r].offset(k as isize * factors.col_stride);
-                            for v in 0..VECTORS {
-                                lanes.accumulate(&mut totals[r][v], factor, &vectors[v], count);
-                            }
+                            let factor = &*factors.at(row, k).offset(offsets[r]);
+                            lanes.accumulate(&mut totals[r], factor, &vectors, last);
                         }
                     }
                     for r in 0..height {
@@ -145,13 +191,16 @@ unsafe fn tiles<L: Lanes, const VECTORS: usize, const RAGGED: bool, const TALL: 
                                 lanes.finish(
                                     totals[r][v],
                                     out.row(r).add(v * L::LEN),
-                                    count,
+                                    count(v),
                                     resumed,
                                 );
                             }
                         }
                     }
+                    inputs = inputs.from(0, if RAGGED { width } else { panel_stride });
+                    col += width;
                 }
+                row += height;
             }
         },
     )

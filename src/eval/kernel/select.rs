@@ -8,7 +8,10 @@ use super::{
     lanes::Task,
     portable::{NoVectors, Portable},
 };
-use crate::element::{Binary, Element, ElementType, Format, Monoid, Op, Order, simd::vectorized};
+use crate::element::{
+    Binary, Element, ElementType, Format, MaxPlus, MaxTimes, MinPlus, Monoid, Op, Order, PlusTimes,
+    Real, simd::vectorized,
+};
 
 /// An operation with its operands exchanged.
 #[derive(Clone, Copy)]
@@ -44,10 +47,10 @@ pub unsafe fn run<Factor: Element, Input: Element, Add, Mul>(
     }
     // SAFETY: passed on from the caller (E1, E2, E3).
     unsafe {
-        let done = if const { is_float_dot::<f32, Factor, Input, Add, Mul>() } {
-            on_floats::<f32, _, _, _>(task)
-        } else if const { is_float_dot::<f64, Factor, Input, Add, Mul>() } {
-            on_floats::<f64, _, _, _>(task)
+        let done = if const { has_float_lanes::<f32, Factor, Input, Add, Mul>() } {
+            on_floats::<f32, _, _, Add, Mul>(task)
+        } else if const { has_float_lanes::<f64, Factor, Input, Add, Mul>() } {
+            on_floats::<f64, _, _, Add, Mul>(task)
         } else if const { fills_a_line::<Mul::Output>(64) } {
             return portable!(64);
         } else if const { fills_a_line::<Mul::Output>(32) } {
@@ -81,35 +84,53 @@ const fn float_parts<Part, T: Element>() -> usize {
     if same && size_of::<T>() == parts * size_of::<Part>() { parts } else { 0 }
 }
 
-/// Whether the types describe an ordinary sum of products of `Part`, real or complex.
-const fn is_float_dot<Part, Factor: Element, Input: Element, Add, Mul>() -> bool
+/// Whether the types describe a built-in operator pair on `Part`.
+const fn has_float_lanes<Part, Factor: Element, Input: Element, Add, Mul>() -> bool
 where
     Add: Monoid<Mul::Output>,
     Mul: Binary<Factor, Input>,
 {
     let operands = (float_parts::<Part, Factor>(), float_parts::<Part, Input>());
-    matches!((Add::OP, Add::ORDER, Mul::OP), (Op::Add, Order::Blocked, Op::Mul))
+    matches!(Add::ORDER, Order::Blocked)
         && matches!(
-            (operands, float_parts::<Part, Mul::Output>()),
-            ((1, 1), 1) | ((1, 2) | (2, 1) | (2, 2), 2)
+            (Add::OP, Mul::OP, operands, float_parts::<Part, Mul::Output>()),
+            (Op::Add | Op::Max, Op::Mul, (1, 1), 1)
+                | (Op::Min | Op::Max, Op::Add, (1, 1), 1)
+                | (Op::Add, Op::Mul, (1, 2) | (2, 1) | (2, 2), 2)
         )
 }
 
 /// Runs `task`, unless a type is the user's own and only describes itself as a float.
 #[inline]
-unsafe fn on_floats<
-    Part: SimdFloatElement + Element,
-    Factor: Element,
-    Input: Element,
-    Output: Element,
->(
-    task: &impl Task<Factor, Input, Output>,
-) -> bool {
-    let genuine =
-        is_made_of::<Part, Factor>() && is_made_of::<Part, Input>() && is_made_of::<Part, Output>();
+unsafe fn on_floats<Part, Factor: Element, Input: Element, Add, Mul>(
+    task: &impl Task<Factor, Input, Mul::Output>,
+) -> bool
+where
+    Part: SimdFloatElement + Real,
+    Add: Monoid<Mul::Output>,
+    Mul: Binary<Factor, Input>,
+{
+    macro_rules! floats {
+        ($pair:ty) => {
+            vectorized!(simd => task.run(Floats::<_, $pair, Part, _, _, _, false>::new(simd)))
+        };
+    }
+    let genuine = is_made_of::<Part, Factor>()
+        && is_made_of::<Part, Input>()
+        && is_made_of::<Part, Mul::Output>();
     if genuine {
-        // SAFETY: the types were just checked, and `is_float_dot` has matched their sizes (E2).
-        unsafe { vectorized!(simd => task.run(Floats::<_, Part, _, _, _>::new(simd))) }
+        // SAFETY: the types were just checked, and `has_float_lanes` has matched their sizes (E2).
+        unsafe {
+            if const { matches!(Add::OP, Op::Add) } {
+                floats!(PlusTimes)
+            } else if const { matches!(Add::OP, Op::Min) } {
+                floats!(MinPlus)
+            } else if const { matches!(Mul::OP, Op::Add) } {
+                floats!(MaxPlus)
+            } else {
+                floats!(MaxTimes)
+            }
+        }
     }
     genuine
 }

@@ -6,7 +6,8 @@ use num_complex::Complex;
 use super::{fir, gemm};
 use crate::{
     element::{
-        Binary, Element, ElementType, Format, MinPlus, Monoid, PlusTimes, Semiring, Starting,
+        Binary, Element, ElementType, Format, MaxPlus, MaxTimes, MinPlus, Monoid, PlusTimes,
+        Semiring, Starting,
         ops::{Closure, Plus},
         simd::Level,
     },
@@ -163,7 +164,7 @@ fn agrees_with_loops<A: Element, B: Element, P: Semiring<A, B, Output: Debug + P
     right: fn(&mut Dice) -> B,
 ) {
     let dice = &mut Dice(size_of::<(A, B, P::Output)>() as u64);
-    let mut shapes = vec![[1, 1, 1], [9, 67, 330], [53, 3, 200], [10, 530, 17], [2, 2, 17_000]];
+    let mut shapes = vec![[1, 1, 1], [9, 67, 330], [53, 3, 200], [2, 530, 250], [2, 2, 17_000]];
     shapes.extend((0..12).map(|_| [20, 130, 12].map(|most| 1 + dice.below(most))));
     for shape @ [rows, cols, depth] in shapes {
         let swapped = dice.below(2) == 1;
@@ -230,8 +231,11 @@ fn widening_integers() {
 }
 
 #[test]
-fn min_plus() {
-    agrees_with_loops(MinPlus, |dice| dice.below(999) as f32, |dice| dice.below(999) as f32);
+fn least_and_greatest_totals() {
+    let spread = |dice: &mut Dice| dice.below(999) as f32 - 500.0;
+    agrees_with_loops(MinPlus, spread, spread);
+    agrees_with_loops(MaxPlus, spread, spread);
+    agrees_with_loops(MaxTimes, spread, spread);
 }
 
 #[test]
@@ -296,6 +300,35 @@ fn a_nan_reaches_only_its_own_windows() {
             assert!((0..sums.len()).filter(|&at| sums[at].is_nan()).eq(296..=300), "{level:?}");
         }
     }
+}
+
+#[test]
+fn a_nan_term_reaches_least_and_greatest_totals() {
+    fn check<P: Semiring<f32, Output = f32>>(pair: P, factor: f32, input: f32) {
+        // In the first block of terms and in the second.
+        for k in [0, 329] {
+            let mut a = Operand::new([9, 330], Layout::Rows, || 1.0);
+            let mut b = Operand::new([330, 5], Layout::Rows, || 1.0);
+            (a.values[8 * 330 + k], b.values[k * 5 + 4]) = (factor, input);
+            let expected = naive(pair, [9, 5, 330], |i, j, k| (a.get(i, k), b.get(k, j)));
+            assert!(expected[9 * 5 - 1].is_nan());
+            let numbers = |totals: &[f32]| -> Vec<_> {
+                totals.iter().map(|&total| (!total.is_nan()).then_some(total)).collect()
+            };
+            for level in Level::available() {
+                assert_eq!(
+                    numbers(&level.run(|| product(pair, &a, &b, false))),
+                    numbers(&expected)
+                );
+            }
+        }
+    }
+    check(MinPlus, f32::NAN, 1.0);
+    check(MinPlus, f32::INFINITY, f32::NEG_INFINITY);
+    check(MaxPlus, 1.0, f32::NAN);
+    check(MaxPlus, f32::INFINITY, f32::NEG_INFINITY);
+    check(MaxTimes, 0.0, f32::INFINITY);
+    check(MaxTimes, f32::NEG_INFINITY, 0.0);
 }
 
 #[test]
