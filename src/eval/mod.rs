@@ -14,5 +14,7 @@ pub mod block;
 pub mod copy;
 #[cfg(feature = "fft")]
 pub mod fft;
+mod hint;
 pub mod kernel;
+mod pieces;
 pub mod pool;

@@ -5,11 +5,12 @@ use core::slice;
 use super::{
     filter_tiles::{Piece, Term, filter, tile_width},
     lanes::{Lanes, Task},
-    scratch::{STACK_BYTES, capacity, pieces, staged, with_scratch},
+    scratch::{STACK_BYTES, capacity, staged, with_scratch},
 };
 use crate::eval::{
     block::{Block, Matrix, Rect, Strided},
     copy::copy,
+    pieces::pieces,
 };
 
 /// The most terms that are summed in registers.

@@ -1,7 +1,7 @@
 //! One piece of a filter's output, computed in register tiles.
 
-use super::{lanes::Lanes, scratch::pieces};
-use crate::eval::block::Block;
+use super::lanes::Lanes;
+use crate::eval::{block::Block, pieces::pieces};
 
 /// The most vectors in a tile.
 const WIDEST: usize = 8;

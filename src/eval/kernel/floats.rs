@@ -5,8 +5,9 @@ use core::{any::TypeId, hint::black_box, marker::PhantomData, mem::transmute_cop
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdFloatElement, SimdMask};
 use num_complex::Complex;
 
-use super::lanes::{Lanes, keep_order, prefetch, register_bytes};
+use super::lanes::{Lanes, register_bytes};
 use crate::element::{Binary, Op, Real, Semiring};
+use crate::eval::hint::{keep_order, prefetch};
 
 /// Explicit vectors of `Part`. Each element type is `Part` or, for sums, `Complex<Part>`.
 ///

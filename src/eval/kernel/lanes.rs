@@ -1,7 +1,5 @@
 //! The arithmetic that the kernels are written in.
 
-use core::sync::atomic::{Ordering, compiler_fence};
-
 use fearless_simd::{Simd, SimdBase};
 
 /// Multiplying and adding `LEN` results at once, for one element type, operator pair and level.
@@ -85,13 +83,6 @@ pub trait Lanes: Copy {
     );
 }
 
-/// Keeps the compiler from moving loads past this point, which would spill totals, and from
-/// vectorising the loops around it, which would take gathers. No instruction comes of it.
-#[inline(always)]
-pub fn keep_order() {
-    compiler_fence(Ordering::SeqCst)
-}
-
 /// Work that can run on any lanes of its element types.
 pub trait Task<Factor, Input, Output> {
     /// # Safety
@@ -102,16 +93,4 @@ pub trait Task<Factor, Input, Output> {
 /// The size of a level's vector registers.
 pub const fn register_bytes<S: Simd>() -> usize {
     S::u8s::LEN
-}
-
-/// Asks for the cache line at `address`, which need not be valid.
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-pub fn prefetch<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: x86-64 has the instruction, and it reads nothing (E1).
-    unsafe {
-        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast())
-    }
 }

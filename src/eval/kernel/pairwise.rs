@@ -1,9 +1,12 @@
 //! Very long float sums, added up by halves so that their error grows with the logarithm.
 
-use super::scratch::{capacity, pieces, with_scratch};
+use super::scratch::{capacity, with_scratch};
 use crate::{
     element::{Monoid, Order},
-    eval::block::{Block, Rect},
+    eval::{
+        block::{Block, Rect},
+        pieces::pieces,
+    },
 };
 
 /// The most terms that a kernel sums in one go, itself in blocks.

@@ -4,8 +4,9 @@ use core::marker::PhantomData;
 
 use fearless_simd::Simd;
 
-use super::lanes::{Lanes, keep_order, register_bytes};
+use super::lanes::{Lanes, register_bytes};
 use crate::element::{Binary, Monoid, Op, Order};
+use crate::eval::hint::keep_order;
 
 /// The instructions that lanes are compiled for.
 pub trait Target: Copy {

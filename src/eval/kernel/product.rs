@@ -8,9 +8,12 @@ use core::ops::Range;
 use super::{
     lanes::{Lanes, Task},
     product_tiles::{Piece, multiply, panel_width},
-    scratch::{capacity, pieces, staged, with_scratch},
+    scratch::{capacity, staged, with_scratch},
 };
-use crate::eval::block::{Block, Matrix, Rect, Strided};
+use crate::eval::{
+    block::{Block, Matrix, Rect, Strided},
+    pieces::pieces,
+};
 
 /// The most terms that are summed in registers.
 const DEEPEST: usize = 320;

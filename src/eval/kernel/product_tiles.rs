@@ -2,8 +2,11 @@
 
 use core::ops::Range;
 
-use super::{lanes::Lanes, scratch::pieces};
-use crate::eval::block::{Block, Strided};
+use super::lanes::Lanes;
+use crate::eval::{
+    block::{Block, Strided},
+    pieces::pieces,
+};
 
 /// More rows than this would run out of registers for their addresses.
 const TALLEST: usize = 8;

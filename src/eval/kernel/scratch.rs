@@ -59,15 +59,3 @@ pub unsafe fn staged<T>(
     unsafe { matrix.fill(rect, block) };
     block.strided()
 }
-
-/// Cuts `0..len` into pieces of at most `most`, as `(start, length)`.
-#[inline(always)]
-pub fn pieces(len: usize, most: usize) -> impl Iterator<Item = (usize, usize)> {
-    // `step_by` would divide, which a small product notices.
-    let mut next = 0;
-    core::iter::from_fn(move || {
-        let (start, length) = (next, most.min(len - next));
-        next += length;
-        (length > 0).then_some((start, length))
-    })
-}

@@ -1,0 +1,32 @@
+//! Advice to the compiler and the CPU, which changes no result.
+
+use core::sync::atomic::{Ordering, compiler_fence};
+
+/// Keeps the compiler from moving loads past this point, which would spill totals, and from
+/// vectorising the loops around it, which would take gathers. No instruction comes of it.
+#[inline(always)]
+pub fn keep_order() {
+    compiler_fence(Ordering::SeqCst)
+}
+
+/// Asks for the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    prefetch_into::<3>(address.cast())
+}
+
+/// The same, but only as far as L2, where lines a power of two apart do not evict each other.
+#[inline(always)]
+#[allow(dead_code, reason = "only targets with vector registers call it")]
+pub fn prefetch_far<T>(address: *const T) {
+    prefetch_into::<2>(address.cast())
+}
+
+#[inline(always)]
+fn prefetch_into<const LOCALITY: i32>(_address: *const i8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: x86-64 has the instruction, and it reads nothing (E1).
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<LOCALITY>(_address)
+    }
+}
