@@ -19,7 +19,7 @@ use super::{CastTo, Number, Real};
 #[cfg(feature = "fixed")]
 pub(super) use precision::two_to;
 pub(super) use scalar::quotient;
-pub(super) use slices::Out;
+pub(crate) use slices::Out;
 
 /// A function that [`Analytic::apply`] computes a slice at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,10 +3,20 @@
 //! [`explain`](crate::expr::Evaluate::explain) prints a program, and back ends for other machines
 //! start from one.
 
+mod check;
+mod error;
 mod index;
+mod lines;
+mod run;
+#[cfg(test)]
+mod tests;
+mod text;
+mod value;
+mod word;
 
 use std::{borrow::ToOwned, boxed::Box, format, string::String, vec::Vec};
 
+pub use error::RunError;
 pub use index::{Atom, Index};
 
 use crate::{
@@ -205,6 +215,11 @@ impl Stage {
             dims[axis] = 1;
         }
         dims
+    }
+
+    /// The extents, unless the transform names an axis that does not exist.
+    fn checked_dims(&self) -> Option<Vec<usize>> {
+        self.transform.is_none_or(|(axis, _)| axis < self.loops.len()).then(|| self.dims())
     }
 }
 
