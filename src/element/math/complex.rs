@@ -23,12 +23,13 @@ impl<S: Simd, R: Precision + Float> ComplexLanes<S, R> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn exp(self) -> Self {
         let (sin, cos) = self.im.sin_cos();
+        if (self.re.abs().below(R::EXP_LIMIT) & sin.equals(sin)).all_true() {
+            let size = self.re.exp();
+            return Self { re: cos * size, im: sin * size };
+        }
         // A part can be finite when the modulus is not, so a large one is applied in two halves.
         let large = self.re.above(R::EXP_LIMIT);
         let size = self.re.except(large, self.re * 0.5).exp();
-        if (self.re.abs().below(R::EXP_LIMIT) & sin.equals(sin)).all_true() {
-            return Self { re: cos * size, im: sin * size };
-        }
         let again = 1.0.like(size).except(large, size);
         let settled = self.re.abs().equals(f64::INFINITY) & !sin.equals(sin);
         Self {

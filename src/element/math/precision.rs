@@ -10,7 +10,7 @@ pub(in crate::element) const fn two_to(exponent: i32) -> f64 {
 }
 
 /// Constants are `f64` whatever the precision, so that they can be derived from one another.
-pub trait Precision: SimdFloatElement + Coefficients + Into<f64> {
+pub trait Precision: SimdFloatElement + Coefficients + bytemuck::Pod + Into<f64> {
     /// The significand's width, less its hidden bit.
     const FRACTION: u32;
     /// The largest exponent, which is also the bias.

@@ -100,14 +100,9 @@ impl<S: Simd, R: Precision> Packed<S> for Complex<R> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pack(simd: S, values: &[Self]) -> Self::Vector {
-        let lanes = Lanes::<S, R>::LEN;
-        let mut flat = [R::default(); 2 * MOST_LANES];
-        for lane in 0..lanes {
-            (flat[2 * lane], flat[2 * lane + 1]) = (values[lane].re, values[lane].im);
-        }
-        let first = Native::<S, R>::from_slice(simd, &flat[..lanes]);
-        let (re, im) =
-            first.deinterleave(Native::<S, R>::from_slice(simd, &flat[lanes..2 * lanes]));
+        let (first, second) = bytemuck::cast_slice(values).split_at(Lanes::<S, R>::LEN);
+        let first = Native::<S, R>::from_slice(simd, first);
+        let (re, im) = first.deinterleave(Native::<S, R>::from_slice(simd, second));
         ComplexLanes { re: Lanes(re), im: Lanes(im) }
     }
 

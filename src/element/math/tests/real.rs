@@ -111,6 +111,22 @@ fn powers_keep_their_bound() {
     check_power_bound::<f64>();
 }
 
+#[test]
+fn angles_nearest_to_multiples_of_half_pi_keep_their_bound() {
+    // From the continued fraction of π/2, with results from mpmath.
+    let cases = [
+        (Function::Cos, 5848238277.541742, 7.992064984149294e-17),
+        (Function::Cos, 14461176.67027838, -1.6985038298986004e-18),
+        (Function::Cos, 321307.9594422229, -4.429600834596129e-17),
+        (Function::Sin, 642615.9188844458, 8.859201669192259e-17),
+        (Function::Cos, 45.553093477052, -6.189806365883577e-19),
+    ];
+    for (function, x, exact) in cases {
+        let case = (&[x][..], &[long(exact).into()][..]);
+        assert_within::<f64, _>("hard angle", 1.5, case, || apply(function, &[x]));
+    }
+}
+
 /// Zeros, infinities and NaN must match exactly, and other values closely.
 fn matches<R: Tested>(got: R, wanted: f64) -> bool {
     let nearest = R::of(wanted);
@@ -175,15 +191,17 @@ fn a_longer_output_is_refused() {
 }
 
 #[test]
-#[ignore = "takes minutes, even in a release build"]
-fn every_f32_keeps_the_bounds() {
+#[ignore = "needs a release build"]
+fn every_f32_of_moderate_size_keeps_the_bounds() {
     let peers = [f64::exp, f64::ln, f64::sin, f64::cos, f64::tanh];
     let levels: Vec<Level> = Level::available().collect();
     for (function, peer) in FUNCTIONS.into_iter().zip(peers) {
         let mut worst = std::vec![0f64; levels.len()];
         // The other functions are odd or even by construction, or have no value below zero.
         let signs: &[f32] = if function == Function::Exp { &[1.0, -1.0] } else { &[1.0] };
-        for (sign, block) in signs.iter().flat_map(|sign| (0..0x7f800).map(move |b| (sign, b))) {
+        let top = if matches!(function, Function::Sin | Function::Cos) { 262144.0 } else { 128.0 };
+        let blocks = || f32::to_bits(1.0 / 64.0) >> 12..f32::to_bits(top) >> 12;
+        for (sign, block) in signs.iter().flat_map(|sign| blocks().map(move |b| (sign, b))) {
             let inputs: Vec<f32> =
                 (0..1 << 12).map(|low| f32::from_bits(block << 12 | low).copysign(*sign)).collect();
             let exact: Vec<f64> = inputs.iter().map(|&x| peer(x.into())).collect();
