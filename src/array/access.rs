@@ -1,7 +1,6 @@
 //! What every kind of array offers for reading and writing single elements.
 
 use core::{
-    fmt,
     ops::{Index, IndexMut},
     slice,
 };
@@ -161,12 +160,6 @@ macro_rules! readable {
                     Some(element) => element,
                     None => ShapeError::outside("index", index, self.dims()).raise(),
                 }
-            }
-        }
-
-        impl<$($life)* T: Element + fmt::Debug, S: $bound> fmt::Debug for $kind<$($life)* T, S> {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_list().entries(self.iter()).finish()
             }
         }
 

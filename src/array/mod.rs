@@ -12,6 +12,7 @@
 mod access;
 #[cfg(feature = "alloc")]
 mod buffer;
+mod display;
 mod inline;
 mod iter;
 #[cfg(feature = "alloc")]
