@@ -13,10 +13,15 @@ pub mod element;
 #[allow(unsafe_code)]
 pub mod eval;
 pub mod form;
+mod interop;
 pub mod prelude;
 pub mod shape;
 
 #[cfg(feature = "alloc")]
 pub use array::Array;
 pub use array::{Inline, View, ViewMut};
+#[cfg(feature = "npy")]
+pub use interop::npy;
+#[cfg(feature = "npz")]
+pub use interop::npz;
 pub use shape::ShapeError;

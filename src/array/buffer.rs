@@ -50,6 +50,22 @@ impl<T: Copy> Buffer<T> {
             .expect("out of memory")
     }
 
+    /// The elements that `append` pushes onto a vector, which has room for `expected` of them and
+    /// starts with the `padding` that aligns them.
+    #[cfg(feature = "npy")]
+    pub fn appended<E>(
+        expected: usize,
+        padding: T,
+        append: impl FnOnce(&mut Vec<T>) -> Result<(), E>,
+    ) -> Result<Result<Self, E>, TryReserveError> {
+        let (mut owner, start) = Self::reserve(expected)?;
+        owner.resize(start, padding);
+        Ok(append(&mut owner).map(|()| {
+            let len = owner.len().checked_sub(start).expect("the padding stays");
+            Self { start, len, ..Self::from_vec(owner) }
+        }))
+    }
+
     pub fn from_vec(mut owner: Vec<T>) -> Self {
         let len = owner.len();
         // SAFETY: shortening is always sound, and leaves the elements where they are.

@@ -111,3 +111,39 @@ fn debug_shows_every_digit_and_the_shape() {
     check(format!("{:?}", Array::<u8, _>::zeros([0, 3])), &["[], shape=[0, 3]"]);
     check(format!("{:?}", Array::from_elem((), 'x')), &["'x', shape=[]"]);
 }
+
+/// NumPy draws the arrays, saves each, and prints its own text for it.
+#[cfg(feature = "npy")]
+#[test]
+#[ignore = "needs NumPy"]
+fn random_arrays_print_as_in_numpy() {
+    use psiray::npy::{self, Dtype};
+
+    fn print<T: Dtype + fmt::Display>(reader: npy::Reader) -> String {
+        match reader.dims().len() {
+            1 => reader.read::<T, shape![_]>().unwrap().to_string(),
+            2 => reader.read::<T, shape![_, _]>().unwrap().to_string(),
+            _ => reader.read::<T, shape![_, _, _]>().unwrap().to_string(),
+        }
+    }
+    let script = "import sys, numpy
+rng = numpy.random.default_rng(1)
+for case in range(600):
+    shape = rng.choice([1, 2, 3, 7, 30], rng.integers(1, 4))
+    def draw():
+        x = rng.uniform(-1, 1, shape) + rng.choice([0, 2])
+        return x.round(rng.integers(0, 12)) * 10.0 ** rng.choice([-120, -5, -3, 0, 0, 0, 2, 5, 7, 9])
+    a = [draw(), draw().astype('f4'), draw() + 1j * draw(), draw().astype('i8')][case % 4]
+    if case % 4 < 3 and case % 5 == 0:
+        a.flat[0] = rng.choice([numpy.nan, numpy.inf, -numpy.inf])
+    numpy.save(f'{sys.argv[1]}/{case}', a)
+    print(str(a).replace('nan', 'NaN').replace('j', 'i'), end=';')";
+    let directory = tempfile::tempdir().unwrap();
+    let texts = crate::python::run(script, directory.path());
+    let printers = [print::<f64>, print::<f32>, print::<Complex<f64>>, print::<i64>];
+    assert_eq!(texts.matches(';').count(), 600);
+    for (case, expected) in texts.split_terminator(';').enumerate() {
+        let reader = npy::Reader::open(directory.path().join(format!("{case}.npy"))).unwrap();
+        assert_eq!(printers[case % 4](reader), expected, "case {case}");
+    }
+}

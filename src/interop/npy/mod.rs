@@ -1,0 +1,95 @@
+//! NumPy's `.npy` files.
+//!
+//! ```
+//! use psiray::{npy, prelude::*};
+//!
+//! # let directory = tempfile::tempdir()?;
+//! # let path = directory.path().join("frame.npy");
+//! npy::write(&path, &array![[1i16, 2, 3], [4, 5, 6]])?;
+//!
+//! let exact: Array<i16, shape![_, 3]> = npy::read(&path)?;
+//! let converted: Array<f32, shape![_, _]> = npy::read_as(&path)?;
+//! assert_eq!((exact[[1, 0]], converted[[1, 0]]), (4, 4.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Every header version, both byte orders and Fortran order are read. For a file whose type or rank
+//! is not known, open a [`Reader`] and look first.
+
+mod dtype;
+mod error;
+mod header;
+mod order;
+mod reader;
+mod writer;
+
+use std::{
+    io::{Read, Write},
+    path::Path,
+};
+
+pub use dtype::Dtype;
+pub(super) use error::Context;
+pub use error::{Error, ErrorKind};
+pub use reader::Reader;
+
+use super::replace::Replacement;
+use crate::{Array, array::Viewable, shape::Shape};
+
+/// Reads a file whose elements are of type `T`.
+///
+/// # Errors
+/// If the file cannot be read or is damaged, or its element type, its rank or an extent that `S`
+/// fixes is another. All are found before memory is reserved.
+pub fn read<T: Dtype, S: Shape>(path: impl AsRef<Path>) -> Result<Array<T, S>, Error> {
+    Reader::open(path)?.read()
+}
+
+/// Reads a file of any numeric type, converting to `T` as [`Reader::read_as`] describes.
+///
+/// # Errors
+/// As for [`read`], and if `T` cannot hold some value.
+pub fn read_as<T: Dtype, S: Shape>(path: impl AsRef<Path>) -> Result<Array<T, S>, Error> {
+    Reader::open(path)?.read_as()
+}
+
+/// Reads one array from a stream, and nothing after it.
+///
+/// # Errors
+/// As for [`read`]. Memory is reserved only as data arrives.
+pub fn read_from<T: Dtype, S: Shape>(stream: impl Read) -> Result<Array<T, S>, Error> {
+    Reader::new(stream)?.read()
+}
+
+/// Writes a file, replacing any old one only when the new one is complete.
+///
+/// The data goes to a temporary file in the same directory, which is then renamed. Symbolic links
+/// are followed and permissions are kept; other hard links keep the old contents. A pipe or a device
+/// is written directly. As with [`std::fs::write`], the data may not have reached the disk yet.
+///
+/// # Errors
+/// If the file or its directory cannot be written. The old file is then as it was.
+pub fn write(path: impl AsRef<Path>, array: &impl Viewable<Elem: Dtype>) -> Result<(), Error> {
+    let path = path.as_ref();
+    let context = Context::of_file(path);
+    let (mut file, replacement) = Replacement::begin(path).map_err(|error| context.io(error))?;
+    writer::write(&mut file, array.as_view())
+        .and_then(|()| replacement.commit())
+        .map_err(|error| context.io(error))
+}
+
+/// Writes one array to a stream, and flushes it.
+///
+/// # Errors
+/// If the stream fails.
+pub fn write_to(mut stream: impl Write, array: &impl Viewable<Elem: Dtype>) -> Result<(), Error> {
+    writer::write(&mut stream, array.as_view())
+        .and_then(|()| stream.flush())
+        .map_err(|error| Context::default().io(error))
+}
+
+#[cfg(feature = "npz")]
+pub(super) use writer::write as write_view;
+
+/// Bytes that are converted or gathered at a time: few system calls, and within the L2 cache.
+const CHUNK: usize = 256 << 10;
