@@ -23,7 +23,7 @@ impl<S: Simd, R: Precision + Float> ComplexLanes<S, R> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn exp(self) -> Self {
         let (sin, cos) = self.im.sin_cos();
-        if (self.re.abs().below(R::EXP_LIMIT) & sin.equals(sin)).all_true() {
+        if (self.re.has_normal_exp() & sin.equals(sin)).all_true() {
             let size = self.re.exp();
             return Self { re: cos * size, im: sin * size };
         }
@@ -109,9 +109,9 @@ impl<S: Simd, R: Precision + Float> ComplexLanes<S, R> {
         Self { re: re.flipped(self.re.bits()), im: im.except(self.im.equals(0.0), self.im) }
     }
 
-    /// `w ln self`. Anything to the power 0 is 1, and 0 to a power with `re > 0` is 0.
+    /// `exp(w ln self)`. Anything to the power 0 is 1, and 0 to a power with `re > 0` is 0.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn log_of_power(self, w: Self) -> Self {
+    pub fn pow(self, w: Self) -> Self {
         let ln = self.ln();
         let turn = (w.im * ln.re).except(w.im.equals(0.0), w.im);
         let one = w.re.equals(0.0) & w.im.equals(0.0);
@@ -120,6 +120,7 @@ impl<S: Simd, R: Precision + Float> ComplexLanes<S, R> {
             re: (w.re * ln.re - w.im * ln.im).except(one, 0.0),
             im: (w.re * ln.im + turn).except(zero | one, 0.0),
         }
+        .exp()
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod coefficients;
 mod complex;
+mod groups;
 mod lanes;
 mod precision;
 mod real;

@@ -26,6 +26,8 @@ pub trait Precision: SimdFloatElement + Coefficients + bytemuck::Pod + Into<f64>
     const WHOLE: f64 = two_to(Self::FRACTION as i32);
     /// Adding this rounds a small value to a whole one, and leaves that in the sum's low bits.
     const ROUNDER: f64 = 1.5 * Self::WHOLE;
+    /// The same, but what it leaves is the biased exponent of 2 to that power.
+    const OCTAVE_ROUNDER: f64 = Self::ROUNDER + Self::MAX_EXPONENT as f64;
     /// `exp` of a smaller magnitude is normal.
     const EXP_LIMIT: f64 = (Self::MAX_EXPONENT - 2) as f64 * core::f64::consts::LN_2;
     /// `tanh` of a larger value rounds to 1.

@@ -1,130 +1,83 @@
 //! The functions of a vector of reals.
 //!
 //! Where a function branches on its lanes, both paths give an ordinary lane the same bits, so
-//! that no result depends on its neighbours.
+//! that no result depends on its neighbours. The longer functions come in steps, joined by the
+//! structs below, which `groups` takes on several vectors at once.
 
-use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, LOG2_E};
+use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, LN_2, LOG2_E, SQRT_2};
 
 use fearless_simd::{Simd, SimdBase, SimdMask};
 
 use super::{
     lanes::{Lanes, Mask, Operand},
-    precision::Precision,
+    precision::{Precision, two_to},
 };
 
-/// The number whose magnitude is `exp(high + low)` and whose sign is that of `sign`.
+/// The number `2ⁿ exp(rest)`.
+#[derive(Clone, Copy)]
+pub(super) struct Exponential<S: Simd, R: Precision> {
+    /// `n + OCTAVE_ROUNDER`.
+    octaves: Lanes<S, R>,
+    rest: Lanes<S, R>,
+}
+
+impl<S: Simd, R: Precision> Exponential<S, R> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn fraction(self) -> Lanes<S, R> {
+        self.rest.polynomial(R::EXP).mul_add(self.rest, 1.0).mul_add(self.rest, 1.0)
+    }
+
+    #[inline(always)]
+    pub fn normal_value(self) -> Lanes<S, R> {
+        self.fraction() * self.octaves.power_of_two()
+    }
+
+    /// Neither half of the scale overflows, and only the second product rounds.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn any_value(self) -> Lanes<S, R> {
+        let half = (self.octaves - R::OCTAVE_ROUNDER).mul_add(0.5, R::OCTAVE_ROUNDER);
+        let other_half = self.octaves - half + R::OCTAVE_ROUNDER;
+        self.fraction() * half.power_of_two() * other_half.power_of_two()
+    }
+
+    /// The value less 1, for one that is normal.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn less_one(self) -> Lanes<S, R> {
+        let Self { octaves, rest } = self;
+        let power = octaves.power_of_two();
+        (rest * rest).mul_add(rest.polynomial(R::EXP), rest).mul_add(power, power - 1.0)
+    }
+}
+
+/// The logarithm of `2ᵏ (1 + f)`, with `√½ ≤ 1 + f < √2` and `s = f / (2 + f)`, so that
+/// `ln(1 + f) = 2 atanh s`.
 #[derive(Clone, Copy)]
 pub(super) struct Logarithm<S: Simd, R: Precision> {
-    high: Lanes<S, R>,
-    low: Lanes<S, R>,
-    sign: Lanes<S, R>,
+    k: Lanes<S, R>,
+    f: Lanes<S, R>,
+    s: Lanes<S, R>,
 }
 
 impl<S: Simd, R: Precision> Logarithm<S, R> {
+    /// Where `ordinary_logarithm` was certainly in its range.
     #[inline(always)]
-    pub fn exp(self) -> Lanes<S, R> {
-        self.high.long_exp(self.low).flipped(self.sign.bits())
-    }
-}
-
-impl<S: Simd, R: Precision> Lanes<S, R> {
-    #[inline(always)]
-    pub fn exp(self) -> Self {
-        // Adding -0 changes nothing, so it costs nothing.
-        self.long_exp((-0.0).like(self))
-    }
-
-    /// `exp(self + tail)` for a small `tail`, which is ignored where `self` is far out of range.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn long_exp(self, tail: Self) -> Self {
-        if self.abs().below(R::EXP_LIMIT).all_true() {
-            let (octaves, excess) = self.split_exp(tail);
-            return Self::from_bits((excess + 1.0).bits() + (octaves.bits() << R::FRACTION));
-        }
-        let limit = 1.5 * R::EXP_LIMIT;
-        let far = self.abs().above(limit);
-        let near = self.except(far, limit.like(self).flipped(self.bits()));
-        let (octaves, excess) = near.split_exp(tail.except(far, 0.0));
-        // Neither half of the scale overflows, and only the second product rounds.
-        let half = (octaves - R::ROUNDER).mul_add(0.5, R::ROUNDER);
-        (excess + 1.0) * half.power_of_two() * (octaves - half + R::ROUNDER).power_of_two()
-    }
-
-    /// `n + ROUNDER` and `e` such that `exp(self + tail) = 2ⁿ (1 + e)`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn split_exp(self, tail: Self) -> (Self, Self) {
-        let octaves = (self + tail).mul_add(LOG2_E, R::ROUNDER);
-        let n = octaves - R::ROUNDER;
-        let r = n.mul_add(-R::LN_2_PIECES[0], self) + n.mul_add(-R::LN_2_PIECES[1], tail);
-        (octaves, (r * r).mul_add(r.polynomial(R::EXP), r))
-    }
-
-    /// `2ⁿ` from `n + ROUNDER`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn power_of_two(self) -> Self {
-        Self::from_bits((self.bits() << R::FRACTION) + self.bits_of(1.0))
-    }
-
-    /// `exp(self) - 1`, from 0 to `EXP_LIMIT`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn exp_m1(self) -> Self {
-        let (octaves, excess) = self.split_exp((-0.0).like(self));
-        let power = octaves.power_of_two();
-        excess.mul_add(power, power - 1.0)
+    pub fn is_ordinary(self) -> Mask<S, R> {
+        self.k.below(f64::from(R::MAX_EXPONENT + 1))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn tanh(self) -> Self {
-        let grown = (self.abs().capped(R::TANH_LIMIT) * 2.0).exp_m1();
-        (grown / (grown + 2.0)).flipped(self.bits())
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn ln(self) -> Self {
-        let ordinary = self.is_positive_normal().all_true();
-        let (k, f) = self.split_octave(ordinary);
-        // ln(1 + f) = 2 atanh s, and 2s = f - sf keeps the division's error out of the first term.
-        let s = f / (f + 2.0);
+    pub fn value(self) -> Lanes<S, R> {
+        let Self { k, f, s } = self;
+        // 2s = f - sf keeps the division's error out of the first term.
         let z = s * s;
         let rest = s.mul_add(z.mul_add(z.polynomial(R::LN), -f), k * R::LN_2_PIECES[1]);
-        let ln = k.mul_add(R::LN_2_PIECES[0], f + rest);
-        if ordinary { ln } else { self.with_ln_limits(ln) }
+        k.mul_add(R::LN_2_PIECES[0], f + rest)
     }
 
-    #[inline(always)]
-    fn is_positive_normal(self) -> Mask<S, R> {
-        self.at_least(R::LEAST_NORMAL) & self.below(f64::INFINITY)
-    }
-
-    /// `k` and `f` such that `self = 2ᵏ (1 + f)` and `√½ ≤ 1 + f < √2`.
+    /// The logarithm as two terms, good to about ten more bits than one.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn split_octave(self, all_normal: bool) -> (Self, Self) {
-        let bias = R::WHOLE + f64::from(R::MAX_EXPONENT);
-        let (mut x, mut bias_lanes) = (self, bias.like(self));
-        if !all_normal {
-            let subnormal = self.below(R::LEAST_NORMAL);
-            x = x.except(subnormal, x * R::WHOLE);
-            bias_lanes = bias_lanes.except(subnormal, bias + f64::from(R::FRACTION));
-        }
-        let start = x.bits_of(FRAC_1_SQRT_2);
-        let shifted = x.bits() + (x.bits_of(1.0) - start);
-        let k = Self::from_bits((shifted >> R::FRACTION) | x.bits_of(R::WHOLE)) - bias_lanes;
-        (k, Self::from_bits((shifted & R::word((1 << R::FRACTION) - 1)) + start) - 1.0)
-    }
-
-    /// `ln`, corrected where `self` is not positive and finite.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn with_ln_limits(self, ln: Self) -> Self {
-        ln.except(!self.below(f64::INFINITY), self)
-            .except(self.equals(0.0), f64::NEG_INFINITY)
-            .except(self.below(0.0), f64::NAN)
-    }
-
-    /// The logarithm of a positive finite value as two terms, good to about ten more bits than one.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn long_ln(self, all_normal: bool) -> (Self, Self) {
-        let (k, f) = self.split_octave(all_normal);
-        let s = f / (f + 2.0);
+    pub fn long_value(self) -> (Lanes<S, R>, Lanes<S, R>) {
+        let Self { k, f, s } = self;
         let remainder = (-s).cancelling_mul_add(f, s.mul_add(-2.0, f));
         let (z, z_low) = s.long_product(s);
         let (cube, cube_low) = s.long_product(z);
@@ -141,31 +94,166 @@ impl<S: Simd, R: Precision> Lanes<S, R> {
         let low = low + k.mul_add(octaves[1], head_low);
         (ln, cube.mul_add(z.mul_add(z.polynomial(R::LONG_LN), two_thirds[1]), low))
     }
+}
 
-    /// The first half of `self` to the power `y`, with the special cases of C99.
+/// An angle `x` whose magnitude is `n π/2 + rest`.
+#[derive(Clone, Copy)]
+pub(super) struct Angle<S: Simd, R: Precision> {
+    /// `n + ROUNDER`.
+    quadrants: Lanes<S, R>,
+    rest: Lanes<S, R>,
+    x: Lanes<S, R>,
+}
+
+impl<S: Simd, R: Precision> Angle<S, R> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn log_of_power(self, y: Self) -> Logarithm<S, R> {
-        // Zero times `y` is NaN unless `y` is finite.
-        if y.mul_add(0.0, self).is_positive_normal().all_true() {
-            return y.times_log(self.long_ln(true));
+    pub fn sin_cos(self) -> (Lanes<S, R>, Lanes<S, R>) {
+        let Self { quadrants, rest: r, x } = self;
+        let z = r * r;
+        let sin = (r * z).mul_add(z.polynomial(R::SIN), r);
+        let cos = z.mul_add(z.polynomial(R::COS), 1.0);
+
+        let (ones, twos) =
+            (quadrants.bits() & R::word(1), quadrants.bits() << (Lanes::<S, R>::SIGN_BIT - 1));
+        let even = ones.simd_eq(x.bits_of(0.0));
+        (
+            cos.except(even, sin).flipped(twos ^ x.bits()),
+            sin.except(even, cos).flipped(twos ^ (ones << Lanes::<S, R>::SIGN_BIT)),
+        )
+    }
+}
+
+impl<S: Simd, R: Precision> Lanes<S, R> {
+    #[inline(always)]
+    pub fn exp(self) -> Self {
+        self.long_exp(None)
+    }
+
+    /// `exp(self + tail)` for a small `tail`, which is ignored where `self` is far out of range.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn long_exp(self, mut tail: Option<Self>) -> Self {
+        if self.has_normal_exp().all_true() {
+            return self.exponential(tail).normal_value();
         }
-        let size = self.abs();
-        let (ln, ln_low) = size.long_ln(false);
-        let Logarithm { high, low, sign } = y.times_log((size.with_ln_limits(ln), ln_low));
-        let (whole, even) = (y.is_whole(), (y * 0.5).is_whole());
-        let undefined = !whole & self.below(0.0) & size.below(f64::INFINITY);
-        let unit = y.equals(0.0) | self.equals(1.0) | (self.equals(-1.0) & whole);
-        Logarithm {
-            high: high.except(undefined, f64::NAN).except(unit, 0.0),
-            low: low.except(unit, 0.0),
-            sign: sign.except(whole & !even, self),
+        let limit = 1.5 * R::EXP_LIMIT;
+        let far = self.abs().above(limit);
+        if let Some(tail) = &mut tail {
+            *tail = tail.except(far, 0.0);
         }
+        self.except(far, limit.like(self).flipped(self.bits())).exponential(tail).any_value()
+    }
+
+    #[inline(always)]
+    pub fn has_normal_exp(self) -> Mask<S, R> {
+        self.abs().below(R::EXP_LIMIT)
+    }
+
+    /// `exp(self + tail)`, for a sum that is not far out of range.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn exponential(self, tail: Option<Self>) -> Exponential<S, R> {
+        // The tail of a power grows with the range. In `f32` it stays within the polynomial's reach.
+        let whole = match tail {
+            Some(tail) if R::BITS > 32 => self + tail,
+            _ => self,
+        };
+        let octaves = whole.mul_add(LOG2_E, R::OCTAVE_ROUNDER);
+        let n = octaves - R::OCTAVE_ROUNDER;
+        let (head, piece) = (n.mul_add(-R::LN_2_PIECES[0], self), -R::LN_2_PIECES[1]);
+        let rest = match tail {
+            Some(tail) => head + n.mul_add(piece, tail),
+            None => n.mul_add(piece, head),
+        };
+        Exponential { octaves, rest }
+    }
+
+    /// `2ⁿ` from `n + OCTAVE_ROUNDER`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn power_of_two(self) -> Self {
+        Self::from_bits(self.bits() << R::FRACTION)
+    }
+
+    /// `exp(self) - 1`, from 0 to `EXP_LIMIT`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn exp_m1(self) -> Self {
+        self.exponential(None).less_one()
+    }
+
+    #[inline(always)]
+    pub fn tanh(self) -> Self {
+        self.tanh_from(self.tanh_exponential().less_one())
+    }
+
+    /// `exp(2 |self|)`, as precisely as `tanh` needs it: one piece of ln 2 is enough, since an
+    /// error counts for less with every octave.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn tanh_exponential(self) -> Exponential<S, R> {
+        let double = self.abs().capped(R::TANH_LIMIT) * 2.0;
+        let octaves = double.mul_add(LOG2_E, R::OCTAVE_ROUNDER);
+        let rest = (octaves - R::OCTAVE_ROUNDER).mul_add(-LN_2, double);
+        Exponential { octaves, rest }
+    }
+
+    /// `tanh`, from `grown = exp(2 |self|) - 1`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn tanh_from(self, grown: Self) -> Self {
+        (grown / (grown + 2.0)).flipped(self.bits())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn times_log(self, (ln, ln_low): (Self, Self)) -> Logarithm<S, R> {
-        let (high, error) = self.long_product(ln);
-        Logarithm { high, low: self.mul_add(ln_low, error), sign: 0.0.like(self) }
+    pub fn ln(self) -> Self {
+        let log = self.ordinary_logarithm();
+        if log.is_ordinary().all_true() {
+            return log.value();
+        }
+        self.with_ln_limits(self.logarithm().value())
+    }
+
+    /// The logarithm of a positive finite value.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn logarithm(self) -> Logarithm<S, R> {
+        let (tiny, octaves) = (self.below(2.0 * R::LEAST_NORMAL), R::FRACTION as i32 + 1);
+        let log = self.except(tiny, self * two_to(octaves)).ordinary_logarithm();
+        Logarithm { k: log.k.except(tiny, log.k - f64::from(octaves)), ..log }
+    }
+
+    /// The logarithm of a finite value from `√2 LEAST_NORMAL` up. Any other has too large a `k`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn ordinary_logarithm(self) -> Logarithm<S, R> {
+        let start = self.bits_of(FRAC_1_SQRT_2);
+        let shifted = self.bits() - self.bits_of(SQRT_2 * R::LEAST_NORMAL);
+        let bias = R::WHOLE + f64::from(R::MAX_EXPONENT - 2);
+        let k = Self::from_bits((shifted >> R::FRACTION) | self.bits_of(R::WHOLE)) - bias;
+        let f = Self::from_bits((shifted & R::word((1 << R::FRACTION) - 1)) + start) - 1.0;
+        Logarithm { k, f, s: f / (f + 2.0) }
+    }
+
+    /// `ln`, corrected where `self` is not positive and finite.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn with_ln_limits(self, ln: Self) -> Self {
+        ln.except(!self.below(f64::INFINITY), self)
+            .except(self.equals(0.0), f64::NEG_INFINITY)
+            .except(self.below(0.0), f64::NAN)
+    }
+
+    /// `self` to the power `y`, with the special cases of C99.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn pow(self, y: Self) -> Self {
+        let size = self.abs();
+        let (ln, ln_low) = size.logarithm().long_value();
+        let (high, low) = y.times_long((size.with_ln_limits(ln), ln_low));
+        let (whole, even) = (y.is_whole(), (y * 0.5).is_whole());
+        let undefined = !whole & self.below(0.0) & size.below(f64::INFINITY);
+        let unit = y.equals(0.0) | self.equals(1.0) | (self.equals(-1.0) & whole);
+        let high = high.except(undefined, f64::NAN).except(unit, 0.0);
+        let sign = 0.0.like(self).except(whole & !even, self);
+        high.long_exp(Some(low.except(unit, 0.0))).flipped(sign.bits())
+    }
+
+    /// The product with a sum of two terms, as two terms.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn times_long(self, (high, low): (Self, Self)) -> (Self, Self) {
+        let (product, error) = self.long_product(high);
+        (product, self.mul_add(low, error))
     }
 
     #[inline(always)]
@@ -180,21 +268,7 @@ impl<S: Simd, R: Precision> Lanes<S, R> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sin_cos(self) -> (Self, Self) {
-        let size = self.abs();
-        let quadrants = size.mul_add(FRAC_2_PI, R::ROUNDER);
-        let r = size.less_quadrants(quadrants - R::ROUNDER);
-        let z = r * r;
-        let sin = (r * z).mul_add(z.polynomial(R::SIN), r);
-        let cos = z.mul_add(z.polynomial(R::COS), 1.0);
-
-        let (ones, twos) =
-            (quadrants.bits() & R::word(1), quadrants.bits() << (Self::SIGN_BIT - 1));
-        let even = ones.simd_eq(self.bits_of(0.0));
-        let near = (
-            cos.except(even, sin).flipped(twos ^ self.bits()),
-            sin.except(even, cos).flipped(twos ^ (ones << Self::SIGN_BIT)),
-        );
-        let far = size.above(if self.fuses() { R::ANGLE_LIMIT } else { R::SHORT_ANGLE_LIMIT });
+        let (near, far) = (self.angle().sin_cos(), !self.is_near_angle());
         if far.any_true() {
             core::hint::cold_path();
             let (mut sin, mut cos) = (self, self);
@@ -202,6 +276,18 @@ impl<S: Simd, R: Precision> Lanes<S, R> {
             return (near.0.except(far, sin), near.1.except(far, cos));
         }
         near
+    }
+
+    /// Where `angle` keeps full precision, or passes on a NaN.
+    #[inline(always)]
+    pub fn is_near_angle(self) -> Mask<S, R> {
+        !self.abs().above(if self.fuses() { R::ANGLE_LIMIT } else { R::SHORT_ANGLE_LIMIT })
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn angle(self) -> Angle<S, R> {
+        let quadrants = self.abs().mul_add(FRAC_2_PI, R::ROUNDER);
+        Angle { quadrants, rest: self.abs().less_quadrants(quadrants - R::ROUNDER), x: self }
     }
 
     /// `self - n π/2`.

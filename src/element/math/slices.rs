@@ -8,6 +8,7 @@ use num_complex::Complex;
 use super::{
     Function, Kernels,
     complex::ComplexLanes,
+    groups::{self, GROUP, Group},
     lanes::{Lanes, Native},
     precision::Precision,
     scalar,
@@ -28,6 +29,14 @@ impl<T: Copy> Out<'_, T> {
         match self {
             Self::Fresh(out) => _ = out[at..][..values.len()].write_copy_of_slice(values),
             Self::Filled(out) => out[at..][..values.len()].copy_from_slice(values),
+        }
+    }
+
+    #[inline(always)]
+    fn part(&mut self, at: usize, len: usize) -> Out<'_, T> {
+        match self {
+            Self::Fresh(out) => Out::Fresh(&mut out[at..][..len]),
+            Self::Filled(out) => Out::Filled(&mut out[at..][..len]),
         }
     }
 }
@@ -69,6 +78,19 @@ trait Packed<S: Simd>: Copy + Default {
             1 => out.write(at, &Self::unpacked(vector)[..1]),
             rest => out.write(at, &Self::unpacked(vector)[..rest]),
         }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn load_group(simd: S, values: &[Self]) -> Group<Self::Vector> {
+        let values = &values[..GROUP * Self::LANES];
+        groups::each!(|place = [0, 1, 2, 3]| Self::pack(simd, &values[place * Self::LANES..][..Self::LANES]))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn store_group(vectors: Group<Self::Vector>, mut out: Out<'_, Self>) {
+        groups::each!(|place = [0, 1, 2, 3], vector = vectors| {
+            out.write(place * Self::LANES, &Self::unpacked(vector)[..Self::LANES])
+        });
     }
 
     #[inline(always)]
@@ -117,67 +139,69 @@ impl<S: Simd, R: Precision> Packed<S> for Complex<R> {
     }
 }
 
-/// Fills `out` with `kernel` of each vector of `input`, which has its length.
+/// Fills `out` with `kernel` of each vector of the inputs, which have its length. It offers
+/// `shortcut` whole groups of vectors first.
 #[inline(always)]
-fn map<S: Simd, T: Packed<S>>(
+fn map<S: Simd, T: Packed<S>, const INPUTS: usize>(
     simd: S,
-    input: &[T],
+    inputs: [&[T]; INPUTS],
     mut out: Out<'_, T>,
-    kernel: impl Fn(T::Vector) -> T::Vector,
+    shortcut: impl Fn(Group<T::Vector>, Group<T::Vector>) -> Option<Group<T::Vector>>,
+    kernel: impl Fn(T::Vector, T::Vector) -> T::Vector,
 ) {
-    let mut at = 0;
-    while at < input.len() {
-        T::store(kernel(T::load(simd, &input[at..])), &mut out, at, input.len());
-        at += T::LANES;
+    let (len, span) = (inputs[0].len(), GROUP * T::LANES);
+    let (a, b, mut at) = (inputs[0], &inputs[INPUTS - 1][..len], 0);
+    while at < len {
+        while len - at >= span {
+            let (a, b) = (T::load_group(simd, &a[at..]), T::load_group(simd, &b[at..]));
+            let Some(results) = shortcut(a, b) else { break };
+            T::store_group(results, out.part(at, span));
+            at += span;
+        }
+        let end = len.min(at + span);
+        while at < end {
+            let result = kernel(T::load(simd, &a[at..]), T::load(simd, &b[at..]));
+            T::store(result, &mut out, at, len);
+            at += T::LANES;
+        }
     }
 }
 
-/// Fills `out` with `finish(start(a, b))`. Each vector starts before the one ahead of it finishes,
-/// because a single chain of dependent steps this long would leave the CPU waiting.
-#[inline(always)]
-fn zip_overlapped<S: Simd, T: Packed<S>, Started>(
-    simd: S,
-    (a, b): (&[T], &[T]),
-    mut out: Out<'_, T>,
-    start: impl Fn(T::Vector, T::Vector) -> Started,
-    finish: impl Fn(Started) -> T::Vector,
-) {
-    let (len, mut at, mut ahead) = (a.len(), 0, None);
-    while at < len || ahead.is_some() {
-        let mut started = None;
-        if at < len {
-            started = Some(start(T::load(simd, &a[at..]), T::load(simd, &b[at..len])));
-        }
-        if let Some(ahead) = ahead {
-            T::store(finish(ahead), &mut out, at - T::LANES, len);
-        }
-        (ahead, at) = (started, at + T::LANES);
-    }
+/// Runs the method of this name over slices, with its shortcut in `groups` if it is `real`.
+macro_rules! run {
+    (real $name:ident($x:ident $(, $y:ident)?) => $out:ident) => {
+        run!(#[inline(always)] |$x, _y| groups::$name($x $(, { let $y = _y; $y })?), $name($x $(, $y)?) => $out)
+    };
+    (complex $name:ident($($input:ident),*) => $out:ident) => {
+        run!(|_, _| None, $name($($input),*) => $out)
+    };
+    ($shortcut:expr, $name:ident($x:ident $(, $y:ident)?) => $out:ident) => {
+        vectorized!(simd => map(
+            simd,
+            [$x $(, $y)?],
+            $out,
+            $shortcut,
+            #[inline(always)] |$x, _y| $x.$name($({ let $y = _y; $y })?),
+        ))
+    };
 }
 
 macro_rules! slice_functions {
-    ($t:ty, $apply:ident, $power:ident) => {
-        slice_functions!($t, $apply, $power, Exp exp, Ln ln, Sin sin, Cos cos, Tanh tanh);
-    };
-    ($t:ty, $apply:ident, $power:ident, $($function:ident $method:ident),*) => {
+    ($kind:ident $t:ty, $apply:ident, $power:ident) => {
         #[inline(never)]
         fn $apply(function: Function, input: &[$t], out: Out<'_, $t>) {
-            match function {$(
-                Function::$function => {
-                    vectorized!(simd => map(simd, input, out, #[inline(always)] |x| x.$method()))
-                }
-            )*}
+            match function {
+                Function::Exp => run!($kind exp(input) => out),
+                Function::Ln => run!($kind ln(input) => out),
+                Function::Sin => run!($kind sin(input) => out),
+                Function::Cos => run!($kind cos(input) => out),
+                Function::Tanh => run!($kind tanh(input) => out),
+            }
         }
 
         #[inline(never)]
         fn $power(base: &[$t], exponent: &[$t], out: Out<'_, $t>) {
-            vectorized!(simd => zip_overlapped(
-                simd,
-                (base, exponent),
-                out,
-                #[inline(always)] |x, y| x.log_of_power(y),
-                #[inline(always)] |log| log.exp(),
-            ));
+            run!($kind pow(base, exponent) => out);
         }
     };
 }
@@ -194,8 +218,8 @@ macro_rules! kernels {
             #[inline(always)]
             fn complex_phase(z: Complex<Self>) -> Self { scalar::phase(z) }
 
-            slice_functions!($t, real_apply, real_power);
-            slice_functions!(Complex<$t>, complex_apply, complex_power);
+            slice_functions!(real $t, real_apply, real_power);
+            slice_functions!(complex Complex<$t>, complex_apply, complex_power);
         }
     )*};
 }

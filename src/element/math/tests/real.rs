@@ -67,8 +67,10 @@ fn arguments<R: Tested>(function: Function, random: &mut Random) -> [f64; 4] {
 fn check_bounds<R: Tested>() {
     let mut random = Random(1);
     for function in FUNCTIONS {
-        let draws = (0..samples()).flat_map(|_| arguments::<R>(function, &mut random));
-        let inputs: Vec<R> = draws.map(R::of).collect();
+        let draws: Vec<_> = (0..samples()).map(|_| arguments::<R>(function, &mut random)).collect();
+        // Arguments of one kind stay together, so that the ordinary ones reach the shortcuts.
+        let kinds = (0..4).flat_map(|kind| draws.iter().map(move |draw| draw[kind]));
+        let inputs: Vec<R> = kinds.map(R::of).collect();
         let exact = inputs.iter().map(|&x| match function {
             Function::Exp => reference::exp(long(wide(x))),
             Function::Ln => reference::ln(wide(x)).into(),
@@ -112,14 +114,18 @@ fn powers_keep_their_bound() {
 }
 
 #[test]
-fn angles_nearest_to_multiples_of_half_pi_keep_their_bound() {
-    // From the continued fraction of π/2, with results from mpmath.
+fn the_hardest_angles_keep_their_bound() {
+    // Angles next to a multiple of π/2, and huge ones, with results from mpmath.
     let cases = [
         (Function::Cos, 5848238277.541742, 7.992064984149294e-17),
         (Function::Cos, 14461176.67027838, -1.6985038298986004e-18),
         (Function::Cos, 321307.9594422229, -4.429600834596129e-17),
         (Function::Sin, 642615.9188844458, 8.859201669192259e-17),
         (Function::Cos, 45.553093477052, -6.189806365883577e-19),
+        (Function::Cos, 5.319372648326541e255, -4.687165924254628e-19),
+        (Function::Sin, 1e22, -0.8522008497671888),
+        (Function::Sin, 1.5e308, 0.7610549285849975),
+        (Function::Cos, 1e100, 0.9247242387519338),
     ];
     for (function, x, exact) in cases {
         let case = (&[x][..], &[long(exact).into()][..]);
@@ -176,11 +182,29 @@ fn check_independence<R: Tested>() {
     }
 }
 
+/// Long runs of ordinary values take the shortcuts, until they meet the one that is not.
+fn check_shortcuts<R: Tested>() {
+    let mut random = Random(8);
+    let mut plain = || R::of(random.between(0.0, 9.0));
+    for (place, special) in special_values::<R>().into_iter().enumerate() {
+        let mut values: Vec<R> = (0..131).map(|_| plain()).collect();
+        values[place * 4] = special;
+        for function in FUNCTIONS {
+            let pieces = values.chunks(7).flat_map(|piece| apply(function, piece));
+            assert!(pieces.zip(apply(function, &values)).all(|(a, b)| same(a, b)), "{special:e}");
+        }
+        let pairs: Vec<(R, R)> = values.iter().copied().zip(values.iter().copied().rev()).collect();
+        assert!(pairs.chunks(7).flat_map(power).zip(power(&pairs)).all(|(a, b)| same(a, b)));
+    }
+}
+
 #[test]
 fn results_ignore_position_and_neighbours() {
     for level in Level::available() {
         level.run(check_independence::<f32>);
         level.run(check_independence::<f64>);
+        level.run(check_shortcuts::<f32>);
+        level.run(check_shortcuts::<f64>);
     }
 }
 
@@ -192,7 +216,7 @@ fn a_longer_output_is_refused() {
 
 #[test]
 #[ignore = "needs a release build"]
-fn every_f32_of_moderate_size_keeps_the_bounds() {
+fn a_dense_sweep_of_f32_keeps_the_bounds() {
     let peers = [f64::exp, f64::ln, f64::sin, f64::cos, f64::tanh];
     let levels: Vec<Level> = Level::available().collect();
     for (function, peer) in FUNCTIONS.into_iter().zip(peers) {
@@ -200,7 +224,9 @@ fn every_f32_of_moderate_size_keeps_the_bounds() {
         // The other functions are odd or even by construction, or have no value below zero.
         let signs: &[f32] = if function == Function::Exp { &[1.0, -1.0] } else { &[1.0] };
         let top = if matches!(function, Function::Sin | Function::Cos) { 262144.0 } else { 128.0 };
-        let blocks = || f32::to_bits(1.0 / 64.0) >> 12..f32::to_bits(top) >> 12;
+        // Every value of moderate size, and one block in 61 of the rest.
+        let moderate = f32::to_bits(1.0 / 64.0) >> 12..f32::to_bits(top) >> 12;
+        let blocks = || (0..0x7f800).filter(|block| moderate.contains(block) || block % 61 == 0);
         for (sign, block) in signs.iter().flat_map(|sign| blocks().map(move |b| (sign, b))) {
             let inputs: Vec<f32> =
                 (0..1 << 12).map(|low| f32::from_bits(block << 12 | low).copysign(*sign)).collect();
