@@ -47,7 +47,10 @@ def fit(
 ) -> list[mp.mpf]:
     """The polynomial whose largest weighted error over `span` is least, rounded to `bits`."""
     low, high = span
-    grid = [low + (high - low) * mp.sin(mp.pi * (i + 0.5) / (2 * GRID)) ** 2 for i in range(GRID)]
+    grid = [
+        low + (high - low) * mp.sin(mp.pi * (i + 0.5) / (2 * GRID)) ** 2
+        for i in range(GRID)
+    ]
     rows = [[abs(weight(x)) * x**power for power in range(terms)] for x in grid]
     wanted = [abs(weight(x)) * curve(x) for x in grid]
     return [rounded(coefficient, bits) for coefficient in remez(rows, wanted)]
@@ -78,11 +81,15 @@ def constants(bits: int) -> dict[str, list[mp.mpf]]:
     return {
         "LN_2_PIECES": pieces(mp.ln(2), [15 if single else 41, bits]),
         "HALF_PI_PIECES": pieces(mp.pi / 2, [bits] * 3),
-        "HALF_PI_SHORT_PIECES": pieces(mp.pi / 2, ([12] * 4 if single else [33] * 3) + [bits]),
+        "HALF_PI_SHORT_PIECES": pieces(
+            mp.pi / 2, ([12] * 4 if single else [33] * 3) + [bits]
+        ),
         "TWO_THIRDS_PIECES": pieces(two_thirds, [bits] * 2),
         "EXP": fit(*exp, octave, 5 if single else 10, bits),
         "LN": fit(*odd_tail(double_atanh, [2]), ratio, 3 if single else 7, bits),
-        "LONG_LN": fit(*odd_tail(double_atanh, [2, two_thirds]), ratio, 3 if single else 7, bits),
+        "LONG_LN": fit(
+            *odd_tail(double_atanh, [2, two_thirds]), ratio, 3 if single else 7, bits
+        ),
         "RECIPROCAL": fit(*reciprocal, (-0.1716, 0.1716), 3 if single else 4, bits),
         "SIN": fit(*odd_tail(mp.sin, [1]), quadrant, 3 if single else 6, bits),
         "COS": fit(*cos, quadrant, 4 if single else 7, bits),
@@ -107,8 +114,12 @@ MEANINGS = {
 
 def main() -> None:
     print("//! Written by `scripts/coefficients.py`. Do not edit.")
-    print('#![allow(clippy::approx_constant, reason = "leading terms resemble the whole")]\n')
-    print("/// Split constants, and polynomials from their lowest power up, exact in `Self`.")
+    print(
+        '#![allow(clippy::approx_constant, reason = "leading terms resemble the whole")]\n'
+    )
+    print(
+        "/// Split constants, and polynomials from their lowest power up, exact in `Self`."
+    )
     print("pub trait Coefficients {")
     for name, meaning in MEANINGS.items():
         print(f"/// {meaning}\nconst {name}: &[f64];")

@@ -67,7 +67,7 @@ impl<S: Simd, R: Precision> Lanes<S, R> {
     pub const LEN: usize = Native::<S, R>::LEN;
     pub const SIGN_BIT: u32 = R::BITS as u32 - 1;
 
-    comparisons!(below simd_lt at_least simd_ge above simd_gt equals simd_eq);
+    comparisons!(below simd_lt above simd_gt equals simd_eq);
 
     #[inline(always)]
     pub fn simd(self) -> S {
