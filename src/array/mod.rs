@@ -13,6 +13,8 @@ mod access;
 #[cfg(feature = "alloc")]
 mod buffer;
 mod display;
+#[cfg(any(feature = "faer", feature = "nalgebra", feature = "ndarray"))]
+mod foreign;
 mod inline;
 mod iter;
 #[cfg(feature = "alloc")]

@@ -181,7 +181,7 @@ impl<W: Write + Seek> Writer<W> {
     fn begin_member(&mut self, name: &str) -> Result<Context, Error> {
         self.check_whole()?;
         let (context, member) = (self.context.and(name), format!("{name}.npy"));
-        if member.len() > u16::MAX.into() {
+        if member.len() > usize::from(u16::MAX) {
             return Err(self.context.error(ErrorKind::Name, "an array's name is too long"));
         }
         if self.names.contains(&member) {

@@ -101,6 +101,32 @@ impl ShapeError {
         Self::new(operation, format_args!("shape {:?} is too large", dims.as_ref()))
     }
 
+    /// The shape with extents that come from outside, if they suit `S` and are not too large.
+    #[allow(dead_code, reason = "only optional features take shapes from outside")]
+    #[inline]
+    pub(crate) fn fit<S: super::Shape>(operation: &str, dims: &[usize]) -> Result<S, Self> {
+        let shape = S::from_dims(dims).ok_or_else(|| {
+            let form = Self::form(S::KNOWN);
+            Self::new(operation, format_args!("shape {dims:?} is not of the form {form}"))
+        })?;
+        checked_size(operation, dims).map(|_| shape)
+    }
+
+    /// A shape's type as `shape!` spells it: `[_, 3]`.
+    pub(crate) fn form(known: &[Option<usize>]) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
+            f.write_char('[')?;
+            for (axis, extent) in known.iter().enumerate() {
+                f.write_str(if axis == 0 { "" } else { ", " })?;
+                match extent {
+                    Some(extent) => write!(f, "{extent}")?,
+                    None => f.write_char('_')?,
+                }
+            }
+            f.write_char(']')
+        })
+    }
+
     #[cold]
     #[track_caller]
     pub(crate) fn raise(self) -> ! {

@@ -1,6 +1,7 @@
 //! The integration tests, in one binary because linking is slow.
 
 mod display;
+mod ecosystem;
 #[cfg(feature = "npy")]
 mod npy;
 #[cfg(feature = "npy")]

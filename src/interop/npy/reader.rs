@@ -5,7 +5,6 @@ use std::{
     fs::File,
     io::{self, Read},
     path::Path,
-    string::{String, ToString},
     vec::Vec,
 };
 
@@ -21,7 +20,7 @@ use crate::{
     Array,
     array::Buffer,
     element::{Element, ElementType, Format},
-    shape::Shape,
+    shape::{Shape, ShapeError},
 };
 
 /// An array whose header has been read, so that its element type and shape can decide how the rest
@@ -206,9 +205,7 @@ impl Source {
     }
 
     fn wrong_shape(&self, known: &[Option<usize>]) -> Error {
-        let spell = |extent: &Option<usize>| extent.map_or("_".into(), |n| n.to_string());
-        let extents: Vec<String> = known.iter().map(spell).collect();
-        self.context.error(ErrorKind::Shape, format!("expected shape [{}]", extents.join(", ")))
+        self.context.error(ErrorKind::Shape, format!("expected shape {}", ShapeError::form(known)))
     }
 
     /// All the elements, in row-major order.
