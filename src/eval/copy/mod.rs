@@ -156,6 +156,9 @@ impl<T: Copy> Job<T> {
             if from.col_stride == 1 {
                 return rows::adjacent(&job);
             }
+            if cols >= SHORT && matches!(from.col_stride, -1..=4) {
+                return rows::stepped(&job);
+            }
             if rows > 1 && from.row_stride.unsigned_abs() == 1 && from.col_stride != 0 {
                 if from.row_stride == 1 && to.row_stride == cols as isize && cols <= 4 {
                     return rows::interleave(&job);
@@ -168,11 +171,7 @@ impl<T: Copy> Job<T> {
                     return;
                 }
             }
-            if cols >= SHORT && (-1..=4).contains(&from.col_stride) {
-                rows::stepped(&job)
-            } else {
-                job.in_squares()
-            }
+            job.in_squares()
         }
     }
 

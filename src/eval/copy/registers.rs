@@ -19,6 +19,13 @@ pub trait Register: Copy {
     /// Loads the first lane from `from`, and each of the others from `stride` bytes further on.
     unsafe fn gather(from: *const u8, stride: isize) -> Self;
 
+    /// `gather` at `from`, and again one lane further on.
+    #[inline(always)]
+    unsafe fn gather_two(from: *const u8, stride: isize) -> [Self; 2] {
+        // SAFETY: passed on from the caller (E2).
+        unsafe { [Self::gather(from, stride), Self::gather(from.add(LANE_BYTES), stride)] }
+    }
+
     /// Alternates the words of `bytes` in each lane: the first halves, and the second halves.
     unsafe fn zip(self, other: Self, bytes: usize) -> [Self; 2];
 }
@@ -27,7 +34,8 @@ macro_rules! registers {
     ($(
         $register:ty, $feature:literal, $class:ident, held $held:literal,
         gather [$($instruction:literal),*],
-        zip [$($bytes:pat => $low:ident $high:ident),*];
+        zip [$($bytes:pat => $low:ident $high:ident),*]
+        $(, gather_two $gather_two:ident)?;
     )*) => {$(
         impl Register for $register {
             const HELD: usize = $held;
@@ -50,6 +58,14 @@ macro_rules! registers {
                 };
                 lanes
             }
+
+            $(
+                #[inline(always)]
+                unsafe fn gather_two(from: *const u8, stride: isize) -> [Self; 2] {
+                    // SAFETY: passed on from the caller (E2).
+                    unsafe { $gather_two(from, stride) }
+                }
+            )?
 
             #[inline]
             #[target_feature(enable = $feature)]
@@ -96,7 +112,32 @@ registers! {
         2 => _mm512_unpacklo_epi16 _mm512_unpackhi_epi16,
         4 => _mm512_unpacklo_epi32 _mm512_unpackhi_epi32,
         _ => _mm512_unpacklo_epi64 _mm512_unpackhi_epi64
-    ];
+    ],
+    gather_two by_halves;
+}
+
+/// [`Register::gather_two`] in half as many loads, which are what limits it.
+#[cfg(target_arch = "x86_64")]
+#[inline]
+#[target_feature(enable = "avx512f,avx512vl")]
+unsafe fn by_halves(from: *const u8, stride: isize) -> [__m512i; 2] {
+    let (near, far);
+    // SAFETY: only the lanes that the caller vouches for are read (E2).
+    unsafe {
+        asm!(
+            "vmovdqu64 {near:y}, [{from}]",
+            "vinserti64x4 {near}, {near}, [{from} + {stride}], 1",
+            "vmovdqu64 {far:y}, [{from} + 2 * {stride}]",
+            "vinserti64x4 {far}, {far}, [{from} + {triple}], 1",
+            near = out(zmm_reg) near,
+            far = out(zmm_reg) far,
+            from = in(reg) from,
+            stride = in(reg) stride,
+            triple = in(reg) stride.wrapping_mul(3),
+            options(readonly, nostack, preserves_flags),
+        )
+    };
+    [_mm512_shuffle_i32x4::<0x88>(near, far), _mm512_shuffle_i32x4::<0xdd>(near, far)]
 }
 
 /// The register of one lane, which every CPU of the target has.

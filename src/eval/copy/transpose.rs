@@ -30,7 +30,10 @@ pub unsafe fn in_registers<Word: Copy>(job: &Job<Word>) -> bool {
         #[cfg(target_arch = "x86_64")]
         let token = crate::element::simd::token();
         #[cfg(target_arch = "x86_64")]
-        if token.as_avx512().is_some() && fits::<Word, __m512i>(job) {
+        if const { size_of::<Word>() > 1 }
+            && token.as_avx512().is_some()
+            && fits::<Word, __m512i>(job)
+        {
             with_avx512(job)
         } else if token.as_avx2().is_some() && fits::<Word, __m256i>(job) {
             with_avx2(job)
@@ -54,7 +57,7 @@ pub unsafe fn in_registers<Word: Copy>(job: &Job<Word>) -> bool {
 }
 
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx512bw")]
+#[target_feature(enable = "avx512bw,avx512vl")]
 unsafe fn with_avx512<Word: Copy>(job: &Job<Word>) {
     // SAFETY: passed on from the caller (E2, E3).
     unsafe { tiles::<Word, __m512i>(job) }
@@ -85,7 +88,7 @@ const fn tile_dims<Word, R: Register>() -> [usize; 2] {
 
 fn fits<Word, R: Register>(job: &Job<Word>) -> bool {
     let [rows, cols] = const { tile_dims::<Word, R>() };
-    job.rows >= rows && job.cols >= cols
+    cols > 1 && job.rows >= rows && job.cols >= cols
 }
 
 /// Covers the job with tiles, of which those at the far edges overlap their neighbours.
@@ -95,7 +98,8 @@ unsafe fn tiles<Word: Copy, R: Register>(job: &Job<Word>) {
     let Job { from, to, rows, cols } = *job;
     let (band, line) = const { (BAND_BYTES / size_of::<Word>(), LINE_BYTES / size_of::<Word>()) };
     let far_source = from.col_stride.unsigned_abs() >= FAR_BYTES / size_of::<Word>();
-    let far_target = rows * cols >= UNCACHED_BYTES / size_of::<Word>();
+    let far_target = rows * cols >= UNCACHED_BYTES / size_of::<Word>()
+        || to.row_stride.unsigned_abs() >= FAR_BYTES / size_of::<Word>();
     for (top, band) in pieces(rows, band) {
         for (left, _) in pieces(cols, width) {
             let col = left.min(cols - width);
@@ -142,10 +146,15 @@ unsafe fn tile<Word, R: Register>(
         let mut held: [R; 16] = core::mem::zeroed();
         // A cache line is read at one go: with a power-of-two stride, the others would evict it.
         for col in 0..side {
-            for square in 0..height / side {
-                let first = from.offset(col as isize * col_stride).add(square * side);
-                held[square * side + col] =
-                    R::gather(first.cast(), col_stride.wrapping_mul(LANE_BYTES as isize));
+            let first = from.offset(col as isize * col_stride).cast::<u8>();
+            let stride = col_stride.wrapping_mul(LANE_BYTES as isize);
+            if height == side {
+                held[col] = R::gather(first, stride);
+            }
+            for pair in 0..height / side / 2 {
+                let at = 2 * pair * side + col;
+                [held[at], held[at + side]] =
+                    R::gather_two(first.add(2 * pair * LANE_BYTES), stride);
             }
         }
         for _ in 0..side.ilog2() {
