@@ -2,6 +2,8 @@
 
 use core::sync::atomic::{Ordering, compiler_fence};
 
+use super::pool::Line;
+
 /// Keeps the compiler from moving loads past this point, which would spill totals, and from
 /// vectorising the loops around it, which would take gathers. No instruction comes of it.
 #[inline(always)]
@@ -17,9 +19,16 @@ pub fn prefetch<T>(address: *const T) {
 
 /// The same, but only as far as L2, where lines a power of two apart do not evict each other.
 #[inline(always)]
-#[allow(dead_code, reason = "only targets with vector registers call it")]
 pub fn prefetch_far<T>(address: *const T) {
     prefetch_into::<2>(address.cast())
+}
+
+/// [`prefetch_far`] for each line's worth of `len` adjacent elements.
+#[inline(always)]
+pub fn prefetch_run<T>(first: *const T, len: usize) {
+    for line in 0..(len * size_of::<T>()).div_ceil(size_of::<Line>()) {
+        prefetch_far(first.cast::<Line>().wrapping_add(line));
+    }
 }
 
 #[inline(always)]

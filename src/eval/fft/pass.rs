@@ -14,7 +14,10 @@ use super::{
     Precision,
     butterfly::{Butterfly, Lanes, Radix},
 };
-use crate::{element::simd::vectorized, eval::block::Block};
+use crate::{
+    element::simd::vectorized,
+    eval::{block::Block, hint::prefetch, pool::Line},
+};
 
 /// The columns that are being transformed, and the memory that they pass through.
 pub struct Strip<'plan, R> {
@@ -139,7 +142,9 @@ unsafe fn butterflies<R: Precision, S: Simd, const RADIX: usize, const PLACE: Pl
             while col < width {
                 if prefetches {
                     for row in next {
-                        prefetch(row.wrapping_add(col).cast::<Lanes<R, S>>());
+                        for line in 0..size_of::<Lanes<R, S>>().div_ceil(size_of::<Line>()) {
+                            prefetch(row.wrapping_add(col).cast::<Line>().wrapping_add(line));
+                        }
                     }
                 }
                 let from_col = if PLACE == FIRST { col.min(input_last) } else { col };
@@ -164,16 +169,5 @@ unsafe fn butterflies<R: Precision, S: Simd, const RADIX: usize, const PLACE: Pl
                 col += Lanes::<R, S>::LEN;
             }
         }
-    }
-}
-
-/// Asks for a value to be brought into the cache. Any address is allowed.
-#[inline(always)]
-fn prefetch<T>(_value: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    for line in 0..size_of::<T>().div_ceil(64) {
-        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: a prefetch reads nothing, so E2 is not needed.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(_value.cast::<i8>().wrapping_add(64 * line)) }
     }
 }

@@ -37,9 +37,10 @@ pub struct Filter<'a, Tap, Sample, Output> {
 struct Tiles<'a, Tap, Sample, Output> {
     filter: &'a dyn Fn(&Piece<Tap, Sample, Output>),
     width: usize,
+    reorders: bool,
 }
 
-impl<Tap: Copy, Sample: Copy, Output> Task<Tap, Sample, Output>
+impl<Tap: Copy, Sample: Copy, Output: Copy> Task<Tap, Sample, Output>
     for Filter<'_, Tap, Sample, Output>
 {
     #[inline(always)]
@@ -47,12 +48,13 @@ impl<Tap: Copy, Sample: Copy, Output> Task<Tap, Sample, Output>
         // SAFETY: the pieces lie inside the filter that the caller vouches for (E1, E2, E3).
         unsafe {
             let filter = &|piece: &Piece<_, _, _>| filter(lanes, piece);
-            self.compute(&Tiles { filter, width: tile_width::<L>() })
+            let width = tile_width::<L>(self.terms, self.results.rows);
+            self.compute(&Tiles { filter, width, reorders: L::TAPS_PER_LOAD > 1 })
         }
     }
 }
 
-impl<Tap: Copy, Sample: Copy, Output> Filter<'_, Tap, Sample, Output> {
+impl<Tap: Copy, Sample: Copy, Output: Copy> Filter<'_, Tap, Sample, Output> {
     /// Makes one pass per block of taps, in row-major order.
     #[inline(never)]
     unsafe fn compute(&self, tiles: &Tiles<Tap, Sample, Output>) {
@@ -91,7 +93,7 @@ struct Pass<'a, Tap, Sample, Output> {
     resumed: bool,
 }
 
-impl<Tap: Copy, Sample: Copy, Output> Pass<'_, Tap, Sample, Output> {
+impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
     /// The samples that `part` reads.
     fn windows(&self, part: Rect) -> Rect {
         let Filter { results, step, .. } = *self.filter;
@@ -208,22 +210,8 @@ impl<Tap: Copy, Sample: Copy, Output> Pass<'_, Tap, Sample, Output> {
     /// Computes `part` from its samples, which lie in phases of `phase_len` if there is a step.
     unsafe fn run(&self, part: Rect, samples: Block<Sample>, phase_len: usize) {
         let Rect { rows: tall, cols: wide, .. } = self.terms;
-        // SAFETY: the taps are valid, and the table has room for them all (E2).
-        let terms = unsafe {
-            for p in 0..tall {
-                let (mut phase, mut along) = (0, 0);
-                for q in 0..wide {
-                    let offset =
-                        p as isize * samples.row_stride + (phase * phase_len + along) as isize;
-                    self.table.add(p * wide + q).write(Term { tap: *self.taps.at(p, q), offset });
-                    phase += 1;
-                    if phase == self.filter.step {
-                        (phase, along) = (0, along + 1);
-                    }
-                }
-            }
-            slice::from_raw_parts(self.table, tall * wide)
-        };
+        // SAFETY: passed on from the caller (E2).
+        let terms = unsafe { self.tabulated(samples.row_stride, phase_len) };
         let (out, resumed) = (self.filter.out.from(part.row, part.col), self.resumed);
         let Rect { mut rows, mut cols, .. } = part;
         let mut widest = cols;
@@ -240,8 +228,40 @@ impl<Tap: Copy, Sample: Copy, Output> Pass<'_, Tap, Sample, Output> {
         }
         for (col, cols) in pieces(cols, widest) {
             let (samples, out) = (samples.from(0, col), out.from(0, col));
-            (self.tiles.filter)(&Piece { terms, samples, rows, cols, out, resumed });
+            (self.tiles.filter)(&Piece { terms, row_len: wide, samples, rows, cols, out, resumed });
         }
+    }
+
+    /// The terms, for samples that lie as [`Self::run`] takes them.
+    unsafe fn tabulated(&self, row_stride: isize, phase_len: usize) -> &[Term<Tap>] {
+        let (Rect { rows, cols, .. }, step) = (self.terms, self.filter.step);
+        let mut len = 0;
+        let mut push = |row: usize, col, phase: usize, along: usize, run: usize| {
+            let offset = row as isize * row_stride + (phase * phase_len + along) as isize;
+            // SAFETY: each tap is valid and is pushed once, and the table has room for all (E2).
+            unsafe {
+                self.table.add(len).write(Term {
+                    tap: *self.taps.at(row, col),
+                    offset,
+                    run: run as u32,
+                })
+            };
+            len += 1;
+        };
+        for row in 0..rows {
+            if step == 1 {
+                (0..cols).for_each(|col| push(row, col, 0, col, cols - col));
+            } else if self.tiles.reorders {
+                for phase in 0..step.min(cols) {
+                    let taps = (cols - phase).div_ceil(step);
+                    (0..taps).for_each(|k| push(row, phase + k * step, phase, k, taps - k));
+                }
+            } else {
+                (0..cols).for_each(|col| push(row, col, col % step, col / step, 1));
+            }
+        }
+        // SAFETY: these were just written (E2).
+        unsafe { slice::from_raw_parts(self.table, len) }
     }
 
     /// `cols` rounded down to whole tiles, unless that leaves none.

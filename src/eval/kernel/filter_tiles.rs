@@ -1,10 +1,16 @@
 //! One piece of a filter's output, computed in register tiles.
 
 use super::lanes::Lanes;
-use crate::eval::{block::Block, pieces::pieces};
+use crate::eval::{
+    block::{Block, Rect},
+    hint::prefetch_run,
+    pieces::pieces,
+};
 
 /// The most vectors in a tile.
 const WIDEST: usize = 8;
+/// The rows of a tall tile, which share the samples that their windows have in common.
+const TALL: usize = 4;
 /// The most vectors in a tile at the edge, where each needs an address and a mask of its own.
 const EDGE_VECTORS: usize = 4;
 
@@ -13,11 +19,16 @@ const EDGE_VECTORS: usize = 4;
 pub struct Term<Tap> {
     pub tap: Tap,
     pub offset: isize,
+    /// How many terms, from this one on, are in one row and read adjacent samples.
+    pub run: u32,
 }
 
 /// A filter over samples in memory, where the windows of adjacent results are adjacent.
+#[derive(Clone, Copy)]
 pub struct Piece<'a, Tap, Sample, Output> {
+    /// Rows of `row_len` terms, each one row of `samples` below the last.
     pub terms: &'a [Term<Tap>],
+    pub row_len: usize,
     /// The first sample of each result's window.
     pub samples: Block<Sample>,
     pub rows: usize,
@@ -29,76 +40,125 @@ pub struct Piece<'a, Tap, Sample, Output> {
 
 type PieceOf<'a, L> = Piece<'a, <L as Lanes>::Factor, <L as Lanes>::Input, <L as Lanes>::Output>;
 
-/// The columns of a whole tile.
-pub const fn tile_width<L: Lanes>() -> usize {
+/// The columns of a tile of one row.
+const fn flat_width<L: Lanes>() -> usize {
     L::LEN * if L::MOST < WIDEST { L::MOST } else { WIDEST }
+}
+
+/// The columns of a tall tile, or 0 if these lanes have none.
+const fn tall_width<L: Lanes>() -> usize {
+    let vectors = L::MOST / (TALL + 2);
+    if L::FEWEST > 1 && vectors > 1 { vectors * L::LEN } else { 0 }
+}
+
+/// Whether tall tiles pay. Under few taps memory sets the pace, and prefers one row at a time.
+const fn suits_tall(taps: usize, row_len: usize, rows: usize) -> bool {
+    rows >= TALL && taps >= TALL * TALL && taps >= (TALL - 1) * row_len
+}
+
+/// The columns of the tiles that suit these taps and this many rows of results.
+pub const fn tile_width<L: Lanes>(taps: Rect, rows: usize) -> usize {
+    if tall_width::<L>() > 0 && suits_tall(taps.rows * taps.cols, taps.cols, rows) {
+        tall_width::<L>()
+    } else {
+        flat_width::<L>()
+    }
+}
+
+impl<Tap: Copy, Sample: Copy, Output: Copy> Piece<'_, Tap, Sample, Output> {
+    /// The part that starts at this row and column.
+    #[inline(always)]
+    fn from(&self, row: usize, col: usize) -> Self {
+        let (samples, out) = (self.samples.from(row, col), self.out.from(row, col));
+        Self { samples, out, rows: self.rows - row, cols: self.cols - col, ..*self }
+    }
+}
+
+/// The columns to cover with tiles of `width`. The last may overlap the one before.
+#[inline(always)]
+fn tiled_cols<L: Lanes>(piece: &PieceOf<L>, width: usize) -> usize {
+    let rest = piece.cols % width;
+    let may_overlap = L::FEWEST > 1 && !piece.resumed && piece.cols > width;
+    if may_overlap && rest > width / 4 { piece.cols } else { piece.cols - rest }
 }
 
 /// # Safety
 /// Every window of the piece is valid (E2), and so is its destination (E2, E3).
 #[inline(always)]
 pub unsafe fn filter<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
-    let whole = piece.cols - piece.cols % tile_width::<L>();
-    // SAFETY: the two calls divide up the piece's columns (E2, E3).
+    // SAFETY: the calls divide up the piece (E2, E3).
     unsafe {
-        if whole > 0 {
-            whole_tiles(lanes, piece, whole);
+        if const { tall_width::<L>() > 0 } {
+            let (width, len) = (tall_width::<L>(), piece.terms.len());
+            if piece.cols >= width && suits_tall(len, piece.row_len, piece.rows) {
+                let (rows, cols) = (piece.rows - piece.rows % TALL, tiled_cols::<L>(piece, width));
+                tall_tiles(lanes, &Piece { rows, cols, ..*piece });
+                edge_tiles(lanes, &Piece { rows, ..piece.from(0, cols) });
+                return row_by_row(lanes, &piece.from(rows, 0));
+            }
+            // One long row of taps is also several short ones, over rows of samples that overlap.
+            if len >= TALL * width
+                && len.is_multiple_of(width)
+                && piece.terms[0].run as usize == len
+            {
+                let rows = piece.cols / (TALL * width) * TALL;
+                for row in 0..piece.rows {
+                    let samples = Block::dense(piece.samples.row(row), width);
+                    let out = Block::dense(piece.out.row(row), width);
+                    let folded =
+                        Piece { samples, out, rows, cols: width, row_len: width, ..*piece };
+                    tall_tiles(lanes, &folded);
+                }
+                return row_by_row(lanes, &piece.from(0, rows * width));
+            }
         }
-        if whole < piece.cols {
-            edge_tiles(lanes, piece, whole);
-        }
+        row_by_row(lanes, piece)
     }
 }
 
-/// Computes the columns before `end`.
+#[inline(never)]
+unsafe fn row_by_row<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
+    let cols = tiled_cols::<L>(piece, flat_width::<L>());
+    // SAFETY: the two calls divide up the piece's columns (E2, E3).
+    unsafe {
+        if cols > 0 {
+            flat_tiles(lanes, &Piece { cols, ..*piece });
+        }
+        edge_tiles(lanes, &piece.from(0, cols));
+    }
+}
+
+/// Covers a piece that is at least one tile wide with tiles of one row.
 #[inline(never)]
 #[allow(clippy::needless_range_loop, reason = "constant bounds keep the arrays in registers")]
-unsafe fn whole_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>, end: usize) {
-    // SAFETY: every address lies in the window or at the result of a column before `end` (E2, E3).
+unsafe fn flat_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
+    // SAFETY: every address lies in the window or at the result of one of the columns (E2, E3).
     lanes.vectorize(
         #[inline(always)]
         move || unsafe {
-            let (vectors, len) = const { (tile_width::<L>() / L::LEN, L::LEN) };
-            let Piece { terms, samples, rows, out, resumed, .. } = *piece;
+            let (width, len) = const { (flat_width::<L>(), L::LEN) };
+            let Piece { terms, samples, rows, cols, out, resumed, .. } = *piece;
             for row in 0..rows {
-                for (col, _) in pieces(end, vectors * len) {
+                for (col, _) in pieces(cols, width) {
+                    let col = col.min(cols - width);
                     let (samples, out) = (samples.row(row).add(col), out.row(row).add(col));
                     let mut totals = [lanes.empty(); WIDEST];
                     if resumed {
-                        for v in 0..vectors {
+                        for v in 0..width / len {
                             totals[v] = lanes.resume(out.add(v * len), len);
                         }
                     }
                     let mut rest = terms;
-                    while let &[term, ref later @ ..] = rest {
-                        let from = samples.offset(term.offset);
-                        rest = later;
-                        if const { L::SLIDES }
-                            && let &[second, ref later @ ..] = rest
-                            && second.offset == term.offset + 1
-                        {
-                            rest = later;
-                            let mut vector = lanes.load(from, len);
-                            for v in 0..vectors {
-                                let count = if v + 1 < vectors { len } else { 1 };
-                                let next = lanes.load(from.add((v + 1) * len), count);
-                                lanes.accumulate(&mut totals[v..][..1], &term.tap, &[vector], len);
-                                lanes.accumulate(
-                                    &mut totals[v..][..1],
-                                    &second.tap,
-                                    &[lanes.slide(vector, next)],
-                                    len,
-                                );
-                                vector = next;
-                            }
+                    while let [Term { run, .. }, ..] = *rest {
+                        rest = if const { L::TAPS_PER_LOAD >= 4 } && run >= 4 {
+                            add_flat::<L, 4>(lanes, &mut totals, samples, rest)
+                        } else if const { L::TAPS_PER_LOAD >= 2 } && run >= 2 {
+                            add_flat::<L, 2>(lanes, &mut totals, samples, rest)
                         } else {
-                            for v in 0..vectors {
-                                let vector = lanes.load(from.add(v * len), len);
-                                lanes.accumulate(&mut totals[v..][..1], &term.tap, &[vector], len);
-                            }
-                        }
+                            add_flat::<L, 1>(lanes, &mut totals, samples, rest)
+                        };
                     }
-                    for v in 0..vectors {
+                    for v in 0..width / len {
                         lanes.finish(totals[v], out.add(v * len), len, resumed);
                     }
                 }
@@ -107,17 +167,143 @@ unsafe fn whole_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>, end: usize) {
     )
 }
 
-/// Computes the columns from `start` on. A tile takes its vectors from as many rows as it needs.
+/// Adds the first `TAPS` of `terms`, which are adjacent, to a flat tile. Returns the others.
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "constant bounds keep the arrays in registers")]
+unsafe fn add_flat<'a, L: Lanes, const TAPS: usize>(
+    lanes: L,
+    totals: &mut [L::Totals; WIDEST],
+    samples: *const L::Input,
+    terms: &'a [Term<L::Factor>],
+) -> &'a [Term<L::Factor>] {
+    let (vectors, len) = const { (flat_width::<L>() / L::LEN, L::LEN) };
+    let Some((&terms, rest)) = terms.split_first_chunk::<TAPS>() else { return &[] };
+    // SAFETY: the last load stops at the last sample of the last window (E2).
+    unsafe {
+        let from = samples.offset(terms[0].offset);
+        let mut vector = lanes.load(from, len);
+        for v in 0..vectors {
+            let count = if v + 1 < vectors { len } else { TAPS - 1 };
+            let next = if count > 0 { lanes.load(from.add((v + 1) * len), count) } else { vector };
+            for k in 0..TAPS {
+                let slid = [lanes.slide(vector, next, k)];
+                lanes.accumulate(&mut totals[v..][..1], &terms[k].tap, &slid, len);
+            }
+            vector = next;
+        }
+    }
+    rest
+}
+
+/// The totals of a tall tile, of which the first [`tall_width`] columns are used.
+type TallTotals<L> = [[<L as Lanes>::Totals; 4]; TALL];
+
+/// Covers a piece of whole tiles' rows, at least one tile wide, under `TALL - 1` rows of taps or more.
 #[inline(never)]
 #[allow(clippy::needless_range_loop, reason = "constant bounds keep the arrays in registers")]
-unsafe fn edge_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>, start: usize) {
+unsafe fn tall_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
+    // SAFETY: every address lies in the window or at the result of one of the columns (E2, E3).
+    lanes.vectorize(
+        #[inline(always)]
+        move || unsafe {
+            let (width, len) = const { (tall_width::<L>(), L::LEN) };
+            let Piece { terms, row_len, samples, rows, cols, out, resumed } = *piece;
+            let tap_rows = terms.len() / row_len;
+            for (row, _) in pieces(rows, TALL) {
+                for (col, _) in pieces(cols, width) {
+                    let col = col.min(cols - width);
+                    let (at, out) = (samples.from(row, col), out.from(row, col));
+                    let totals = &mut [[lanes.empty(); _]; TALL];
+                    let (taps, last) = ((terms, row_len), tap_rows - 1);
+                    // Memory is slower than a few taps, so ask for what the tile below adds.
+                    for r in 0..TALL {
+                        prefetch_run(at.row(TALL + last + r), width);
+                        prefetch_run(out.row(TALL + r), width);
+                    }
+                    // The first and last rows of samples lie in only some rows' windows.
+                    add_tall::<L, 0, 1>(lanes, totals, at, taps, 0);
+                    add_tall::<L, 0, 2>(lanes, totals, at, taps, 1);
+                    add_tall::<L, 0, 3>(lanes, totals, at, taps, 2);
+                    for below in 3..tap_rows {
+                        add_tall::<L, 0, 4>(lanes, totals, at, taps, below);
+                    }
+                    add_tall::<L, 1, 4>(lanes, totals, at, taps, last + 1);
+                    add_tall::<L, 2, 4>(lanes, totals, at, taps, last + 2);
+                    add_tall::<L, 3, 4>(lanes, totals, at, taps, last + 3);
+                    for r in 0..TALL {
+                        for v in 0..width / len {
+                            lanes.finish(totals[r][v], out.row(r).add(v * len), len, resumed);
+                        }
+                    }
+                }
+            }
+        },
+    )
+}
+
+/// Adds what the samples of one `row` give to rows `FIRST..END` of a tall tile.
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "constant bounds keep the arrays in registers")]
+unsafe fn add_tall<L: Lanes, const FIRST: usize, const END: usize>(
+    lanes: L,
+    totals: &mut TallTotals<L>,
+    samples: Block<L::Input>,
+    (terms, row_len): (&[Term<L::Factor>], usize),
+    row: usize,
+) {
+    let (vectors, len) = const { (tall_width::<L>() / L::LEN, L::LEN) };
+    let (samples, mut k) = (samples.row(row), 0);
+    // SAFETY: these rows of taps exist, and the loads stop at the last window's end (E2).
+    unsafe {
+        let mut taps = [terms.as_ptr(); TALL];
+        for r in FIRST..END {
+            taps[r] = terms.as_ptr().add((row - r) * row_len);
+        }
+        while k < row_len {
+            let from = samples.offset(terms.get_unchecked(k).offset);
+            let mut window = [lanes.load(from, len); 4];
+            for v in 1..vectors {
+                window[v] = lanes.load(from.add(v * len), len);
+            }
+            for r in FIRST..END {
+                lanes.accumulate(&mut totals[r], &(*taps[r].add(k)).tap, &window[..vectors], len);
+            }
+            if const { L::TAPS_PER_LOAD >= 4 } && k + 1 < row_len && terms.get_unchecked(k).run > 1
+            {
+                k += 1;
+                let beyond = lanes.load(from.add(vectors * len), 1);
+                for v in 0..vectors {
+                    let next = if v + 1 < vectors { window[v + 1] } else { beyond };
+                    window[v] = lanes.slide(window[v], next, 1);
+                }
+                for r in FIRST..END {
+                    lanes.accumulate(
+                        &mut totals[r],
+                        &(*taps[r].add(k)).tap,
+                        &window[..vectors],
+                        len,
+                    );
+                }
+            }
+            k += 1;
+        }
+    }
+}
+
+/// Covers any piece, more slowly. A tile takes its vectors from as many rows as it needs.
+#[inline(never)]
+#[allow(clippy::needless_range_loop, reason = "constant bounds keep the arrays in registers")]
+unsafe fn edge_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
+    if piece.cols == 0 {
+        return;
+    }
     // SAFETY: each vector's `count` stops at the piece's last column (E2, E3).
     lanes.vectorize(
         #[inline(always)]
         move || unsafe {
             let vectors = const { if L::FEWEST < EDGE_VECTORS { L::FEWEST } else { EDGE_VECTORS } };
-            let Piece { terms, samples, rows, cols, out, resumed } = *piece;
-            let (mut row, mut col) = (0, start);
+            let Piece { terms, samples, rows, cols, out, resumed, .. } = *piece;
+            let (mut row, mut col) = (0, 0);
             while row < rows {
                 // Spare vectors repeat the one before, and are not stored.
                 let mut place = (samples.first, out.first, 0);
@@ -130,11 +316,8 @@ unsafe fn edge_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>, start: usize) {
                             out.row(row).add(col),
                             L::LEN.min(cols - col),
                         );
-                        (row, col) = if col + L::LEN < cols {
-                            (row, col + L::LEN)
-                        } else {
-                            (row + 1, start)
-                        };
+                        (row, col) =
+                            if col + L::LEN < cols { (row, col + L::LEN) } else { (row + 1, 0) };
                         live += 1;
                     }
                     places[v] = place;

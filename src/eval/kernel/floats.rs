@@ -185,8 +185,9 @@ impl<
     const MOST: usize = if Self::HAS_32_REGISTERS { 24 } else { 12 } / Self::REGISTERS_PER_TOTAL;
     const FEWEST: usize = 8 / Self::REGISTERS_PER_TOTAL;
     const WIDEST: usize = if Self::HAS_32_REGISTERS { 4 } else { 2 };
-    // Nearly every 64-byte load spans two cache lines, which takes as long as two multiply-adds.
-    const SLIDES: bool = register_bytes::<S>() == 64 && Self::REGISTERS_PER_TOTAL == 1;
+    // Nearly every 64-byte load spans two cache lines, which takes as long as four multiply-adds.
+    const TAPS_PER_LOAD: usize =
+        if register_bytes::<S>() == 64 { 4 / Self::REGISTERS_PER_TOTAL } else { 1 };
     const GUARDS_NAN: bool = !Self::SUMS && !TAME;
 
     #[inline(always)]
@@ -230,8 +231,18 @@ impl<
     }
 
     #[inline(always)]
-    fn slide(self, vector: Self::Vector, next: Self::Vector) -> Self::Vector {
-        if Self::COMPLEX_INPUT { vector.slide::<2>(next) } else { vector.slide::<1>(next) }
+    fn slide(self, vector: Self::Vector, next: Self::Vector, by: usize) -> Self::Vector {
+        if const { Self::TAPS_PER_LOAD == 1 } {
+            return vector;
+        }
+        match by * (Self::PARTS / Self::LEN) {
+            0 => vector,
+            1 => vector.slide::<1>(next),
+            2 => vector.slide::<2>(next),
+            3 => vector.slide::<3>(next),
+            4 => vector.slide::<4>(next),
+            _ => vector.slide::<6>(next),
+        }
     }
 
     #[inline(always)]

@@ -27,8 +27,9 @@ pub trait Lanes: Copy {
     const FEWEST: usize;
     /// The vectors across a product's tile: 1, 2 or 4.
     const WIDEST: usize;
-    /// Whether `slide` is quicker than loading again one element further on.
-    const SLIDES: bool = false;
+    /// How many adjacent taps share a load, by way of `slide`: 1, 2 or 4. Above 1, a filter may
+    /// also take its terms in any order.
+    const TAPS_PER_LOAD: usize = 1;
     /// Whether `Unguarded` is quicker.
     const GUARDS_NAN: bool = false;
 
@@ -52,8 +53,11 @@ pub trait Lanes: Copy {
     /// `from` holds `count` elements (E2).
     unsafe fn load(self, from: *const Self::Input, count: usize) -> Self::Vector;
 
-    /// The vector that starts one element later, given the one that follows it.
-    fn slide(self, vector: Self::Vector, next: Self::Vector) -> Self::Vector;
+    /// The vector that starts `by` elements later, given the one that follows it. `by` is below
+    /// `TAPS_PER_LOAD`.
+    fn slide(self, vector: Self::Vector, _next: Self::Vector, _by: usize) -> Self::Vector {
+        vector
+    }
 
     /// Adds one term to each of a row of totals. `count` is that of the last vector.
     fn accumulate(

@@ -117,11 +117,6 @@ where
     }
 
     #[inline(always)]
-    fn slide(self, vector: Self::Vector, next: Self::Vector) -> Self::Vector {
-        core::array::from_fn(|lane| *vector.get(lane + 1).unwrap_or(&next[0]))
-    }
-
-    #[inline(always)]
     fn accumulate(
         self,
         totals: &mut [Self::Totals],
