@@ -5,14 +5,15 @@
 //! operator pair and SIMD level. `product` and `filter` cut the work into pieces that fit the
 //! caches, and `product_tiles` and `filter_tiles` run a piece.
 //!
-//! Each result has a lane to itself and takes its terms in order, in blocks that depend only on
-//! how many terms there are. So its value depends neither on its place in a tile nor on how the
+//! Each result has a lane to itself and takes its terms in an order and in blocks that depend
+//! only on the level and the terms. So its value depends neither on its place in a tile nor on how the
 //! caller cuts the output.
 
 mod filter;
 mod filter_tiles;
 mod floats;
 mod lanes;
+mod narrow;
 mod pairwise;
 mod portable;
 mod product;
@@ -22,7 +23,7 @@ mod select;
 #[cfg(all(test, feature = "std"))]
 mod tests;
 
-use self::{filter::Filter, pairwise::pairwise, product::Product, select::Flipped};
+use self::{filter::Filter, narrow::Narrow, pairwise::pairwise, product::Product, select::Flipped};
 use super::block::{Block, Matrix};
 use crate::element::{Element, Semiring};
 
@@ -44,8 +45,8 @@ pub unsafe fn gemm<A: Element, B: Element, P: Semiring<A, B>>(
 ) {
     let (add, mul) = (pair.add(), pair.mul());
     // SAFETY: each part lies inside the extents that the caller vouches for (E1, E2, E3).
-    unsafe {
-        pairwise(add, [1, depth], [rows, cols], out, |terms, results, out| {
+    let multiply = |a: &dyn Matrix<A>, b: &dyn Matrix<B>, swapped, dims, out| unsafe {
+        pairwise(add, [1, depth], dims, out, |terms, results, out| {
             let depth = terms.col..terms.col + terms.cols;
             if swapped {
                 select::run(
@@ -57,6 +58,11 @@ pub unsafe fn gemm<A: Element, B: Element, P: Semiring<A, B>>(
                 select::run(add, mul, &Product { factors: a, inputs: b, depth, results, out })
             }
         })
+    };
+    match Narrow::new::<P::Output>(a, b, swapped, [rows, cols, depth]) {
+        // SAFETY: passed on from the caller (E1, E2, E3).
+        Some(narrow) => unsafe { narrow.compute(out, &multiply) },
+        None => multiply(a, b, swapped, [rows, cols], out),
     }
 }
 

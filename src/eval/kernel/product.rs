@@ -25,8 +25,14 @@ const PACKED_BYTES: usize = 512 << 10;
 const KEPT_BYTES: usize = 4 << 20;
 /// An operand up to this size is quick to read in any layout.
 const SMALL_BYTES: usize = 32 << 10;
+/// The rows of a stored operand that are packed together.
+const STRIPE_ROWS: usize = 16;
+/// Columns of factors are read in place up to this size, unless they evict each other.
+const CACHED_BYTES: usize = 256 << 10;
+/// Columns that are a multiple of this apart crowd into a few sets of the cache.
+const CROWDING_BYTES: usize = 512;
 /// Packing does not pay for this many rows or fewer.
-const FEW_ROWS: usize = 8;
+const FEW_ROWS: usize = 6;
 
 /// The `results` of `factors × inputs`, over the terms in `depth`.
 pub struct Product<'a, Factor, Input, Output> {
@@ -61,12 +67,19 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
     #[inline(never)]
     unsafe fn compute(&self, tiles: &Tiles<Factor, Input, Output>) {
         let (Rect { row, col, rows, cols }, depth) = (self.results, self.depth.len());
-        let is_small = |len: usize, size: usize| len.saturating_mul(depth * size) <= SMALL_BYTES;
+        let fits = |len: usize, size: usize, bytes| len.saturating_mul(depth * size) <= bytes;
         let factors = (self.factors.stored(Rect { row, col: self.depth.start, rows, cols: depth }))
-            .filter(|at| at.col_stride.unsigned_abs() <= 1 || is_small(rows, size_of::<Factor>()));
+            .filter(|at| {
+                let (apart, size) = (at.col_stride.unsigned_abs(), size_of::<Factor>());
+                let crowds = apart.wrapping_mul(size).is_multiple_of(CROWDING_BYTES);
+                apart <= 1 || fits(rows, size, if crowds { SMALL_BYTES } else { CACHED_BYTES })
+            });
         let inputs = (self.inputs.stored(Rect { row: self.depth.start, col, rows: depth, cols }))
             .and_then(|at| at.block(cols))
-            .filter(|_| rows <= FEW_ROWS || is_small(cols, size_of::<Input>()));
+            .filter(|_| {
+                let bytes = if rows <= PIECE_ROWS / 2 { PACKED_BYTES } else { SMALL_BYTES };
+                rows <= FEW_ROWS || fits(cols, size_of::<Input>(), bytes)
+            });
 
         if let (Some(factors), Some(inputs), true) = (factors, inputs, depth <= Self::deepest()) {
             let (panel_stride, out) = (tiles.panel_width, self.out);
@@ -102,7 +115,14 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
         let deepest = even_share(self.depth.len(), Self::deepest(), 1);
         let room = capacity::<Input>(PACKED_BYTES) / deepest;
         let pitch = panel.min(room).min(results.cols);
-        let widest = even_share(results.cols, room - room % pitch, pitch);
+        let first =
+            Rect { row: self.depth.start, col: results.col, rows: deepest, cols: results.cols };
+        // The CPU prefetches along a few rows at a time, but not down a panel.
+        let by_rows = self.inputs.stored(first).is_some_and(|at| at.col_stride == 1);
+        // A panel that only one piece reads is best read while it is still near.
+        let singly = !by_rows && results.rows <= PIECE_ROWS;
+        let widest =
+            if singly { pitch } else { even_share(results.cols, room - room % pitch, pitch) };
         let most_rows = capacity::<Factor>(KEPT_BYTES) / deepest;
         let tallest = PIECE_ROWS.min(results.rows).min(most_rows);
         // Staged rows are kept for the later blocks of columns, if there are any.
@@ -117,7 +137,7 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
                 let block = Rect { row: term, col: results.col + col, rows: depth, cols };
                 let (inputs, panel_stride) = match inputs {
                     Some(inputs) => (inputs.from(k, col), panel),
-                    None => (self.packed(block, input_room, pitch), pitch * depth),
+                    None => (self.packed(block, by_rows, input_room, pitch), pitch * depth),
                 };
                 for (below, rows) in pieces(rows, tallest) {
                     let row = top + below;
@@ -155,11 +175,21 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
     }
 
     /// Computes a `block` of the inputs into `room`, as one panel of `pitch` columns after another.
-    unsafe fn packed(&self, block: Rect, room: *mut Input, pitch: usize) -> Block<Input> {
-        for (start, cols) in pieces(block.cols, pitch) {
-            let panel = Rect { col: block.col + start, cols, ..block };
-            // SAFETY: passed on from the caller (E1, E2).
-            unsafe { staged(self.inputs, panel, room.add(start * block.rows), pitch) };
+    unsafe fn packed(
+        &self,
+        block: Rect,
+        by_rows: bool,
+        room: *mut Input,
+        pitch: usize,
+    ) -> Block<Input> {
+        for (below, rows) in pieces(block.rows, if by_rows { STRIPE_ROWS } else { block.rows }) {
+            for (start, cols) in pieces(block.cols, pitch) {
+                let part = Rect { row: block.row + below, col: block.col + start, rows, cols };
+                // SAFETY: passed on from the caller (E1, E2).
+                unsafe {
+                    staged(self.inputs, part, room.add(start * block.rows + below * pitch), pitch)
+                };
+            }
         }
         Block::dense(room, pitch)
     }
@@ -167,5 +197,6 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
 
 /// The multiple of `unit` that cuts `len` most evenly into the fewest pieces of at most `most`.
 fn even_share(len: usize, most: usize, unit: usize) -> usize {
-    len.div_ceil(len.div_ceil(most)).next_multiple_of(unit)
+    let share = if len <= most { len } else { len.div_ceil(len.div_ceil(most)) };
+    if share <= unit { unit } else { share.next_multiple_of(unit) }
 }

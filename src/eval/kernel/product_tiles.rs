@@ -10,6 +10,8 @@ use crate::eval::{
 
 /// More rows than this would run out of registers for their addresses.
 const TALLEST: usize = 8;
+/// How many inputs are quick to read a second time.
+const NEAR_INPUTS: usize = 1 << 16;
 
 /// A product whose operands are in memory.
 pub struct Piece<Factor, Input, Output> {
@@ -65,8 +67,12 @@ unsafe fn is_tame<L: Lanes>(lanes: L, piece: &PieceOf<L>) -> bool {
             let Piece { factors, inputs, panel_stride, rows, cols, depth, .. } = *piece;
             let mut all = true;
             for row in 0..rows {
-                for k in 0..depth {
-                    all &= lanes.is_tame_factor(*factors.at(row, k));
+                let (first, is_tame) = (factors.at(row, 0), |at: *mut _| lanes.is_tame_factor(*at));
+                // The constant stride lets the first loop be vectorised.
+                if factors.col_stride == 1 {
+                    (0..depth).for_each(|k| all &= is_tame(first.add(k)));
+                } else {
+                    (0..depth).for_each(|k| all &= is_tame(factors.at(row, k)));
                 }
             }
             for (col, cols) in pieces(cols, panel_width::<L>()) {
@@ -122,7 +128,9 @@ unsafe fn columns<L: Lanes, const VECTORS: usize, const RAGGED: bool>(
     }
     let (tall, short) = const { (height::<L>(VECTORS, true), height::<L>(VECTORS, false)) };
     let left = piece.rows % tall;
-    let split = if left > tall - short { piece.rows } else { piece.rows - left };
+    // Several short tiles would each fetch a large operand from afar.
+    let at_once = short < piece.rows && piece.rows < tall && piece.depth * cols.len() > NEAR_INPUTS;
+    let split = if at_once || left > tall - short { piece.rows } else { piece.rows - left };
     // SAFETY: the ranges divide up the piece's rows (E2, E3).
     unsafe {
         if split > 0 {

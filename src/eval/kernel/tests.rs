@@ -164,7 +164,9 @@ fn agrees_with_loops<A: Element, B: Element, P: Semiring<A, B, Output: Debug + P
     right: fn(&mut Dice) -> B,
 ) {
     let dice = &mut Dice(size_of::<(A, B, P::Output)>() as u64);
-    let mut shapes = vec![[1, 1, 1], [9, 67, 330], [53, 3, 200], [2, 530, 250], [2, 2, 17_000]];
+    let mut shapes =
+        vec![[1, 1, 1], [9, 67, 330], [53, 3, 200], [2, 530, 250], [2, 2, 17_000], [11, 200, 70]];
+    shapes.extend([[70, 1, 40], [33, 2, 35], [40, 1, 33], [50, 4, 32], [1100, 3, 32]]);
     shapes.extend((0..12).map(|_| [20, 130, 12].map(|most| 1 + dice.below(most))));
     for shape @ [rows, cols, depth] in shapes {
         let swapped = dice.below(2) == 1;
@@ -188,6 +190,12 @@ fn agrees_with_loops<A: Element, B: Element, P: Semiring<A, B, Output: Debug + P
         [40, 6, 5, 1, 1],
         [1, 3, 1, 17_000, 1],
         [1, 30, 1, 2, 2000],
+        [1, 400, 1, 19, 2],
+        [2, 290, 1, 258, 1],
+        [9, 150, 3, 7, 1],
+        [5, 100, 5, 4, 1],
+        [4, 70, 4, 5, 2],
+        [4, 90, 66, 4, 1],
     ];
     shapes.extend((0..14).map(|_| [3, 700, 2, 6, 4].map(|most| 1 + dice.below(most))));
     for shape @ [rows, cols, tall, wide, step] in shapes {
@@ -348,11 +356,18 @@ fn rounding_does_not_depend_on_place_or_layout() {
             })
         };
         assert_eq!(totals(9, 115), [totals(1, 1)[0]; 9 * 115]);
+        assert_eq!(totals(40, 2), [totals(1, 1)[0]; 40 * 2]);
 
         let taps = repeated(&row, [1, 300], Layout::Rows);
         let signal = repeated(&col[..7], [1, 299 + 7 * 23], Layout::Rows);
         let sums = level.run(|| filtered(PlusTimes, &signal, &taps, 1));
         assert!(sums.chunks(7).all(|period| period == &sums[..7]), "{level:?}");
+
+        // Tall, flat and edge tiles all take part.
+        let taps = repeated(&row, [4, 5], Layout::Rows);
+        let image = repeated(&col[..7], [9, 7 * 20], Layout::Rows);
+        let sums = level.run(|| filtered(PlusTimes, &image, &taps, 1));
+        assert!((0..sums.len()).all(|at| sums[at] == sums[at % 136 % 7]), "{level:?}");
     }
 }
 
