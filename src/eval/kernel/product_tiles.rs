@@ -130,7 +130,8 @@ unsafe fn columns<L: Lanes, const VECTORS: usize, const RAGGED: bool>(
     let left = piece.rows % tall;
     // Several short tiles would each fetch a large operand from afar.
     let at_once = short < piece.rows && piece.rows < tall && piece.depth * cols.len() > NEAR_INPUTS;
-    let split = if at_once || left > tall - short { piece.rows } else { piece.rows - left };
+    let pads = L::FEWEST > 1 && (at_once || left > tall - short);
+    let split = if pads { piece.rows } else { piece.rows - left };
     // SAFETY: the ranges divide up the piece's rows (E2, E3).
     unsafe {
         if split > 0 {
@@ -164,6 +165,7 @@ unsafe fn tiles<L: Lanes, const VECTORS: usize, const RAGGED: bool, const TALL: 
                 // Spare rows repeat the last, and are not stored.
                 let live =
                     if const { L::FEWEST == 1 } { height } else { height.min(rows.end - row) };
+                debug_assert!(row + live <= rows.end);
                 let mut offsets = [0; TALLEST];
                 for r in 1..height {
                     offsets[r] = offsets[r - 1] + if r < live { factors.row_stride } else { 0 };

@@ -289,6 +289,22 @@ fn a_closure_runs_once_per_term() {
 }
 
 #[test]
+fn a_few_rows_times_a_large_operand_touch_only_those_rows() {
+    fn check<T: Element + Debug + PartialEq + From<i16>>()
+    where
+        PlusTimes: Semiring<T, Output = T>,
+    {
+        let ones = |dims| Operand::new(dims, Layout::Rows, || T::from(1));
+        for level in Level::available() {
+            let sums = level.run(|| product(PlusTimes, &ones([3, 260]), &ones([260, 256]), false));
+            assert!(sums == [T::from(260); 3 * 256], "{level:?}");
+        }
+    }
+    check::<i32>();
+    check::<f32>();
+}
+
+#[test]
 fn spare_lanes_do_not_overflow() {
     let mut signal = Operand::new([1, 4], Layout::Rows, || 0);
     let mut taps = Operand::new([1, 2], Layout::Rows, || 1);
