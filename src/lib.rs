@@ -11,11 +11,13 @@ extern crate std;
 pub mod array;
 pub mod element;
 #[allow(unsafe_code)]
-pub mod eval;
+mod eval;
+pub mod expr;
 pub mod form;
 mod interop;
 pub mod prelude;
 pub mod shape;
+pub mod signal;
 
 #[cfg(feature = "alloc")]
 pub use array::Array;

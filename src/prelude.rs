@@ -2,6 +2,19 @@
 
 pub use num_complex::Complex;
 
+#[cfg(feature = "fft")]
+pub use crate::signal::Fft as _;
 #[cfg(feature = "alloc")]
 pub use crate::{Array, array};
-pub use crate::{Inline, View, ViewMut, n, shape};
+pub use crate::{
+    Inline, ShapeError, View, ViewMut,
+    element::{MaxPlus, MaxTimes, MinPlus, OrAnd},
+    expr::{
+        Broadcast as _, Elementwise as _, Evaluate as _, Expr, Functions as _, Gather as _,
+        IntoExpr, Join as _, Lazy, Lines as _, Operand, Products as _, Reduce as _, Reshape as _,
+        Rotate as _, Slice as _, Transpose as _, Windows as _, iota, padding,
+    },
+    n, shape,
+    shape::{Extent, Shape},
+    signal::{Convolve as _, Mode},
+};

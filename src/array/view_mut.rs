@@ -185,9 +185,9 @@ impl<'a, T: Element, S: Shape> ViewMut<'a, T, S> {
         front.as_mut().copy_from_slice(strides.as_ref());
         back.as_mut().copy_from_slice(strides.as_ref());
         (
-            self.rearranged(Front::from_fn(part_dims(at)), 0, front),
+            self.rearranged(Front::computed(part_dims(at)), 0, front),
             twin.rearranged(
-                Back::from_fn(part_dims(dims[axis] - at)),
+                Back::computed(part_dims(dims[axis] - at)),
                 strides[axis].wrapping_mul(at as isize),
                 back,
             ),

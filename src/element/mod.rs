@@ -16,9 +16,9 @@ pub mod simd;
 
 pub use cast::CastTo;
 pub use kind::{Element, ElementType, Format, Part, Scalar};
-pub use math::{Analytic, Float, Function, Modulus};
 #[cfg(feature = "std")]
 pub(crate) use math::Out;
+pub use math::{Analytic, Float, Function, Modulus};
 pub use monoid::{Monoid, Order, Starting};
 pub use number::{Number, Real};
 pub use op::{Binary, Op, Unary};

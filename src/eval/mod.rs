@@ -10,11 +10,26 @@
 //!   scratch space and the operands behind it live. Its elements are initialised once filled.
 //! - **E3.** A destination overlaps no operand, and no two of its indices share an element.
 
-pub mod block;
-pub mod copy;
+mod block;
+mod copy;
+mod cover;
+mod entry;
 #[cfg(feature = "fft")]
-pub mod fft;
+pub(crate) mod fft;
+mod fold;
+mod fold_rows;
+mod forms;
 mod hint;
-pub mod kernel;
+mod kernel;
+pub(crate) mod lines;
+mod patch;
 mod pieces;
-pub mod pool;
+mod pool;
+mod run;
+mod scratch;
+mod threads;
+mod tile;
+mod write;
+
+pub(crate) use entry::*;
+pub(crate) use run::Run;

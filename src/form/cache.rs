@@ -28,33 +28,32 @@ impl<T, L: Rank> Store<T, L> {
 
 /// Its operand, evaluated once beforehand if it is costly and is in fact read more than once.
 /// Otherwise it is evaluated a block at a time, and only once for rows or columns that repeat.
-///
-/// `HOLDS` says that a whole row may well be one element, which is then held in a register.
-pub struct Cache<F: Form, const HOLDS: bool> {
+pub struct Cache<F: Form> {
     pub form: F,
     pub store: Option<Store<F::Elem, F::Loops>>,
 }
 
-impl<F: Form, const HOLDS: bool> Cache<F, HOLDS> {
+impl<F: Form> Cache<F> {
     #[inline(always)]
     pub fn store(&self) -> Option<&Store<F::Elem, F::Loops>> {
         if F::COSTLY { self.store.as_ref() } else { None }
     }
 }
 
-impl<F: Form, const HOLDS: bool> Form for Cache<F, HOLDS> {
+impl<F: Form> Form for Cache<F> {
     type Elem = F::Elem;
     type Loops = F::Loops;
     const COSTLY: bool = F::COSTLY;
+    const STORED: bool = F::STORED;
+    const STAGES: bool = F::COSTLY || F::STAGES;
+    const REUSES: bool = true;
 
     #[inline(always)]
     fn probe(&self, step: Point<F::Loops>) -> Probe {
-        let probe = match self.store() {
-            Some(store) => Probe::load::<F::Elem>(store.offset.along(step)),
-            None if F::STORED => self.form.probe(step),
-            None => return self.form.probe(step).through_block::<F::Elem>(),
-        };
-        if HOLDS && !probe.moves { Probe { scratch: 0, ..probe } } else { probe }
+        match self.store() {
+            Some(store) => Probe::load(store.offset.along(step)),
+            None => self.form.probe(step),
+        }
     }
 
     #[cfg(feature = "std")]

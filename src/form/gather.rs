@@ -19,14 +19,12 @@ pub struct Gather<F: Form, Positions: Form> {
 impl<F: Form, Positions: Form<Elem = usize>> Form for Gather<F, Positions> {
     type Elem = F::Elem;
     type Loops = Positions::Loops;
+    const STAGES: bool = F::STAGES || Positions::STAGES;
     const COSTLY: bool = F::COSTLY || Positions::COSTLY;
 
     #[inline]
     fn probe(&self, step: Point<Self::Loops>) -> Probe {
-        self.form
-            .probe(self.map.along(step))
-            .and(self.positions.probe(step))
-            .through_block::<F::Elem>()
+        self.form.probe(self.map.along(step)).and(self.positions.probe(step))
     }
 
     #[cfg(feature = "std")]

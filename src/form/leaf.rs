@@ -31,11 +31,12 @@ impl<'a, T: Element, S: Shape, L: Rank> Load<'a, T, S, L> {
 impl<T: Element, S: Shape, L: Rank> Form for Load<'_, T, S, L> {
     type Elem = T;
     type Loops = L;
+    const STAGES: bool = false;
     const STORED: bool = true;
 
     #[inline(always)]
     fn probe(&self, step: Point<L>) -> Probe {
-        Probe::load::<T>(self.offset.along(step))
+        Probe::load(self.offset.along(step))
     }
 
     #[cfg(feature = "std")]
@@ -51,6 +52,7 @@ pub struct Splat<T, L>(pub T, pub PhantomData<L>);
 impl<T: Element, L: Rank> Form for Splat<T, L> {
     type Elem = T;
     type Loops = L;
+    const STAGES: bool = false;
 
     #[inline(always)]
     fn probe(&self, _: Point<L>) -> Probe {
@@ -69,6 +71,7 @@ pub struct Iota<L: Rank>(pub Affine<L>);
 impl<L: Rank> Form for Iota<L> {
     type Elem = usize;
     type Loops = L;
+    const STAGES: bool = false;
 
     #[inline(always)]
     fn probe(&self, step: Point<L>) -> Probe {

@@ -18,7 +18,6 @@ mod reduce;
 mod reindex;
 mod select;
 mod unravel;
-#[cfg(feature = "alloc")]
 mod whole;
 mod wrap;
 mod zip;
@@ -28,12 +27,13 @@ pub(crate) use self::{
     cache::{Cache, Store},
     gather::Gather,
     leaf::{Iota, Load, Splat},
-    nest::{Nest, is_tiny},
+    nest::{Nest, for_points, is_tiny},
     probe::Probe,
-    reduce::{Method, Product, Reduce},
-    reindex::{Mirror, Reindex},
+    reduce::{Kernels, Method, Product, Reduce},
+    reindex::{Mirror, Reindex, Shifted},
     select::Select,
     unravel::Unravel,
+    whole::{LineOp, Whole},
     wrap::{Cyclic, Edge, Extension, Reflect, Wrap},
     zip::{OneOperand, Sweep, SweepOp, Zip},
 };
@@ -41,8 +41,6 @@ pub(crate) use self::{
 pub(crate) use lowering::Lowering;
 #[cfg(feature = "std")]
 use program::{Index, Term};
-#[cfg(feature = "alloc")]
-pub(crate) use whole::{LineOp, Whole};
 
 use crate::{element::Element, shape::Rank};
 
@@ -55,6 +53,10 @@ pub trait Form {
     const COSTLY: bool = false;
     /// Whether every element is simply read from memory.
     const STORED: bool = false;
+    /// Whether some part may be evaluated into memory beforehand.
+    const STAGES: bool;
+    /// Whether some operand's elements are each read at many points, as under `windows`.
+    const REUSES: bool = false;
     /// Whether the index arithmetic is affine only piece by piece.
     const PIECEWISE: bool = false;
 

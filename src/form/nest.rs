@@ -10,6 +10,38 @@ pub const fn is_tiny(size: usize, work: usize) -> bool {
     size <= 16 && size.saturating_mul(work) <= 192
 }
 
+/// Calls `visit` at each point of the box of `dims` from `origin`, in row-major order. The loops
+/// before `first` stand still. These are plain loops, which the compiler unrolls for constants.
+#[inline(always)]
+pub fn for_points<L: Rank>(
+    origin: Point<L>,
+    first: usize,
+    dims: &[usize],
+    mut visit: impl FnMut(Point<L>),
+) {
+    let extent = |back: usize| if L::N >= first + back { dims[L::N - back] as isize } else { 1 };
+    let mut corner = origin;
+    'planes: loop {
+        for row in 0..extent(2) {
+            for col in 0..extent(1) {
+                visit(L::each(|k| match L::N - k {
+                    1 => corner[k] + col,
+                    2 => corner[k] + row,
+                    _ => corner[k],
+                }));
+            }
+        }
+        for axis in (first..L::N.saturating_sub(2)).rev() {
+            corner[axis] += 1;
+            if corner[axis] - origin[axis] < dims[axis] as isize {
+                continue 'planes;
+            }
+            corner[axis] = origin[axis];
+        }
+        return;
+    }
+}
+
 /// One loop: `len` steps along `axis`, each moving the destination by `stride`. After merging, the
 /// steps run on past the end of `axis`, which the form has said that it cannot tell.
 #[derive(Clone, Copy, Debug, Default)]

@@ -12,8 +12,6 @@ pub struct Probe {
     pub far: u32,
     /// How many elements the loads move, in total.
     pub distance: usize,
-    /// Bytes of scratch space that each element needs when rows run in this direction.
-    pub scratch: usize,
     /// Which operands of products move: [`Self::LEFT`], [`Self::RIGHT`].
     pub sides: u8,
     /// A rough count of the operations in one element, whatever the direction.
@@ -24,16 +22,15 @@ impl Probe {
     pub const LEFT: u8 = 1;
     pub const RIGHT: u8 = 2;
 
-    /// A load of `T` that moves by `stride`.
+    /// A load that moves by `stride`.
     #[inline(always)]
-    pub fn load<T>(stride: isize) -> Self {
+    pub fn load(stride: isize) -> Self {
         let distance = stride.unsigned_abs();
         Self {
             moves: stride != 0,
             near: (distance == 1).into(),
             far: (distance > 1).into(),
             distance,
-            scratch: if stride == 1 { 0 } else { size_of::<T>() },
             sides: 0,
             work: 1,
         }
@@ -47,16 +44,9 @@ impl Probe {
             near: self.near + other.near,
             far: self.far + other.far,
             distance: self.distance.saturating_add(other.distance),
-            scratch: self.scratch + other.scratch,
             sides: self.sides | other.sides,
             work: self.work.saturating_add(other.work),
         }
-    }
-
-    /// The same reads, made in a loop of their own that leaves a block of `T`.
-    #[inline(always)]
-    pub fn through_block<T>(self) -> Self {
-        Self { scratch: size_of::<T>(), ..self }
     }
 
     #[inline(always)]

@@ -19,8 +19,10 @@ pub struct Reduce<Operation, F: Form, R> {
     pub form: F,
     /// The extents of the operand's loops, with 1 for the first `R`.
     pub depths: <F::Loops as Rank>::Each<usize>,
-    /// The number of results.
+    /// The number of results that are read.
     pub results: usize,
+    /// Whether threads may share the terms of one result.
+    pub parallel: bool,
     pub kept: PhantomData<R>,
 }
 
@@ -39,6 +41,11 @@ pub enum Method {
 }
 
 impl<Operation: Monoid<F::Elem>, F: Form, R: Rank> Reduce<Operation, F, R> {
+    #[inline(always)]
+    pub fn new(operation: Operation, form: F, depths: <F::Loops as Rank>::Each<usize>) -> Self {
+        Self { operation, form, depths, results: 0, parallel: false, kept: PhantomData }
+    }
+
     /// A point or step of the results as one of the operand.
     #[inline(always)]
     pub fn extend(point: Point<R>) -> Point<F::Loops> {
@@ -48,7 +55,7 @@ impl<Operation: Monoid<F::Elem>, F: Form, R: Rank> Reduce<Operation, F, R> {
     /// The number of terms in one result.
     #[inline(always)]
     pub fn depth(&self) -> usize {
-        self.depths.as_ref().iter().product()
+        self.depths.as_ref().iter().fold(1, |depth, &n| n.saturating_mul(depth))
     }
 
     /// Depends on no extent of the block, so that a result is the same however the work is cut.
@@ -86,12 +93,12 @@ impl<Operation: Monoid<F::Elem>, F: Form, R: Rank> Form for Reduce<Operation, F,
     type Elem = F::Elem;
     type Loops = R;
     const COSTLY: bool = true;
+    const STAGES: bool = F::STAGES;
 
     #[inline(always)]
     fn probe(&self, step: Point<R>) -> Probe {
         let probe = self.form.probe(Self::extend(step));
         Probe { work: probe.work.max(1).saturating_mul(self.depth()), ..probe }
-            .through_block::<F::Elem>()
     }
 
     #[cfg(feature = "std")]
@@ -103,8 +110,14 @@ impl<Operation: Monoid<F::Elem>, F: Form, R: Rank> Form for Reduce<Operation, F,
 
 type Terms<Pair, A, B> = Zip<<Pair as Semiring<<A as Form>::Elem, <B as Form>::Elem>>::Mul, A, B>;
 
+/// Which kernels a product might use, so that the others need not be compiled for it.
+pub trait Kernels {
+    const PRODUCT: bool;
+    const FILTER: bool;
+}
+
 /// A reduction of products, whose two operands are in plain sight of the kernels.
-pub struct Product<Pair, A, B, R>
+pub struct Product<Pair, A, B, R, Uses>
 where
     Pair: Semiring<A::Elem, B::Elem>,
     A: Form,
@@ -112,9 +125,10 @@ where
 {
     pub pair: Pair,
     pub sum: Reduce<Pair::Add, Terms<Pair, A, B>, R>,
+    pub uses: PhantomData<Uses>,
 }
 
-impl<Pair, A, B, R: Rank> Product<Pair, A, B, R>
+impl<Pair, A, B, R: Rank, Uses: Kernels> Product<Pair, A, B, R, Uses>
 where
     Pair: Semiring<A::Elem, B::Elem>,
     A: Form,
@@ -134,12 +148,14 @@ where
 
     /// The kernel for blocks whose rows and columns run in these directions.
     pub fn method(&self, down: Point<R>, across: Point<R>) -> Method {
-        let one_loop = A::Loops::N == R::N + 1;
+        let one_loop = Uses::PRODUCT && A::Loops::N == R::N + 1;
         let method = match (self.sides(down), self.sides(across)) {
             _ if self.sum.depth() == 0 => None,
             (Probe::LEFT, Probe::RIGHT) if one_loop => Some(Method::Product { swapped: false }),
             (Probe::RIGHT, Probe::LEFT) if one_loop => Some(Method::Product { swapped: true }),
-            (0 | Probe::LEFT, Probe::LEFT) => self.filter(Self::extend(down), Self::extend(across)),
+            (0 | Probe::LEFT, Probe::LEFT) if Uses::FILTER => {
+                self.filter(Self::extend(down), Self::extend(across))
+            }
             _ => None,
         };
         method.unwrap_or_else(|| self.sum.method(across))
@@ -172,7 +188,7 @@ where
     }
 }
 
-impl<Pair, A, B, R: Rank> Form for Product<Pair, A, B, R>
+impl<Pair, A, B, R: Rank, Uses: Kernels> Form for Product<Pair, A, B, R, Uses>
 where
     Pair: Semiring<A::Elem, B::Elem>,
     A: Form,
@@ -180,6 +196,7 @@ where
 {
     type Elem = Pair::Output;
     type Loops = R;
+    const STAGES: bool = A::STAGES || B::STAGES;
     const COSTLY: bool = true;
 
     #[inline(always)]

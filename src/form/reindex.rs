@@ -21,6 +21,8 @@ impl<L: Rank, F: Form> Form for Reindex<L, F> {
     type Loops = L;
     const COSTLY: bool = F::COSTLY;
     const STORED: bool = F::STORED;
+    const STAGES: bool = F::STAGES;
+    const REUSES: bool = F::REUSES;
     const PIECEWISE: bool = F::PIECEWISE;
 
     #[inline(always)]
@@ -34,35 +36,57 @@ impl<L: Rank, F: Form> Form for Reindex<L, F> {
     }
 }
 
-/// The same elements as its operand. If `AXIS` is the last of `R`, the operand is probably stored
+/// The same elements as its operand. If `Axis` is the last of `R`, the operand is probably stored
 /// backwards, so each row is fetched from its far end and reversed in registers. That makes the
 /// stride of -1 a constant of the loop.
 pub struct Mirror<F, Axis, R>(pub F, pub PhantomData<(Axis, R)>);
 
-impl<F: Form, Axis: crate::shape::Axis, R: Rank> Mirror<F, Axis, R> {
-    pub const FLIPS: bool = Axis::NUMBER == -1 || Axis::NUMBER + 1 == R::N as isize;
-
-    /// The operand's direction for rows that run along `step`.
-    #[inline(always)]
-    pub fn direction(step: Point<F::Loops>) -> Point<F::Loops> {
-        if Self::FLIPS { F::Loops::each(|k| step[k].wrapping_neg()) } else { step }
-    }
-}
-
-impl<F: Form, Axis: crate::shape::Axis, R: Rank> Form for Mirror<F, Axis, R> {
+impl<F: Form, Axis, R> Form for Mirror<F, Axis, R> {
     type Elem = F::Elem;
     type Loops = F::Loops;
     const COSTLY: bool = F::COSTLY;
-    const STORED: bool = F::STORED && !Self::FLIPS;
+    const STORED: bool = F::STORED;
+    const STAGES: bool = F::STAGES;
+    const REUSES: bool = F::REUSES;
     const PIECEWISE: bool = F::PIECEWISE;
 
     #[inline(always)]
     fn probe(&self, step: Point<F::Loops>) -> Probe {
-        self.0.probe(Self::direction(step))
+        self.0.probe(step)
     }
 
     #[cfg(feature = "std")]
     fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
         self.0.lower(index, lowering)
+    }
+}
+
+/// Reads its operand further along `axis` by `count`, a form of rank 0, less whole periods.
+pub struct Shifted<Count, F: Form> {
+    pub count: Count,
+    pub axis: usize,
+    pub period: usize,
+    /// Its map is the identity until the count has been evaluated.
+    pub form: Reindex<F::Loops, F>,
+}
+
+impl<Count: Form<Elem = usize>, F: Form> Form for Shifted<Count, F> {
+    type Elem = F::Elem;
+    type Loops = F::Loops;
+    const COSTLY: bool = F::COSTLY;
+    const STAGES: bool = F::STAGES || Count::STAGES;
+    const PIECEWISE: bool = F::PIECEWISE;
+
+    #[inline(always)]
+    fn probe(&self, step: Point<F::Loops>) -> Probe {
+        self.form.probe(step)
+    }
+
+    #[cfg(feature = "std")]
+    fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
+        let mut index = index.to_vec();
+        index[self.axis] = index[self.axis].clone()
+            + Index::remainder(self.count.lower(&[], lowering), self.period);
+        self.form.form.lower(&index, lowering)
     }
 }

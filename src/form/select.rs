@@ -18,16 +18,13 @@ pub struct Select<A, B> {
 impl<A: Form, B: Form<Elem = A::Elem, Loops = A::Loops>> Form for Select<A, B> {
     type Elem = A::Elem;
     type Loops = A::Loops;
+    const STAGES: bool = A::STAGES || B::STAGES;
     const COSTLY: bool = A::COSTLY || B::COSTLY;
     const PIECEWISE: bool = true;
 
     #[inline]
     fn probe(&self, step: Point<A::Loops>) -> Probe {
-        self.below
-            .probe(step)
-            .and(self.above.probe(step))
-            .moving_if(step[self.axis] != 0)
-            .through_block::<A::Elem>()
+        self.below.probe(step).and(self.above.probe(step)).moving_if(step[self.axis] != 0)
     }
 
     #[cfg(feature = "std")]

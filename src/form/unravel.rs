@@ -57,6 +57,7 @@ impl<L: Rank, F: Form> Unravel<L, F> {
 impl<L: Rank, F: Form> Form for Unravel<L, F> {
     type Elem = F::Elem;
     type Loops = L;
+    const STAGES: bool = F::STAGES;
     const COSTLY: bool = F::COSTLY;
     const PIECEWISE: bool = true;
 

@@ -48,6 +48,7 @@ impl<Operation: LineOp<F::Elem>, F: Form> Whole<Operation, F> {
 impl<Operation: LineOp<F::Elem>, F: Form> Form for Whole<Operation, F> {
     type Elem = Operation::Output;
     type Loops = F::Loops;
+    const STAGES: bool = true;
     const STORED: bool = true;
 
     #[inline]
@@ -56,7 +57,7 @@ impl<Operation: LineOp<F::Elem>, F: Form> Form for Whole<Operation, F> {
             Some(store) => store.offset.along(step),
             None => step.as_ref().iter().any(|&k| k != 0).into(),
         };
-        Probe::load::<Self::Elem>(stride)
+        Probe::load(stride)
     }
 
     #[cfg(feature = "std")]

@@ -9,7 +9,8 @@ use super::{
     program::{Index, Term},
 };
 
-/// The stretch of indices around some index on which an [`Extension`] is affine.
+/// The stretch of indices around some index on which an [`Extension`] is affine. Pieces never
+/// overlap, so any index of a piece finds the same one.
 #[derive(Clone, Copy)]
 pub struct Piece {
     /// Where that index lands.
@@ -21,9 +22,6 @@ pub struct Piece {
 
 /// A way to bring any index into `0..extent`, for `extent ≥ 1`.
 pub trait Extension: Copy {
-    /// The slopes that pieces have, other than 1.
-    const OTHER_SLOPE: Option<isize>;
-
     fn piece(index: isize, extent: isize) -> Piece;
 
     #[cfg(feature = "std")]
@@ -42,8 +40,6 @@ fn modulo(index: isize, period: isize) -> isize {
 pub struct Cyclic;
 
 impl Extension for Cyclic {
-    const OTHER_SLOPE: Option<isize> = None;
-
     #[inline(always)]
     fn piece(index: isize, extent: isize) -> Piece {
         let value = modulo(index, extent);
@@ -61,8 +57,6 @@ impl Extension for Cyclic {
 pub struct Edge;
 
 impl Extension for Edge {
-    const OTHER_SLOPE: Option<isize> = Some(0);
-
     #[inline(always)]
     fn piece(index: isize, extent: isize) -> Piece {
         const FAR: isize = isize::MAX / 2;
@@ -84,8 +78,6 @@ impl Extension for Edge {
 pub struct Reflect;
 
 impl Extension for Reflect {
-    const OTHER_SLOPE: Option<isize> = Some(-1);
-
     #[inline(always)]
     fn piece(index: isize, extent: isize) -> Piece {
         let (turn, period) = (extent - 1, (2 * extent - 2).max(1));
@@ -94,7 +86,12 @@ impl Extension for Reflect {
         if phase <= turn {
             Piece { value: phase, slope: 1, first: start, last: start + turn }
         } else {
-            Piece { value: period - phase, slope: -1, first: start + turn, last: start + period }
+            Piece {
+                value: period - phase,
+                slope: -1,
+                first: start + turn + 1,
+                last: start + period - 1,
+            }
         }
     }
 
@@ -112,30 +109,16 @@ pub struct Wrap<Rule, F> {
     pub rule: PhantomData<Rule>,
 }
 
-impl<Rule: Extension, F: Form> Wrap<Rule, F> {
-    /// The operand's step for `step` on a piece with this slope.
-    #[inline(always)]
-    pub fn sloped(&self, mut step: Point<F::Loops>, slope: isize) -> Point<F::Loops> {
-        step[self.axis] *= slope;
-        step
-    }
-}
-
 impl<Rule: Extension, F: Form> Form for Wrap<Rule, F> {
     type Elem = F::Elem;
     type Loops = F::Loops;
+    const STAGES: bool = F::STAGES;
     const COSTLY: bool = F::COSTLY;
     const PIECEWISE: bool = true;
 
     #[inline]
     fn probe(&self, step: Point<F::Loops>) -> Probe {
-        let mut probe = self.form.probe(step).moving_if(step[self.axis] != 0);
-        if let Some(slope) = Rule::OTHER_SLOPE
-            && step[self.axis] != 0
-        {
-            probe.scratch = probe.scratch.max(self.form.probe(self.sloped(step, slope)).scratch);
-        }
-        probe
+        self.form.probe(step).moving_if(step[self.axis] != 0)
     }
 
     #[cfg(feature = "std")]

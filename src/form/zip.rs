@@ -44,12 +44,14 @@ where
 {
     type Elem = Operation::Output;
     type Loops = A::Loops;
+    const STAGES: bool = A::STAGES || B::STAGES;
     const COSTLY: bool = A::COSTLY
         || B::COSTLY
         || matches!(
             Operation::OP,
             Op::Closure | Op::Named(_) | Op::Div | Op::Rem | Op::Sqrt | Op::Arg | Op::Powi(_)
         );
+    const REUSES: bool = A::REUSES || B::REUSES;
     const PIECEWISE: bool = A::PIECEWISE || B::PIECEWISE;
 
     #[inline(always)]
@@ -89,12 +91,13 @@ where
 {
     type Elem = Operation::Output;
     type Loops = A::Loops;
+    const STAGES: bool = A::STAGES || B::STAGES;
     const COSTLY: bool = true;
 
     #[inline]
     fn probe(&self, step: Point<A::Loops>) -> Probe {
         let own = Probe { work: 64, ..Probe::default() };
-        self.left.probe(step).and(self.right.probe(step)).and(own).through_block::<Self::Elem>()
+        self.left.probe(step).and(self.right.probe(step)).and(own)
     }
 
     #[cfg(feature = "std")]

@@ -2,7 +2,7 @@
 
 use typenum::{IsLess, True};
 
-use super::{Const, Extent, Negative, Numeral, Shape, tuple::for_ranks};
+use super::{Const, Extent, Negative, Numeral, Shape, sealed::Sealed, tuple::for_ranks};
 
 /// The first axis.
 pub type First = Const<0>;
@@ -14,14 +14,44 @@ pub type Last = Negative<Const<1>>;
     message = "`{Self}` is not an axis",
     note = "axes are constants: write `n!(1)`"
 )]
-pub trait Axis: Copy {
+pub trait Axis: Copy + Send + Sync + Sealed {
     /// The number as written.
     const NUMBER: isize;
+
+    /// The axis counted from the first, among `rank`.
+    #[inline(always)]
+    fn among(rank: usize) -> usize {
+        if Self::NUMBER < 0 {
+            rank.wrapping_add_signed(Self::NUMBER)
+        } else {
+            Self::NUMBER as usize
+        }
+    }
 }
+
+/// An axis counted from the first, and so with a next one.
+pub trait Followed {
+    /// The next axis.
+    type Next: Axis;
+}
+
+macro_rules! followed {
+    ($($axis:literal)*) => {$(
+        impl Followed for Const<$axis> {
+            type Next = Const<{ $axis + 1 }>;
+        }
+    )*};
+}
+followed!(0 1 2 3 4 5 6 7);
+
+/// The axis after `A` in the shape `S`.
+pub type After<S, A> = <<S as HasAxis<A>>::Place as Followed>::Next;
 
 impl<const K: usize> Axis for Const<K> {
     const NUMBER: isize = K as isize;
 }
+
+impl<Size> Sealed for Negative<Size> {}
 
 impl<const K: usize> Axis for Negative<Const<K>> {
     const NUMBER: isize = -(K as isize);
@@ -32,6 +62,8 @@ impl<const K: usize> Axis for Negative<Const<K>> {
 pub trait HasAxis<A>: Shape {
     /// The axis, counted from the first.
     const AXIS: usize;
+    /// The same, as a type.
+    type Place: Axis + Followed;
     /// Its extent.
     type Extent: Extent;
     /// The shape with that extent replaced.
@@ -69,6 +101,7 @@ macro_rules! axes {
         #[diagnostic::do_not_recommend]
         impl<$($before: Extent,)* $this: Extent, $($after: Extent),*> HasAxis<$axis> for ($($before,)* $this, $($after,)*) {
             const AXIS: usize = count!($($before)*);
+            type Place = Const<{ count!($($before)*) }>;
             type Extent = $this;
             type With<New: Extent> = ($($before,)* New, $($after,)*);
             type Without = ($($before,)* $($after,)*);
@@ -83,12 +116,21 @@ macro_rules! axes {
 }
 for_ranks!(axes);
 
+/// An axis or a tuple of them. Nothing else may claim to select axes, as unsafe code trusts them.
+pub trait Named {}
+impl<A: Axis> Named for A {}
+
+macro_rules! named {
+    ($rank:literal $($axis:ident $_place:tt)*) => { impl<$($axis: Axis),*> Named for ($($axis,)*) {} };
+}
+for_ranks!(named);
+
 /// One axis of the shape `S`, or a tuple of its axes in increasing order.
 #[diagnostic::on_unimplemented(
     message = "the shape `{S}` has no axis `{Self}`",
     note = "an axis is a constant such as `n!(1)`; several go in a tuple, in increasing order"
 )]
-pub trait AxisSet<S>: Copy {
+pub trait AxisSet<S>: Copy + Named {
     /// Bit `k` is set if axis `k` is in the set.
     const MASK: u32;
     /// The shape without these axes.
@@ -110,7 +152,7 @@ macro_rules! single_axes {
 single_axes!(Const<K>, Negative<Const<K>>);
 
 #[diagnostic::do_not_recommend]
-impl<A: Copy, S: HasAxis<A>> AxisSet<S> for (A,) {
+impl<A: Axis, S: HasAxis<A>> AxisSet<S> for (A,) {
     const MASK: u32 = 1 << S::AXIS;
     type Without = S::Without;
     type Chosen = (S::Extent,);
@@ -119,10 +161,10 @@ impl<A: Copy, S: HasAxis<A>> AxisSet<S> for (A,) {
 macro_rules! axis_sets {
     ($rank:literal $first:ident $_first:tt $second:ident $_second:tt $($rest:ident $axis:tt)*) => {
         #[diagnostic::do_not_recommend]
-        impl<S, $first, $second, $($rest: Copy),*> AxisSet<S> for ($first, $second, $($rest,)*)
+        impl<S, $first, $second, $($rest: Axis),*> AxisSet<S> for ($first, $second, $($rest,)*)
         where
-            $first: Numeral<Number: IsLess<$second::Number, Output = True>>,
-            $second: Numeral,
+            $first: Axis + Numeral<Number: IsLess<$second::Number, Output = True>>,
+            $second: Axis + Numeral,
             S: HasAxis<$first> + HasAxis<$second> $(+ HasAxis<$rest>)*,
             ($second, $($rest,)*): AxisSet<S, Without: HasAxis<$first>>,
         {
@@ -140,7 +182,7 @@ for_ranks!(axis_sets);
     message = "`{Self}` is not a permutation of the axes of `{S}`",
     note = "name each axis once, as in `(n!(1), n!(2), n!(0))`"
 )]
-pub trait Permutation<S: Shape>: Copy {
+pub trait Permutation<S: Shape>: Copy + Named {
     /// For each result axis, the operand's.
     const AXES: &'static [usize];
     /// The permuted shape.
@@ -180,7 +222,7 @@ macro_rules! permutations {
     };
     (@all $rank:literal $($axis:ident)*) => {
         #[diagnostic::do_not_recommend]
-        impl<S, $($axis: Copy),*> Permutation<S> for ($($axis,)*)
+        impl<S, $($axis: Axis),*> Permutation<S> for ($($axis,)*)
         where
             S: Shape<Rank = super::Axes<$rank>> $(+ HasAxis<$axis>)*,
             Self: Distinct,

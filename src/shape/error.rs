@@ -55,15 +55,25 @@ impl ShapeError {
     /// Takes the extents by value, so that they stay in registers on the path that succeeds.
     #[cold]
     #[inline(never)]
+    pub(crate) fn pair(
+        operation: &str,
+        left: impl AsRef<[usize]>,
+        right: impl AsRef<[usize]>,
+        problem: &str,
+    ) -> Self {
+        Self::new(
+            operation,
+            format_args!("shapes {:?} and {:?} {problem}", left.as_ref(), right.as_ref()),
+        )
+    }
+
+    #[inline(always)]
     pub(crate) fn mismatch(
         operation: &str,
         left: impl AsRef<[usize]>,
         right: impl AsRef<[usize]>,
     ) -> Self {
-        Self::new(
-            operation,
-            format_args!("shapes {:?} and {:?} do not match", left.as_ref(), right.as_ref()),
-        )
+        Self::pair(operation, left, right, "do not match")
     }
 
     /// `problem` completes "axis 0 of shape \[3\] … 4".

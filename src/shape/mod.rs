@@ -9,11 +9,12 @@ mod error;
 mod extent;
 mod layout;
 mod numeral;
+mod products;
 mod rank;
 pub mod rules;
 mod tuple;
 
-pub use axis::{Axis, AxisSet, First, HasAxis, InsertAxis, Last, Permutation};
+pub use axis::{After, Axis, AxisSet, First, Followed, HasAxis, InsertAxis, Last, Permutation};
 pub use error::ShapeError;
 pub(crate) use error::{OrPanic, checked_size};
 pub use extent::{Const, Constant, Count, Extent, Large, Negative};

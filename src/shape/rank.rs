@@ -9,24 +9,29 @@ pub trait Rank: Copy + Send + Sync + Sealed + 'static {
     /// The number.
     const N: usize;
     /// One `T` per axis: `[T; N]`.
-    type Each<T: Copy>: Copy + AsRef<[T]> + AsMut<[T]> + IndexMut<usize, Output = T>;
+    type Each<T: Copy + Send + Sync>: Copy
+        + Send
+        + Sync
+        + AsRef<[T]>
+        + AsMut<[T]>
+        + IndexMut<usize, Output = T>;
     /// One more.
     type Next: Rank;
     /// The sum.
     type Plus<Other: Rank>: Rank;
 
     /// `value` for every axis.
-    fn splat<T: Copy>(value: T) -> Self::Each<T>;
+    fn splat<T: Copy + Send + Sync>(value: T) -> Self::Each<T>;
 
     /// The same values, one per axis.
     #[inline(always)]
-    fn copied<T: Copy + Default>(values: &[T]) -> Self::Each<T> {
+    fn copied<T: Copy + Send + Sync + Default>(values: &[T]) -> Self::Each<T> {
         Self::each(|axis| values[axis])
     }
 
     /// `f(axis)` for every axis.
     #[inline(always)]
-    fn each<T: Copy + Default>(mut f: impl FnMut(usize) -> T) -> Self::Each<T> {
+    fn each<T: Copy + Send + Sync + Default>(mut f: impl FnMut(usize) -> T) -> Self::Each<T> {
         let mut values = Self::splat(T::default());
         let mut axis = 0;
         while axis < Self::N {
@@ -47,12 +52,12 @@ macro_rules! ranks {
     ($($n:literal $next:literal $sum:ty;)*) => {$(
         impl Rank for Axes<$n> {
             const N: usize = $n;
-            type Each<T: Copy> = [T; $n];
+            type Each<T: Copy + Send + Sync> = [T; $n];
             type Next = Axes<$next>;
             type Plus<Other: Rank> = $sum;
 
             #[inline(always)]
-            fn splat<T: Copy>(value: T) -> [T; $n] {
+            fn splat<T: Copy + Send + Sync>(value: T) -> [T; $n] {
                 [value; $n]
             }
         }

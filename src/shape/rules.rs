@@ -1,10 +1,11 @@
 //! What each operation does to extents and shapes. These traits appear in the bounds of methods and
 //! in compile errors; code that is generic over shapes can repeat a method's bounds.
 
-use core::ops::{Add, Div, Mul, Sub};
+use core::ops::{Add, BitOr, Div, Mul, Sub};
 
-use typenum::{Diff, Min, Minimum, NonZero, Prod, Quot, Sum, U1};
+use typenum::{Diff, Eq, IsEqual, Min, Minimum, NonZero, Prod, Quot, Sum, True, U1};
 
+pub use super::products::{KhatriRao, Kron, MatMul, SwapLast};
 use super::{
     Const, Constant, Extent, First, HasAxis, InsertAxis, Last, Numeral, Shape, Spelled,
     tuple::for_ranks,
@@ -288,4 +289,52 @@ where
     type Output = <<S::Without as Agree<Other::Without>>::Output as InsertAxis<A>>::With<
         <S::Extent as ExtentSum<Other::Extent>>::Output,
     >;
+}
+
+/// A shape with all the axes of `Other` put in, from axis `A` on.
+#[diagnostic::on_unimplemented(
+    message = "shapes `{Self}` and `{Other}` together have more than 8 axes"
+)]
+pub trait Splice<Other, A> {
+    /// The longer shape.
+    type Output: Shape;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: Shape, A> Splice<(), A> for S {
+    type Output = S;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: InsertAxis<A>, Other: HasAxis<Last>, A> Splice<Other, A> for S
+where
+    S::With<Other::Extent>: Splice<Other::Without, A>,
+{
+    type Output = <S::With<Other::Extent> as Splice<Other::Without, A>>::Output;
+}
+
+/// A shape that `broadcast` may be able to stretch to `Target`.
+#[diagnostic::on_unimplemented(
+    message = "cannot broadcast `{Self}` to `{Target}`",
+    label = "trailing extents must be equal, or 1 in the operand"
+)]
+pub trait Stretches<Target> {}
+
+#[diagnostic::do_not_recommend]
+impl<Target> Stretches<Target> for () {}
+
+#[diagnostic::do_not_recommend]
+impl<S, Target: HasAxis<Last>> Stretches<Target> for S where
+    S: HasAxis<Last, Extent: StretchesTo<Target::Extent>, Without: Stretches<Target::Without>>
+{
+}
+
+/// An extent that may be 1, or equal to `Target`.
+pub trait StretchesTo<Target> {}
+impl<Target> StretchesTo<Target> for usize {}
+impl<C: Constant> StretchesTo<usize> for C {}
+impl<C: Numeral, Target: Numeral> StretchesTo<Target> for C where
+    C::Number: IsEqual<U1, Output: BitOr<Eq<C::Number, Target::Number>, Output = True>>
+        + IsEqual<Target::Number>
+{
 }

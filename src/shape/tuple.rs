@@ -66,6 +66,19 @@ pub trait Shape:
     /// The shape whose run-time extents are `extent(axis)`. Constants keep their value.
     fn from_fn(extent: impl FnMut(usize) -> usize) -> Self;
 
+    /// [`from_fn`](Self::from_fn) for the result of a shape rule, whose constants must agree.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn computed(extent: impl Fn(usize) -> usize) -> Self {
+        let shape = Self::from_fn(&extent);
+        let (dims, mut axis) = (shape.dims(), 0);
+        while axis < Self::RANK {
+            assert!(dims[axis] == extent(axis), "a constant count is what its type says");
+            axis += 1;
+        }
+        shape
+    }
+
     /// The shape with these extents, if the rank and every constant agree with them.
     #[inline]
     fn from_dims(dims: &[usize]) -> Option<Self> {

@@ -174,6 +174,19 @@ impl Index {
         self.unless_inside(extent, Atom::Reflect)
     }
 
+    /// Something that equals `count` modulo `period`.
+    pub(crate) fn remainder(count: Term, period: usize) -> Self {
+        use crate::element::{Element, Op};
+        if let TermKind::Index(index) = count.kind {
+            return index;
+        }
+        let by = Term::new::<usize>(TermKind::Constant(period.max(1).to_scalar()));
+        Self::computed(
+            Term::new::<usize>(TermKind::Apply { op: Op::Rem, operands: vec![count, by] }),
+            period,
+        )
+    }
+
     pub(crate) fn computed(position: Term, extent: usize) -> Self {
         match position.kind {
             TermKind::Index(index) => index,

@@ -1,0 +1,156 @@
+//! Cutting a patch into pieces on which every index is affine and whose blocks fit the cache.
+
+use super::{
+    block::Rect,
+    copy::transposing_tile,
+    patch::Patch,
+    scratch::{Need, STACK_BYTES, Scratch, Workspace},
+};
+use crate::{form::Probe, shape::Rank};
+
+/// The leading part of a patch that one vector loop can run, and the scratch space that it takes.
+#[derive(Clone, Copy)]
+pub struct Fit {
+    pub rows: usize,
+    pub cols: usize,
+    pub need: Need,
+}
+
+impl Fit {
+    #[inline(always)]
+    pub fn all<L: Rank>(patch: &Patch<L>, need: Need) -> Self {
+        Self { rows: patch.rows, cols: patch.cols, need }
+    }
+
+    /// Whether all of `patch` can be read where it lies.
+    #[inline(always)]
+    pub fn is_direct<L: Rank>(&self, patch: &Patch<L>) -> bool {
+        self.rows == patch.rows && self.cols == patch.cols && self.need.per_element == 0
+    }
+}
+
+/// The shape that pieces should have.
+#[derive(Clone, Copy)]
+pub struct Cutting {
+    /// How many rows a piece has before it is made wider.
+    tall: usize,
+    bytes: usize,
+    /// Whether columns are cut at the same places however many rows there are.
+    fixed_columns: bool,
+    row_major: bool,
+}
+
+impl Cutting {
+    /// Pieces as wide as they can be.
+    pub const WIDE: Self =
+        Self { tall: 1, bytes: STACK_BYTES, fixed_columns: false, row_major: false };
+    /// Pieces that visit the elements in row-major order.
+    pub const ROW_MAJOR: Self = Self { row_major: true, ..Self::WIDE };
+    /// Pieces that end only where they must, and are tall enough to be cut into tiles later.
+    pub const SEAMS: Self = Self { tall: 64, ..Self::WIDE };
+
+    /// The best pieces for a form with these probes down and across.
+    #[inline]
+    pub fn suiting<T>(down: Probe, across: Probe) -> Self {
+        if cfg!(feature = "std") && down.is_product_with(across) {
+            // Each piece packs its operands afresh, so pieces are as large as the L2 cache allows.
+            Self { tall: 256, bytes: 512 << 10, ..Self::WIDE }
+        } else if down.is_transposed_from(across) {
+            Self {
+                tall: if cfg!(feature = "std") { transposing_tile(size_of::<T>())[0] } else { 4 },
+                ..Self::WIDE
+            }
+        } else {
+            Self::WIDE
+        }
+    }
+
+    /// For sums along rows, whose rounding must not depend on how rows are shared among threads.
+    pub fn with_fixed_columns(self) -> Self {
+        Self { fixed_columns: true, ..self }
+    }
+
+    /// The size of the next piece of rows that are `width` long.
+    fn size(&self, fit: Fit, width: usize) -> (usize, usize) {
+        /// Rows that are visited in several pieces stay in the cache from the first to the last.
+        const BAND: usize = 16 << 10;
+        let Fit { mut rows, mut cols, need } = fit;
+        if let Some(capacity) =
+            self.bytes.saturating_sub(need.padding).checked_div(need.per_element)
+        {
+            let tall = if self.fixed_columns { self.tall } else { self.tall.min(rows) };
+            if cols.saturating_mul(tall) > capacity {
+                cols = cols.min(whole_vectors(capacity / tall));
+            }
+            if rows.saturating_mul(cols) > capacity {
+                rows = whole_vectors(capacity / cols);
+            }
+        }
+        if cols < width {
+            rows = rows.min(if self.row_major { 1 } else { self.tall.max(BAND / width) });
+        }
+        (rows, cols)
+    }
+}
+
+fn whole_vectors(count: usize) -> usize {
+    [64, 16, 1].into_iter().find(|&unit| count >= unit).map_or(1, |unit| count - count % unit)
+}
+
+struct Cover<'a> {
+    cutting: Cutting,
+    fit: &'a dyn Fn(Rect) -> Fit,
+    visit: &'a mut dyn FnMut(Rect, Scratch),
+    workspace: &'a mut Workspace,
+}
+
+/// Calls `visit` on pieces that cover `rows × cols`, each inside what `fit` allows and with the
+/// scratch space that it asks for. Each column meets its rows in order.
+#[inline(never)]
+pub fn cover(
+    [rows, cols]: [usize; 2],
+    cutting: Cutting,
+    fit: &dyn Fn(Rect) -> Fit,
+    visit: &mut dyn FnMut(Rect, Scratch),
+) {
+    let workspace = &mut Workspace::new();
+    Cover { cutting, fit, visit, workspace }.run(Rect { row: 0, col: 0, rows, cols }, rows);
+}
+
+/// [`cover`] for pieces that may end anywhere.
+#[inline]
+pub fn chunks(
+    size: [usize; 2],
+    cutting: Cutting,
+    need: Need,
+    visit: &mut dyn FnMut(Rect, Scratch),
+) {
+    cover(size, cutting, &|rect| Fit { rows: rect.rows, cols: rect.cols, need }, visit);
+}
+
+impl Cover<'_> {
+    fn run(&mut self, all: Rect, most_rows: usize) {
+        let (mut row, bottom, right) = (all.row, all.row + all.rows, all.col + all.cols);
+        while row < bottom {
+            let (mut col, mut band) = (all.col, most_rows.min(bottom - row));
+            while col < right {
+                let fit = (self.fit)(Rect { row, col, rows: band, cols: right - col });
+                let (rows, cols) = self.cutting.size(fit, all.cols);
+                let scratch =
+                    self.workspace.scratch(fit.need.per_element * rows * cols + fit.need.padding);
+                (self.visit)(Rect { row, col, rows, cols }, scratch);
+                if col == all.col {
+                    band = rows;
+                } else if rows < band {
+                    // Halving bounds the depth of recursion, even along a diagonal seam.
+                    self.run(
+                        Rect { row: row + rows, col, rows: band - rows, cols },
+                        rows.min(band / 2),
+                    );
+                }
+                col += cols;
+            }
+            row += band;
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The safe ways into the evaluator. Their one caller, `expr`, passes the form of a whole
+//! expression with that expression's shape (E1), and `parallel` only for a `Sync` one.
+
+use core::mem::MaybeUninit;
+
+use super::{
+    fold::fold,
+    run::Run,
+    scratch::Stores,
+    tile::{Overwrite, Update},
+    write::{Assign, Destination, write},
+};
+#[cfg(feature = "alloc")]
+use crate::{
+    array::{Array, Buffer},
+    shape::ShapeError,
+};
+use crate::{
+    array::{Fixed, Inline, ViewMut},
+    element::{Binary, Element, Monoid},
+    form::Region,
+    shape::{Rank, Shape},
+};
+
+#[inline(always)]
+unsafe fn run<F: Run, How: Assign<F>>(
+    mut form: F,
+    how: How,
+    dims: &[usize],
+    out: Destination<How::Slot, F::Loops>,
+    parallel: bool,
+) {
+    if dims.contains(&0) {
+        return;
+    }
+    let (region, mut stores) = (Region::whole(dims), Stores::new(parallel));
+    // SAFETY: passed on from the caller. An assignment that does not read has the form's elements.
+    unsafe {
+        if const { F::DELIVERS && !How::READS }
+            && out.is_dense(&region)
+            && form.deliver(&region, out.first.cast(), &mut stores)
+        {
+            return;
+        }
+        form.prepare(&region, &mut stores);
+        write::<F, How>(form, how, &region, out, parallel);
+    }
+}
+
+#[inline(always)]
+unsafe fn run_dense<F: Run>(form: F, dims: &[usize], first: *mut F::Elem, parallel: bool) {
+    // SAFETY: passed on from the caller.
+    unsafe { run(form, Overwrite, dims, Destination::dense(first, &Region::whole(dims)), parallel) }
+}
+
+#[inline(always)]
+fn destination<T: Element, S: Shape>(out: &mut ViewMut<'_, T, S>) -> Destination<T, S::Rank> {
+    Destination { first: out.as_mut_ptr(), strides: S::Rank::copied(out.view().strides().as_ref()) }
+}
+
+/// `out = form`.
+#[inline(always)]
+pub fn assign<F: Run, S: Shape<Rank = F::Loops>>(
+    form: F,
+    mut out: ViewMut<'_, F::Elem, S>,
+    parallel: bool,
+) {
+    // SAFETY: a mutable view overlaps no operand (A2, E3).
+    unsafe { run(form, Overwrite, out.dims().as_ref(), destination(&mut out), parallel) }
+}
+
+/// `out = operation(out, form)`.
+#[inline(always)]
+pub fn update<T: Element, F: Run, S: Shape<Rank = F::Loops>>(
+    operation: &impl Binary<T, F::Elem, Output = T>,
+    form: F,
+    mut out: ViewMut<'_, T, S>,
+    parallel: bool,
+) {
+    // SAFETY: a mutable view is initialised and overlaps no operand (A1, A2, E3).
+    unsafe {
+        run(form, Update::new(operation), out.dims().as_ref(), destination(&mut out), parallel)
+    }
+}
+
+#[cfg(feature = "alloc")]
+#[inline(always)]
+pub fn to_array<F: Run, S: Shape<Rank = F::Loops>>(
+    form: F,
+    shape: S,
+    parallel: bool,
+) -> Result<Array<F::Elem, S>, ShapeError> {
+    // SAFETY: the buffer is new, and every element of it is written (A3, E3).
+    Array::build(
+        "eval",
+        shape,
+        #[inline(always)]
+        |len| unsafe {
+            Buffer::filled_by(
+                len,
+                #[inline(always)]
+                |slots: &mut [MaybeUninit<F::Elem>]| {
+                    run_dense(form, shape.dims().as_ref(), slots.as_mut_ptr().cast(), parallel);
+                },
+            )
+        },
+    )
+}
+
+#[inline(always)]
+pub fn to_inline<F: Run, S: Fixed<Rank = F::Loops>>(
+    form: F,
+    shape: S,
+    parallel: bool,
+) -> Inline<F::Elem, S> {
+    let mut elements = MaybeUninit::<generic_array::GenericArray<F::Elem, S::Len>>::uninit();
+    // SAFETY: the array is new, and every element of it is written (A3, E3).
+    unsafe {
+        run_dense(form, shape.dims().as_ref(), elements.as_mut_ptr().cast(), parallel);
+        Inline(elements.assume_init())
+    }
+}
+
+/// The element of a form with no loops.
+#[inline(always)]
+pub fn value<F: Run<Loops = crate::shape::Axes<0>>>(mut form: F, parallel: bool) -> F::Elem {
+    let mut stores = Stores::new(parallel);
+    // SAFETY: the one point is inside (E1).
+    unsafe {
+        form.prepare(&Region::whole(&[]), &mut stores);
+        form.at([])
+    }
+}
+
+/// All the elements combined.
+#[inline(always)]
+pub fn reduce<F: Run>(
+    monoid: &impl Monoid<F::Elem>,
+    mut form: F,
+    dims: &[usize],
+    parallel: bool,
+) -> F::Elem {
+    if dims.contains(&0) {
+        return monoid.identity();
+    }
+    let mut stores = Stores::new(parallel);
+    // SAFETY: E1.
+    unsafe {
+        form.prepare(&Region::whole(dims), &mut stores);
+        fold(monoid, &form, F::Loops::splat(0), 0, F::Loops::copied(dims), parallel)
+    }
+}
+
+/// The form with every choice made that evaluating it would make, and nothing computed.
+#[cfg(feature = "std")]
+pub fn planned<F: Run>(
+    mut form: F,
+    dims: &[usize],
+) -> impl crate::form::Form<Elem = F::Elem, Loops = F::Loops> {
+    if !dims.contains(&0) {
+        let mut stores = Stores::new(false);
+        stores.dry = true;
+        // SAFETY: a dry run reads and writes nothing, and the result cannot be run.
+        unsafe { form.prepare(&Region::whole(dims), &mut stores) };
+    }
+    form
+}

@@ -1,0 +1,221 @@
+//! Reductions whose vectors run along the terms of one result.
+//!
+//! Floats are summed in lanes within a leaf, and leaves pairwise. The cuts depend only on the
+//! extents, so a result is the same on any number of threads.
+
+use super::{
+    block::Block,
+    cover::{Cutting, chunks},
+    fold_rows::fold_rows,
+    patch::Patch,
+    run::{Run, block, cutting, for_tiles, merged_direction},
+    scratch::{Need, Scratch},
+    threads::{LEAST_SHARE, join},
+};
+use crate::{
+    element::{Element, Monoid, Op, Order, Scalar},
+    form::{Nest, Point, Probe, for_points},
+    shape::Rank,
+};
+
+/// The most terms, and rows of them, that are reduced without halving.
+pub const LEAF: usize = 1 << 16;
+const LEAF_ROWS: usize = if cfg!(feature = "std") { 64 } else { 16 };
+
+/// Reduces the box of `dims` from `origin`, in which the loops before `first` have extent 1.
+///
+/// # Safety
+/// As for [`Run`]; if `parallel`, the form and the monoid are `Sync`.
+#[inline(always)]
+pub unsafe fn fold<F: Run, M: Monoid<F::Elem>>(
+    monoid: &M,
+    form: &F,
+    origin: Point<F::Loops>,
+    first: usize,
+    dims: <F::Loops as Rank>::Each<usize>,
+    parallel: bool,
+) -> F::Elem {
+    let mut total = monoid.identity();
+    let size = dims.as_ref().iter().fold(1, |size, &n| n.saturating_mul(size));
+    // SAFETY: passed on from the caller.
+    unsafe {
+        if size == 0 {
+            return total;
+        } else if size <= 8 && (!F::COSTLY || form.probe(F::Loops::splat(0)).work <= 16) {
+            for_points::<F::Loops>(
+                origin,
+                first,
+                dims.as_ref(),
+                #[inline(always)]
+                |point| total = monoid.apply(total, form.at(point)),
+            );
+            return total;
+        } else if const { !F::PIECEWISE }
+            && size <= LEAF
+            && let Some(across) = merged_direction(form, first, dims.as_ref())
+            && let patch = Patch::row(origin, across, size)
+            && form.fit(&patch).is_direct(&patch)
+        {
+            fold_rows(
+                monoid,
+                form.tile(&patch, &mut { Scratch::EMPTY }),
+                [1, size],
+                &raw mut total,
+                0,
+            );
+            return total;
+        }
+        let terms = Folding(monoid, form);
+        fold_nest(&terms, &terms_nest(&terms, origin, dims.as_ref()), parallel)
+    }
+}
+
+/// A reduction with its types hidden, so that the outer loops are compiled once.
+pub trait Terms<T, L: Rank> {
+    fn order(&self) -> Order;
+    fn identity(&self) -> T;
+    fn combine(&self, a: T, b: T) -> T;
+    /// Whether no further term can change this total.
+    fn is_settled(&self, total: T) -> bool;
+    fn probe(&self, step: Point<L>) -> Probe;
+
+    /// Combines each row of `patch` into `out[row * stride]`.
+    unsafe fn fold(&self, patch: &Patch<L>, out: *mut T, stride: usize);
+}
+
+pub struct Folding<'a, M, F>(pub &'a M, pub &'a F);
+
+impl<F: Run, M: Monoid<F::Elem>> Terms<F::Elem, F::Loops> for Folding<'_, M, F> {
+    fn order(&self) -> Order {
+        M::ORDER
+    }
+
+    fn identity(&self) -> F::Elem {
+        self.0.identity()
+    }
+
+    fn combine(&self, a: F::Elem, b: F::Elem) -> F::Elem {
+        self.0.apply(a, b)
+    }
+
+    fn is_settled(&self, total: F::Elem) -> bool {
+        matches!(M::OP, Op::And | Op::Or) && total.to_scalar() == Scalar::Bool(M::OP == Op::Or)
+    }
+
+    fn probe(&self, step: Point<F::Loops>) -> Probe {
+        self.1.probe(step)
+    }
+
+    unsafe fn fold(&self, patch: &Patch<F::Loops>, out: *mut F::Elem, stride: usize) {
+        let Self(monoid, form) = *self;
+        let cutting = match M::ORDER {
+            Order::Written => Cutting::ROW_MAJOR,
+            _ => cutting(form, patch).with_fixed_columns(),
+        };
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if const { F::PIECEWISE && matches!(M::ORDER, Order::Blocked) } {
+                // Pieces can be as short as one term, which would make this a running total.
+                chunks(
+                    [patch.rows, patch.cols],
+                    cutting,
+                    Need::block::<F::Elem>(),
+                    &mut |rect, mut scratch| {
+                        let tile: Block<F::Elem> = block(form, &patch.part(rect), &mut scratch);
+                        fold_rows(
+                            monoid,
+                            tile,
+                            [rect.rows, rect.cols],
+                            out.add(rect.row * stride),
+                            stride,
+                        );
+                    },
+                );
+            } else {
+                for_tiles(form, patch, cutting, |tile, rect| {
+                    fold_rows(
+                        monoid,
+                        tile,
+                        [rect.rows, rect.cols],
+                        out.add(rect.row * stride),
+                        stride,
+                    );
+                });
+            }
+        }
+    }
+}
+
+#[inline(never)]
+pub fn terms_nest<T, L: Rank>(
+    terms: &dyn Terms<T, L>,
+    origin: Point<L>,
+    dims: &[usize],
+) -> Nest<L> {
+    Nest::reading(origin, dims, terms.order() != Order::Written, &|step| terms.probe(step))
+}
+
+/// Halves the outermost loop that can be. A loop of vectors is cut between them.
+pub fn halves<L: Rank>(nest: &Nest<L>) -> (Nest<L>, Nest<L>) {
+    let place = nest.loops().iter().position(|this| this.len > 1).unwrap_or_default();
+    let half = nest.loops()[place].len / 2;
+    nest.split(place, if half >= 256 { half - half % 64 } else { half })
+}
+
+/// # Safety
+/// As for [`fold`]. The nest is not empty.
+#[inline(never)]
+pub unsafe fn fold_nest<T: Element, L: Rank>(
+    terms: &dyn Terms<T, L>,
+    nest: &Nest<L>,
+    parallel: bool,
+) -> T {
+    let (order, size, identity) = (terms.order(), nest.size(), terms.identity());
+    let rows = size / nest.across().len;
+    // SAFETY: passed on from the caller; the halves and planes lie in the nest.
+    unsafe {
+        if order != Order::Written && size > LEAF || order == Order::Blocked && rows > LEAF_ROWS {
+            let (front, back) = halves(nest);
+            let (mut a, mut b) = (identity, identity);
+            if parallel
+                && size.saturating_mul(terms.probe(L::splat(0)).work.max(1)) >= 2 * LEAST_SHARE
+            {
+                join(true, &mut || a = fold_nest(terms, &front, true), &mut || {
+                    b = fold_nest(terms, &back, true)
+                });
+            } else {
+                a = fold_nest(terms, &front, false);
+                if !terms.is_settled(a) {
+                    b = fold_nest(terms, &back, false);
+                }
+            }
+            return terms.combine(a, b);
+        }
+        if order == Order::Blocked && rows > 1 {
+            return fold_leaf(terms, nest);
+        }
+        let mut total = identity;
+        nest.for_each(2, &mut |origin, _| {
+            terms.fold(&Patch::innermost(nest, origin), &raw mut total, 0)
+        });
+        total
+    }
+}
+
+#[inline(never)]
+unsafe fn fold_leaf<T: Element, L: Rank>(terms: &dyn Terms<T, L>, nest: &Nest<L>) -> T {
+    let (mut totals, mut rows) = ([terms.identity(); LEAF_ROWS], 0);
+    nest.for_each(2, &mut |origin, _| {
+        // SAFETY: a leaf has no more rows than there are totals (E2).
+        unsafe { terms.fold(&Patch::innermost(nest, origin), totals.as_mut_ptr().add(rows), 1) };
+        rows += nest.down().len;
+    });
+    while rows > 1 {
+        let (pairs, kept) = (rows / 2, rows.div_ceil(2));
+        for row in 0..pairs {
+            totals[row] = terms.combine(totals[row], totals[kept + row]);
+        }
+        rows = kept;
+    }
+    totals[0]
+}

@@ -1,0 +1,290 @@
+//! The forms that become part of their reader's vector loop.
+
+use core::marker::PhantomData;
+
+use crate::{
+    element::{Binary, Element},
+    eval::{
+        block::{Block, Strided},
+        copy::copy,
+        cover::Fit,
+        patch::Patch,
+        run::{Run, block_fit, put, splat, tile_is_block},
+        scratch::{Need, Scratch, Stores},
+        tile::{Borrowed, Combined, Counting, Flipped, Flips, Overwrite, Same},
+    },
+    form::{Iota, Load, Mirror, Point, Region, Reindex, Shifted, Splat, Zip},
+    shape::{Axes, Axis, Rank, Shape},
+};
+
+impl<T: Element, S: Shape, L: Rank> Run for Load<'_, T, S, L> {
+    tile_is_block!();
+
+    #[inline(always)]
+    unsafe fn prepare(&mut self, _: &Region<L>, _: &mut Stores) {}
+
+    #[inline(always)]
+    unsafe fn at(&self, point: Point<L>) -> T {
+        // SAFETY: E1.
+        unsafe { *self.view.as_ptr().offset(self.offset.at(point)) }
+    }
+
+    #[inline(always)]
+    fn fit(&self, patch: &Patch<L>) -> Fit {
+        block_fit(patch, self.stored(patch))
+    }
+
+    #[inline(always)]
+    fn stored(&self, patch: &Patch<L>) -> Option<Strided<T>> {
+        Some(patch.in_memory(self.view.as_ptr(), self.offset))
+    }
+
+    #[inline(always)]
+    unsafe fn fill(&self, patch: &Patch<L>, out: Block<T>) {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            copy(
+                patch.in_memory(self.view.as_ptr(), self.offset),
+                out.strided(),
+                patch.rows,
+                patch.cols,
+            )
+        }
+    }
+}
+
+impl<T: Element, L: Rank> Run for Splat<T, L> {
+    type Tile = Same<T>;
+
+    #[inline(always)]
+    unsafe fn prepare(&mut self, _: &Region<L>, _: &mut Stores) {}
+
+    #[inline(always)]
+    unsafe fn at(&self, _: Point<L>) -> T {
+        self.0
+    }
+
+    #[inline(always)]
+    fn fit(&self, patch: &Patch<L>) -> Fit {
+        Fit::all(patch, Need::NONE)
+    }
+
+    #[inline(always)]
+    unsafe fn tile(&self, _: &Patch<L>, _: &mut Scratch) -> Same<T> {
+        Same(self.0)
+    }
+
+    #[inline(always)]
+    unsafe fn fill(&self, patch: &Patch<L>, out: Block<T>) {
+        // SAFETY: passed on from the caller.
+        unsafe { splat(self.0, out, patch.rows, patch.cols) }
+    }
+}
+
+impl<L: Rank> Run for Iota<L> {
+    type Tile = Counting;
+
+    #[inline(always)]
+    unsafe fn prepare(&mut self, _: &Region<L>, _: &mut Stores) {}
+
+    #[inline(always)]
+    unsafe fn at(&self, point: Point<L>) -> usize {
+        self.0.at(point) as usize
+    }
+
+    #[inline(always)]
+    fn fit(&self, patch: &Patch<L>) -> Fit {
+        Fit::all(patch, Need::NONE)
+    }
+
+    #[inline(always)]
+    unsafe fn tile(&self, patch: &Patch<L>, _: &mut Scratch) -> Counting {
+        Counting {
+            first: self.0.at(patch.origin),
+            down: self.0.along(patch.down),
+            across: self.0.along(patch.across),
+        }
+    }
+}
+
+impl<Operation, A, B> Run for Zip<Operation, A, B>
+where
+    Operation: Binary<A::Elem, B::Elem>,
+    A: Run,
+    B: Run<Loops = A::Loops>,
+{
+    type Tile = Combined<Operation, A::Tile, B::Tile>;
+
+    #[inline(always)]
+    unsafe fn prepare(&mut self, region: &Region<A::Loops>, stores: &mut Stores) {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            self.left.prepare(region, stores);
+            self.right.prepare(region, stores);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn at(&self, point: Point<A::Loops>) -> Self::Elem {
+        // SAFETY: passed on from the caller.
+        unsafe { self.operation.apply(self.left.at(point), self.right.at(point)) }
+    }
+
+    #[inline(always)]
+    fn fit(&self, patch: &Patch<A::Loops>) -> Fit {
+        let left = self.left.fit(patch);
+        let right = self.right.fit(&patch.sized(left.rows, left.cols));
+        Fit { need: left.need.and(right.need), ..right }
+    }
+
+    #[inline(always)]
+    unsafe fn tile(&self, patch: &Patch<A::Loops>, scratch: &mut Scratch) -> Self::Tile {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            Combined(
+                Borrowed::new(&self.operation),
+                self.left.tile(patch, scratch),
+                self.right.tile(patch, scratch),
+            )
+        }
+    }
+}
+
+impl<L: Rank, F: Run> Run for Reindex<L, F> {
+    type Tile = F::Tile;
+    const DELIVERS: bool = F::DELIVERS;
+
+    #[inline(always)]
+    unsafe fn prepare(&mut self, region: &Region<L>, stores: &mut Stores) {
+        // SAFETY: the image's corners are images of points, which lie inside (E1).
+        unsafe { self.form.prepare(&self.map.image(region), stores) }
+    }
+
+    #[inline]
+    unsafe fn deliver(
+        &mut self,
+        region: &Region<L>,
+        out: *mut F::Elem,
+        stores: &mut Stores,
+    ) -> bool {
+        // SAFETY: passed on from the caller.
+        self.map.is_identity() && unsafe { self.form.deliver(&self.map.image(region), out, stores) }
+    }
+
+    #[inline(always)]
+    unsafe fn at(&self, point: Point<L>) -> F::Elem {
+        // SAFETY: passed on from the caller.
+        unsafe { self.form.at(self.map.at(point)) }
+    }
+
+    #[inline(always)]
+    fn fit(&self, patch: &Patch<L>) -> Fit {
+        self.form.fit(&patch.mapped(&self.map))
+    }
+
+    #[inline(always)]
+    unsafe fn tile(&self, patch: &Patch<L>, scratch: &mut Scratch) -> F::Tile {
+        // SAFETY: passed on from the caller.
+        unsafe { self.form.tile(&patch.mapped(&self.map), scratch) }
+    }
+
+    #[inline(always)]
+    fn stored(&self, patch: &Patch<L>) -> Option<Strided<F::Elem>> {
+        self.form.stored(&patch.mapped(&self.map))
+    }
+
+    #[inline(always)]
+    unsafe fn fill(&self, patch: &Patch<L>, out: Block<F::Elem>) {
+        // SAFETY: passed on from the caller.
+        unsafe { self.form.fill(&patch.mapped(&self.map), out) }
+    }
+}
+
+impl<A: Axis, R: Rank> Flips for (A, R) {
+    const FLIPS: bool = A::NUMBER == -1 || A::NUMBER + 1 == R::N as isize;
+}
+
+impl<F: Run, A: Axis, R: Rank> Run for Mirror<F, A, R> {
+    type Tile = Flipped<F::Tile, (A, R)>;
+
+    #[inline(always)]
+    unsafe fn prepare(&mut self, region: &Region<F::Loops>, stores: &mut Stores) {
+        // SAFETY: passed on from the caller.
+        unsafe { self.0.prepare(region, stores) }
+    }
+
+    #[inline(always)]
+    unsafe fn at(&self, point: Point<F::Loops>) -> F::Elem {
+        // SAFETY: passed on from the caller.
+        unsafe { self.0.at(point) }
+    }
+
+    #[inline(always)]
+    fn fit(&self, patch: &Patch<F::Loops>) -> Fit {
+        self.0.fit(&Patch { backwards: patch.backwards != <(A, R)>::FLIPS, ..*patch })
+    }
+
+    #[inline(always)]
+    unsafe fn tile(&self, patch: &Patch<F::Loops>, scratch: &mut Scratch) -> Self::Tile {
+        let read = if <(A, R)>::FLIPS { patch.mirrored() } else { *patch };
+        // SAFETY: these are the same points (E1).
+        Flipped {
+            tile: unsafe { self.0.tile(&read, scratch) },
+            last: patch.cols - 1,
+            choice: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    fn stored(&self, patch: &Patch<F::Loops>) -> Option<Strided<F::Elem>> {
+        self.0.stored(patch)
+    }
+
+    #[inline(always)]
+    unsafe fn fill(&self, patch: &Patch<F::Loops>, out: Block<F::Elem>) {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if const { <(A, R)>::FLIPS && !F::STORED } {
+                put(self, Overwrite, patch, out)
+            } else {
+                self.0.fill(patch, out)
+            }
+        }
+    }
+}
+
+impl<Count: Run<Elem = usize, Loops = Axes<0>>, F: Run> Run for Shifted<Count, F> {
+    type Tile = F::Tile;
+
+    #[inline]
+    unsafe fn prepare(&mut self, region: &Region<F::Loops>, stores: &mut Stores) {
+        // SAFETY: the count's one point is inside, and the operand wraps any index (E1).
+        unsafe {
+            self.count.prepare(&Region::whole(&[]), stores);
+            if stores.dry {
+                return self
+                    .form
+                    .prepare(&region.with(self.axis, (0, self.period as isize - 1)), stores);
+            }
+            self.form.map.0[self.axis].offset = (self.count.at([]) % self.period) as isize;
+            self.form.prepare(region, stores);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn at(&self, point: Point<F::Loops>) -> F::Elem {
+        // SAFETY: passed on from the caller.
+        unsafe { self.form.at(point) }
+    }
+
+    #[inline(always)]
+    fn fit(&self, patch: &Patch<F::Loops>) -> Fit {
+        self.form.fit(patch)
+    }
+
+    #[inline(always)]
+    unsafe fn tile(&self, patch: &Patch<F::Loops>, scratch: &mut Scratch) -> F::Tile {
+        // SAFETY: passed on from the caller.
+        unsafe { self.form.tile(patch, scratch) }
+    }
+}

@@ -1,0 +1,13 @@
+//! How each form runs.
+//!
+//! Loads and scalar operations fuse into their reader's vector loop. `rotate` and `reshape` cut
+//! that loop into affine pieces. The rest run loops of their own, a block at a time.
+
+mod cache;
+mod fused;
+mod gather;
+mod piecewise;
+mod product;
+mod reduce;
+mod sweep;
+mod whole;

@@ -1,0 +1,170 @@
+//! Reductions that keep some axes.
+
+use crate::{
+    element::{Element, Monoid, Order},
+    eval::{
+        block::Block,
+        cover::{Cutting, chunks},
+        fold::{Folding, LEAF, Terms, fold, fold_nest, halves, terms_nest},
+        patch::Patch,
+        run::{Run, put, splat, tile_is_block},
+        scratch::{Need, Stores, Workspace},
+        tile::{Update, put_rows},
+    },
+    form::{Method, Nest, Point, Reduce, Region, unit},
+    shape::Rank,
+};
+
+impl<M: Monoid<F::Elem>, F: Run, R: Rank> Run for Reduce<M, F, R> {
+    tile_is_block!(computed);
+
+    #[inline(always)]
+    unsafe fn prepare(&mut self, region: &Region<R>, stores: &mut Stores) {
+        self.results = region.once().reads;
+        self.parallel = stores.parallel;
+        if self.depth() > 0 {
+            let last =
+                F::Loops::each(
+                    |k| if k < R::N { region.last[k] } else { self.depths[k] as isize - 1 },
+                );
+            let reads = region.reads.saturating_mul(self.depth());
+            // SAFETY: the reduced loops run over their own extents (E1).
+            unsafe {
+                self.form
+                    .prepare(&Region { first: Self::extend(region.first), last, reads }, stores)
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn at(&self, point: Point<R>) -> F::Elem {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            fold(&self.operation, &self.form, Self::extend(point), R::N, self.depths, self.parallel)
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn fill(&self, patch: &Patch<R>, out: Block<F::Elem>) {
+        let (results, terms) =
+            (patch.converted::<F::Loops>(Self::extend), Folding(&self.operation, &self.form));
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if self.depth() == 0 {
+                return splat(self.operation.identity(), out, patch.rows, patch.cols);
+            }
+            let nest = terms_nest(&terms, F::Loops::splat(0), self.depths.as_ref());
+            if const { R::N == 0 } || self.method(patch.across) == Method::AlongTerms {
+                return along_terms(&terms, &nest, &results, out, self.parallel);
+            }
+            let update = Update::new(&self.operation);
+            let across = AcrossResults {
+                order: M::ORDER,
+                identity: self.operation.identity(),
+                add_terms: &|patch, out| put(&self.form, update, patch, out),
+                add_block: &|block, out, [rows, cols]| put_rows(block, update, out, rows, cols),
+            };
+            across.fill(&nest, &results, out);
+        }
+    }
+}
+
+fn sum<L: Rank>(a: Point<L>, b: Point<L>) -> Point<L> {
+    L::each(|k| a[k] + b[k])
+}
+
+/// `nest` runs over the terms of the result at 0.
+#[inline(never)]
+unsafe fn along_terms<T: Element, L: Rank>(
+    terms: &dyn Terms<T, L>,
+    nest: &Nest<L>,
+    results: &Patch<L>,
+    out: Block<T>,
+    parallel: bool,
+) {
+    let line = nest.across();
+    for row in 0..results.rows {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if line.len == nest.size() && line.len <= LEAF {
+                let lines = Patch::new(
+                    results.at(row, 0),
+                    [results.across, unit::<L>(line.axis)],
+                    [results.cols, line.len],
+                );
+                splat(terms.identity(), out.from(row, 0), 1, results.cols);
+                terms.fold(&lines, out.row(row), 1);
+                continue;
+            }
+            for col in 0..results.cols {
+                let mut nest = *nest;
+                nest.origin = results.at(row, col);
+                out.row(row).add(col).write(fold_nest(terms, &nest, parallel));
+            }
+        }
+    }
+}
+
+/// Adds whole rows of terms to rows of results. Floats are summed pairwise above [`Self::RUN`].
+struct AcrossResults<'a, T, L: Rank> {
+    order: Order,
+    identity: T,
+    add_terms: &'a dyn Fn(&Patch<L>, Block<T>),
+    add_block: &'a dyn Fn(Block<T>, Block<T>, [usize; 2]),
+}
+
+impl<T: Element, L: Rank> AcrossResults<'_, T, L> {
+    const RUN: usize = 64;
+
+    #[inline(never)]
+    unsafe fn fill(&self, nest: &Nest<L>, results: &Patch<L>, out: Block<T>) {
+        // The results in hand stay in the L1 cache while their terms stream past.
+        chunks([results.rows, results.cols], Cutting::WIDE, Need::block::<T>(), &mut |rect, _| {
+            // SAFETY: passed on from the caller.
+            unsafe { self.total(nest, &results.part(rect), out.from(rect.row, rect.col)) }
+        });
+    }
+
+    unsafe fn total(&self, nest: &Nest<L>, results: &Patch<L>, out: Block<T>) {
+        let Patch { rows, cols, .. } = *results;
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if self.order == Order::Blocked && nest.size() > Self::RUN {
+                let (front, back) = halves(nest);
+                self.total(&front, results, out);
+                return self.add_total(&back, results, out);
+            }
+            splat(self.identity, out, rows, cols);
+            let line = nest.across();
+            if rows > line.len {
+                return nest.for_each(0, &mut |term, _| {
+                    (self.add_terms)(
+                        &Patch { origin: sum::<L>(results.origin, term), ..*results },
+                        out,
+                    );
+                });
+            }
+            for row in 0..rows {
+                nest.for_each(1, &mut |term, _| {
+                    let terms = Patch::new(
+                        sum::<L>(results.at(row, 0), term),
+                        [unit::<L>(line.axis), results.across],
+                        [line.len, cols],
+                    );
+                    (self.add_terms)(&terms, Block { first: out.row(row), row_stride: 0 });
+                });
+            }
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn add_total(&self, nest: &Nest<L>, results: &Patch<L>, out: Block<T>) {
+        let (Patch { rows, cols, .. }, need) = (*results, Need::block::<T>());
+        let mut workspace: Workspace = Workspace::new();
+        let block =
+            workspace.scratch(need.per_element * rows * cols + need.padding).block(rows, cols);
+        // SAFETY: the block has room, and is filled before it is read (E2).
+        unsafe { self.total(nest, results, block) };
+        (self.add_block)(block, out, [rows, cols]);
+    }
+}

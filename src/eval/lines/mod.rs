@@ -1,0 +1,54 @@
+//! Operations that need a whole line of their operand at once.
+
+mod extreme;
+#[cfg(feature = "fft")]
+mod fourier;
+mod scan;
+#[cfg(feature = "alloc")]
+mod sort;
+
+pub use extreme::Extreme;
+#[cfg(feature = "fft")]
+pub use fourier::Fourier;
+pub use scan::Scan;
+#[cfg(feature = "alloc")]
+pub use sort::{Kth, Sort};
+
+use super::{
+    block::{Block, Matrix, Rect},
+    scratch::Scratch,
+};
+use crate::form::LineOp;
+
+/// A [`LineOp`] that the CPU can run. The extents are the operand's and are not zero (E1), and
+/// `out` has room for the results (E2, E3).
+#[doc(hidden)]
+#[allow(clippy::missing_safety_doc, reason = "stated once, above")]
+pub trait RunLines<A>: LineOp<A> {
+    /// A rough count of the operations for each element.
+    const WORK: usize;
+
+    /// Transforms each row of `rows × len`.
+    unsafe fn rows(&self, input: &dyn Matrix<A>, rows: usize, len: usize, out: Block<Self::Output>);
+
+    /// Transforms each column of `len × cols`, which are a share of `total_cols`.
+    unsafe fn columns(
+        &self,
+        input: &dyn Matrix<A>,
+        len: usize,
+        cols: usize,
+        out: Block<Self::Output>,
+        total_cols: usize,
+    );
+}
+
+/// `rect` as rows in memory: where it lies if that will do, else computed into `scratch`.
+#[inline]
+unsafe fn read<T>(input: &dyn Matrix<T>, rect: Rect, scratch: &mut Scratch) -> Block<T> {
+    input.stored(rect).and_then(|stored| stored.block(rect.cols)).unwrap_or_else(|| {
+        let block = scratch.block(rect.rows, rect.cols);
+        // SAFETY: passed on from the caller.
+        unsafe { input.fill(rect, block) };
+        block
+    })
+}

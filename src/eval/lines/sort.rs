@@ -1,0 +1,185 @@
+//! Sorting and selection. NaN comes last.
+
+use core::{cmp::Ordering, slice};
+
+use super::RunLines;
+#[cfg(feature = "std")]
+use crate::form::program::Transform;
+use crate::{
+    element::{Element, ops::is_nan},
+    eval::{
+        block::{Block, Matrix, Rect},
+        copy::copy,
+        pool::Lease,
+    },
+    form::LineOp,
+};
+
+/// Puts each line in increasing order.
+#[derive(Clone, Copy)]
+pub struct Sort;
+
+/// Finds the element that sorting would put at this position.
+#[derive(Clone, Copy)]
+pub struct Kth(pub usize);
+
+/// Moves every NaN to the end, and returns what is left to order.
+fn numbers_first<T: Element + PartialOrd>(line: &mut [T]) -> &mut [T] {
+    let mut numbers = line.len();
+    if line.iter().fold(false, |any, &value| any | is_nan(value)) {
+        for place in (0..line.len()).rev() {
+            if is_nan(line[place]) {
+                numbers -= 1;
+                line.swap(place, numbers);
+            }
+        }
+    }
+    &mut line[..numbers]
+}
+
+fn compare<T: PartialOrd>(a: &T, b: &T) -> Ordering {
+    if a < b {
+        Ordering::Less
+    } else if b < a {
+        Ordering::Greater
+    } else {
+        Ordering::Equal
+    }
+}
+
+/// How many lines of `len` are worked on together: enough to use whole cache lines of columns.
+fn batch<T>(len: usize) -> usize {
+    ((16 << 10) / (len * size_of::<T>()).max(1)).max(if len < 1 << 20 { 16 } else { 1 })
+}
+
+/// Calls `visit(first column, columns as rows)` on copies of the columns, a strip at a time.
+unsafe fn for_strips<T: Element>(
+    input: &dyn Matrix<T>,
+    len: usize,
+    cols: usize,
+    mut visit: impl FnMut(Rect, &mut [T]),
+) {
+    let width = batch::<T>(len).min(cols);
+    let mut lease = Lease::new::<T>(2 * len * width);
+    let lines = Block::dense(lease.start::<T>(), len);
+    for col in (0..cols).step_by(width) {
+        let strip = Rect { row: 0, col, rows: len, cols: width.min(cols - col) };
+        // SAFETY: the lease holds the strip twice (E2).
+        unsafe {
+            let source = input.stored(strip).unwrap_or_else(|| {
+                let computed = Block::dense(lines.row(width), strip.cols);
+                input.fill(strip, computed);
+                computed.strided()
+            });
+            copy(source.transposed(), lines.strided(), strip.cols, len);
+            visit(strip, slice::from_raw_parts_mut(lines.first, len * strip.cols));
+        }
+    }
+}
+
+impl<T: Element + PartialOrd> LineOp<T> for Sort {
+    type Output = T;
+
+    #[cfg(feature = "std")]
+    fn transform(&self) -> Transform {
+        Transform::Sort
+    }
+}
+
+impl Sort {
+    fn line<T: Element + PartialOrd>(line: &mut [T]) {
+        numbers_first(line).sort_unstable_by(compare);
+    }
+}
+
+impl<T: Element + PartialOrd> RunLines<T> for Sort {
+    const WORK: usize = 64;
+
+    unsafe fn rows(&self, input: &dyn Matrix<T>, rows: usize, len: usize, out: Block<T>) {
+        // SAFETY: passed on from the caller; each row is filled before it is sorted (E2).
+        unsafe {
+            input.fill(Rect { row: 0, col: 0, rows, cols: len }, out);
+            (0..rows).for_each(|row| Self::line(slice::from_raw_parts_mut(out.row(row), len)));
+        }
+    }
+
+    unsafe fn columns(
+        &self,
+        input: &dyn Matrix<T>,
+        len: usize,
+        cols: usize,
+        out: Block<T>,
+        _: usize,
+    ) {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            for_strips(input, len, cols, |strip, lines| {
+                lines.chunks_exact_mut(len).for_each(Self::line);
+                let sorted = Block::dense(lines.as_mut_ptr(), len).strided().transposed();
+                copy(sorted, out.from(0, strip.col).strided(), len, strip.cols);
+            });
+        }
+    }
+}
+
+impl<T: Element + PartialOrd> LineOp<T> for Kth {
+    type Output = T;
+
+    fn result_len(&self, _: usize) -> usize {
+        1
+    }
+
+    #[cfg(feature = "std")]
+    fn transform(&self) -> Transform {
+        Transform::Kth(self.0)
+    }
+}
+
+impl Kth {
+    fn line<T: Element + PartialOrd>(&self, line: &mut [T]) -> T {
+        let numbers = numbers_first(line);
+        if self.0 < numbers.len() {
+            numbers.select_nth_unstable_by(self.0, compare);
+        }
+        line[self.0]
+    }
+}
+
+impl<T: Element + PartialOrd> RunLines<T> for Kth {
+    const WORK: usize = 16;
+
+    unsafe fn rows(&self, input: &dyn Matrix<T>, rows: usize, len: usize, out: Block<T>) {
+        let height = batch::<T>(len).min(rows);
+        let mut lease = Lease::new::<T>(height * len);
+        let lines = Block::dense(lease.start::<T>(), len);
+        for first in (0..rows).step_by(height) {
+            let rect = Rect { row: first, col: 0, rows: height.min(rows - first), cols: len };
+            // SAFETY: the lease holds the rows, which are filled before they are read (E2).
+            unsafe {
+                input.fill(rect, lines);
+                for row in 0..rect.rows {
+                    out.row(first + row)
+                        .write(self.line(slice::from_raw_parts_mut(lines.row(row), len)));
+                }
+            }
+        }
+    }
+
+    unsafe fn columns(
+        &self,
+        input: &dyn Matrix<T>,
+        len: usize,
+        cols: usize,
+        out: Block<T>,
+        _: usize,
+    ) {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            for_strips(input, len, cols, |strip, lines| {
+                for (col, line) in lines.chunks_exact_mut(len).enumerate() {
+                    out.first.add(strip.col + col).write(self.line(line));
+                }
+            });
+        }
+    }
+}

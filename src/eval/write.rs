@@ -1,0 +1,241 @@
+//! Evaluating a form into memory.
+
+use core::{borrow::Borrow, marker::PhantomData};
+
+use super::{
+    block::{Block, Strided},
+    copy::copy,
+    cover::{Cutting, chunks},
+    patch::Patch,
+    run::{Run, merged_direction, put},
+    scratch::{Need, Scratch, Stores},
+    threads,
+    tile::{Overwrite, Put, Update, put_rows},
+};
+use crate::{
+    element::{Binary, Element},
+    form::{Nest, Point, Probe, Region, Store, dot, for_points, is_tiny, unit},
+    shape::Rank,
+};
+
+/// Where a region is written: the place of its first point, and the stride of each loop.
+pub struct Destination<T, L: Rank> {
+    pub first: *mut T,
+    pub strides: Point<L>,
+}
+
+impl<T, L: Rank> Destination<T, L> {
+    /// All of `region` in row-major order.
+    #[inline(always)]
+    pub fn dense(first: *mut T, region: &Region<L>) -> Self {
+        Self { first, strides: Store::new(first, *region).offset.slopes }
+    }
+
+    #[inline(always)]
+    pub fn is_dense(&self, region: &Region<L>) -> bool {
+        let (dense, dims) = (Self::dense(self.first, region), region.dims());
+        (0..L::N).all(|k| self.strides[k] == dense.strides[k] || dims[k] == 1)
+    }
+}
+
+/// A [`Put`] that can take a whole patch.
+pub trait Assign<F: Run>: Put<F::Elem> {
+    const READS: bool;
+
+    unsafe fn assign(self, form: &F, patch: &Patch<F::Loops>, out: Block<Self::Slot>);
+}
+
+impl<F: Run> Assign<F> for Overwrite {
+    const READS: bool = false;
+
+    #[inline(always)]
+    unsafe fn assign(self, form: &F, patch: &Patch<F::Loops>, out: Block<F::Elem>) {
+        // SAFETY: passed on from the caller.
+        unsafe { form.fill(patch, out) }
+    }
+}
+
+impl<F: Run, Slot: Element, Operation: Binary<Slot, F::Elem, Output = Slot>> Assign<F>
+    for Update<Operation, Slot>
+{
+    const READS: bool = true;
+
+    #[inline(always)]
+    unsafe fn assign(self, form: &F, patch: &Patch<F::Loops>, out: Block<Slot>) {
+        // SAFETY: passed on from the caller.
+        unsafe { put(form, self, patch, out) }
+    }
+}
+
+/// Prepares a form and writes `region` of it in row-major order.
+///
+/// # Safety
+/// The region lies inside the form's extents (E1), and `out` has room for it (E2, E3).
+#[inline]
+pub unsafe fn stage<F: Run>(
+    form: &mut F,
+    region: &Region<F::Loops>,
+    out: *mut F::Elem,
+    stores: &mut Stores,
+) {
+    // SAFETY: passed on from the caller.
+    unsafe {
+        if F::DELIVERS && !stores.dry && form.deliver(region, out, stores) {
+            return;
+        }
+        form.prepare(region, stores);
+        if !stores.dry {
+            write::<F, _>(
+                &*form,
+                Overwrite,
+                region,
+                Destination::dense(out, region),
+                stores.parallel,
+            );
+        }
+    }
+}
+
+/// Writes `region` of a prepared form.
+///
+/// # Safety
+/// As for [`Run`]; if `parallel`, the form is `Sync`.
+#[inline(always)]
+pub unsafe fn write<F: Run, How: Assign<F>>(
+    owner: impl Borrow<F>,
+    how: How,
+    region: &Region<F::Loops>,
+    out: Destination<How::Slot, F::Loops>,
+    parallel: bool,
+) {
+    let (form, dims, origin): (&F, _, _) = (owner.borrow(), region.dims(), region.first);
+    let (rank, size) = (F::Loops::N, region.once().reads);
+    if rank == 0 || size <= 16 && is_tiny(size, form.probe(F::Loops::splat(0)).work) {
+        let first = out.first.wrapping_offset(dot::<F::Loops>(out.strides, origin).wrapping_neg());
+        return for_points::<F::Loops>(
+            origin,
+            0,
+            dims.as_ref(),
+            #[inline(always)]
+            |point| {
+                let slot = first.wrapping_offset(dot::<F::Loops>(out.strides, point));
+                // SAFETY: the point lies in the region (E1, E3).
+                unsafe { how.put(&mut *slot.cast(), form.at(point)) }
+            },
+        );
+    }
+
+    // One vector loop over operands that lie ready needs no planning.
+    if !parallel && out.strides[rank - 1] == 1 {
+        let patch = match merged_direction(form, 0, dims.as_ref()) {
+            Some(across) if out.is_dense(region) => Patch::row(origin, across, size),
+            _ => {
+                let (down, across) = (unit::<F::Loops>(0), unit::<F::Loops>(rank - 1));
+                Patch::new(origin, [down, across], [dims[0], dims[rank - 1]])
+            }
+        };
+        if (rank == 2 || patch.cols == size && patch.rows == 1)
+            && form.fit(&patch).is_direct(&patch)
+        {
+            let out = Block { first: out.first, row_stride: out.strides[0] };
+            // SAFETY: the patch is the region, and it fits with no scratch space (E1, E2, E3).
+            return unsafe {
+                put_rows(
+                    form.tile(&patch, &mut { Scratch::EMPTY }),
+                    how,
+                    out,
+                    patch.rows,
+                    patch.cols,
+                )
+            };
+        }
+    }
+
+    // Moving the form here leaves it in registers on the paths above.
+    let job = Job { owner, how, form: PhantomData };
+    // SAFETY: passed on from the caller.
+    unsafe { write_nest(&job, How::READS, *region, out, parallel) }
+}
+
+struct Job<F, Owner, How> {
+    owner: Owner,
+    how: How,
+    form: PhantomData<F>,
+}
+
+/// An assignment with its form's type hidden, so that the outer loops are compiled once.
+trait Patches<Slot, L: Rank> {
+    fn probe(&self, step: Point<L>) -> Probe;
+
+    unsafe fn assign(&self, patch: &Patch<L>, out: Block<Slot>);
+}
+
+impl<F: Run, Owner: Borrow<F>, How: Assign<F>> Patches<How::Slot, F::Loops> for Job<F, Owner, How> {
+    fn probe(&self, step: Point<F::Loops>) -> Probe {
+        self.owner.borrow().probe(step)
+    }
+
+    unsafe fn assign(&self, patch: &Patch<F::Loops>, out: Block<How::Slot>) {
+        // SAFETY: passed on from the caller.
+        unsafe { self.how.assign(self.owner.borrow(), patch, out) }
+    }
+}
+
+#[inline(never)]
+unsafe fn write_nest<T: Element, L: Rank>(
+    job: &dyn Patches<T, L>,
+    reads: bool,
+    region: Region<L>,
+    out: Destination<T, L>,
+    parallel: bool,
+) {
+    let nest =
+        Nest::<L>::writing(region.first, region.dims().as_ref(), out.strides.as_ref(), &|step| {
+            job.probe(step)
+        });
+    let write_share = |nest: &Nest<L>| {
+        let (row_stride, col_stride) = (nest.down().stride, nest.across().stride);
+        nest.for_each(2, &mut |origin, offset| {
+            let out = Strided { first: out.first.wrapping_offset(offset), row_stride, col_stride };
+            // SAFETY: the nest covers the region (E1, E3).
+            unsafe { write_patch(job, reads, &Patch::innermost(nest, origin), out) }
+        });
+    };
+    if !parallel {
+        return write_share(&nest);
+    }
+    let across = job.probe(unit::<L>(nest.across().axis));
+    // A product's kernel does many operations a cycle, and packs an operand again for each share.
+    let (shares, work) = match across.sides {
+        0 => (4 * threads::count(true), across.work.max(1)),
+        _ => (threads::count(true), across.work.div_ceil(4)),
+    };
+    // SAFETY: passed on from the caller.
+    unsafe {
+        threads::share(&nest, if threads::count(true) > 1 { shares } else { 1 }, work, &write_share)
+    }
+}
+
+/// A destination whose rows have gaps is written through scratch space.
+unsafe fn write_patch<T: Element, L: Rank>(
+    job: &dyn Patches<T, L>,
+    reads: bool,
+    patch: &Patch<L>,
+    out: Strided<T>,
+) {
+    // SAFETY: passed on from the caller; each chunk has its own scratch block.
+    unsafe {
+        if let Some(out) = out.block(patch.cols) {
+            return job.assign(patch, out);
+        }
+        let cutting = Cutting::suiting::<T>(job.probe(patch.down), job.probe(patch.across));
+        chunks([patch.rows, patch.cols], cutting, Need::block::<T>(), &mut |rect, mut scratch| {
+            let (block, out) = (scratch.block(rect.rows, rect.cols), out.from(rect.row, rect.col));
+            if reads {
+                copy(out, block.strided(), rect.rows, rect.cols);
+            }
+            job.assign(&patch.part(rect), block);
+            copy(block.strided(), out, rect.rows, rect.cols);
+        });
+    }
+}

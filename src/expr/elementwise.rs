@@ -1,0 +1,236 @@
+//! Scalar operations on every element, fused into whatever loop reads them.
+
+use core::marker::PhantomData;
+
+use super::{Aligns, Argument, Constant, Expr, IntoExpr, Node, Rhs, Within};
+use crate::{
+    ShapeError,
+    element::{
+        Binary, CastTo, Element, Real, Unary,
+        ops::{self, Closure},
+    },
+    form::{Affine, OneOperand, Zip},
+    shape::Rank,
+};
+
+impl<Operation: Binary<A::Elem, B::Elem>, A: Node, B: Node> Node for Zip<Operation, A, B> {
+    type Elem = Operation::Output;
+    type Form<L: Rank> = Zip<Operation, A::Form<L>, B::Form<L>>;
+
+    #[inline(always)]
+    fn psi<L: Rank>(self, index: &[Affine<L>]) -> Self::Form<L> {
+        Zip { operation: self.operation, left: self.left.psi(index), right: self.right.psi(index) }
+    }
+}
+
+/// A unary operation on the tree `N`.
+pub type Mapped<Operation, N> = Zip<OneOperand<Operation>, N, Constant<()>>;
+
+#[inline(always)]
+pub(crate) fn mapped<Operation, N>(operation: Operation, node: N) -> Mapped<Operation, N> {
+    Zip { operation: OneOperand(operation), left: node, right: Constant(()) }
+}
+
+/// A unary operation on the operand `X`.
+pub type Applied<X, Operation> =
+    Expr<Mapped<Operation, <X as IntoExpr>::Node>, <X as IntoExpr>::Shape>;
+/// A binary operation on the operand `X`, and `Y`.
+pub type Zipped<X, Operation, Y> =
+    Expr<Zip<Operation, <X as Aligns<Y>>::Left, <X as Aligns<Y>>::Right>, <X as Aligns<Y>>::Joint>;
+type Beside<X, Y> = <Y as Within<<X as IntoExpr>::Shape>>::Spread;
+type Selected<X, Yes, No> = Expr<
+    Zip<ops::Choose, <X as IntoExpr>::Node, Zip<ops::Pair, Beside<X, Yes>, Beside<X, No>>>,
+    <X as IntoExpr>::Shape,
+>;
+type Clamped<X, Low, High> = Expr<
+    Zip<ops::Min, Zip<ops::Max, <X as IntoExpr>::Node, Beside<X, Low>>, Beside<X, High>>,
+    <X as IntoExpr>::Shape,
+>;
+
+#[inline(always)]
+pub(super) fn zipped<X: Aligns<Y>, Operation, Y: Argument>(
+    name: &str,
+    left: X,
+    operation: Operation,
+    right: Y,
+) -> Result<Zipped<X, Operation, Y>, ShapeError> {
+    let (left, right, shape) = left.aligned(name, right)?;
+    Ok(Expr { node: Zip { operation, left, right }, shape })
+}
+
+macro_rules! unary {
+    ($($(#[$doc:meta])* $name:ident = $operation:ident;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        fn $name(self) -> Applied<Self, ops::$operation> where ops::$operation: Unary<Self::Elem> {
+            self.apply(ops::$operation)
+        }
+    )*};
+}
+
+macro_rules! binary {
+    ($($(#[$doc:meta])* $name:ident, $try_name:ident = $operation:ident;)*) => {
+        checked! {$(
+            $(#[$doc])*
+            fn $name, $try_name[Y: Rhs<Self::Elem>](self, other: Y) -> Zipped<Self, ops::$operation, Y>
+            where [Self: Aligns<Y>, ops::$operation: Binary<Self::Elem, Y::Item>] {
+                zipped(stringify!($name), self, ops::$operation, other)
+            }
+        )*}
+    };
+}
+
+/// Operations on each element. A second operand may be a scalar or have a lower rank; it lines up
+/// with the trailing axes, and unequal extents panic.
+///
+/// The operators `+ - * / % & | ^ << >>`, `-` and `!` work in the same way.
+pub trait Elementwise: IntoExpr {
+    /// Applies a closure, which is compiled into the loop. It may be called in any order, and
+    /// [`explain`](super::Evaluate::explain) shows it as an opaque call.
+    ///
+    /// ```
+    /// # use psiray::prelude::*;
+    /// assert_eq!(array![1, 2, 3].map(|x| x % 2 == 1).eval(), array![true, false, true]);
+    /// ```
+    #[inline(always)]
+    fn map<U: Element, F: Fn(Self::Elem) -> U>(self, function: F) -> Applied<Self, Closure<F>> {
+        self.lazy().wrap(|node| mapped(Closure(function), node))
+    }
+
+    /// Applies a named operation: one of [`ops`], or a [`Unary`] of your own.
+    #[inline(always)]
+    fn apply<Operation: Unary<Self::Elem>>(self, operation: Operation) -> Applied<Self, Operation> {
+        self.lazy().wrap(|node| mapped(operation, node))
+    }
+
+    /// Converts each element as Rust's `as` does.
+    ///
+    /// ```
+    /// # use psiray::prelude::*;
+    /// assert_eq!(array![1.9f32, -1.0, 300.0].cast::<u8>().eval(), array![1, 0, 255]);
+    /// ```
+    #[inline(always)]
+    fn cast<U: Element>(self) -> Applied<Self, ops::Cast<U>>
+    where
+        Self::Elem: CastTo<U>,
+    {
+        self.apply(ops::Cast(PhantomData))
+    }
+
+    /// Each element to a whole power, by repeated squaring.
+    #[inline(always)]
+    fn powi(self, exponent: i32) -> Applied<Self, ops::Powi>
+    where
+        ops::Powi: Unary<Self::Elem>,
+    {
+        self.apply(ops::Powi(exponent))
+    }
+
+    unary! {
+        /// The complex conjugate.
+        conj = Conj;
+        /// `re² + im²`.
+        norm_sqr = NormSqr;
+        /// The absolute value, which is real for a complex operand.
+        abs = Abs;
+        /// The phase in radians.
+        arg = Arg;
+        /// The real part.
+        re = Re;
+        /// The imaginary part.
+        im = Im;
+        /// The square root.
+        sqrt = Sqrt;
+    }
+
+    binary! {
+        /// The smaller of each two elements, or NaN if either is.
+        minimum, try_minimum = Min;
+        /// The larger of each two elements, or NaN if either is.
+        maximum, try_maximum = Max;
+        /// Whether each element is `==` the other's.
+        equal, try_equal = Equal;
+        /// Whether each element is `!=` the other's.
+        not_equal, try_not_equal = NotEqual;
+        /// Whether each element is `<` the other's.
+        less, try_less = Less;
+        /// Whether each element is `<=` the other's.
+        less_equal, try_less_equal = LessEqual;
+        /// Whether each element is `>` the other's.
+        greater, try_greater = Greater;
+        /// Whether each element is `>=` the other's.
+        greater_equal, try_greater_equal = GreaterEqual;
+        /// Complex numbers with these real parts, and the other's as imaginary parts.
+        complex, try_complex = FromParts;
+    }
+
+    checked! {
+        /// Applies a named binary operation: one of [`ops`], or a [`Binary`] of your own. Its
+        /// `try_` form serves the operators too.
+        ///
+        /// ```
+        /// # use psiray::{element::ops::Plus, prelude::*};
+        /// let (x, y) = (Array::from(vec![1, 2]), Array::from(vec![1, 2, 3]));
+        /// assert_eq!(x.zip_with(Plus, &x).eval(), array![2, 4]);
+        /// assert!(x.try_zip_with(Plus, &y).is_err());
+        /// ```
+        fn zip_with, try_zip_with[Operation, Y: Rhs<Self::Elem>](self, operation: Operation, other: Y) -> Zipped<Self, Operation, Y>
+        where [Self: Aligns<Y>, Operation: Binary<Self::Elem, Y::Item>] {
+            zipped("zip_with", self, operation, other)
+        }
+
+        /// Applies a closure to each two elements.
+        ///
+        /// ```
+        /// # use psiray::prelude::*;
+        /// let (x, y) = (array![3.0f32, 5.0], array![4.0, 12.0]);
+        /// assert_eq!(x.zip_map(&y, f32::hypot).eval(), array![5.0, 13.0]);
+        /// ```
+        fn zip_map, try_zip_map[Y: Argument, U: Element, F: Fn(Self::Elem, Y::Item) -> U](self, other: Y, function: F) -> Zipped<Self, Closure<F>, Y>
+        where [Self: Aligns<Y>] {
+            zipped("zip_map", self, Closure(function), other)
+        }
+
+        /// Pairs of elements, for a closure over three or more operands.
+        ///
+        /// ```
+        /// # use psiray::prelude::*;
+        /// let v = array![1.0f32, 2.0];
+        /// assert_eq!(v.zip(&v).zip_map(&v, |(a, b), c| a.mul_add(b, c)).eval(), array![2.0, 6.0]);
+        /// ```
+        fn zip, try_zip[Y: Argument](self, other: Y) -> Zipped<Self, ops::Pair, Y>
+        where [Self: Aligns<Y>] {
+            zipped("zip", self, ops::Pair, other)
+        }
+
+        /// `yes` where this condition holds, else `no`: NumPy's `where`. Both are evaluated.
+        ///
+        /// ```
+        /// # use psiray::prelude::*;
+        /// let v = array![-1.5, 2.0];
+        /// assert_eq!(v.greater(0.0).select(&v, 0.0).eval(), array![0.0, 2.0]);
+        /// ```
+        fn select, try_select[Yes: Within<Self::Shape>, No: Within<Self::Shape, Item = Yes::Item>](self, yes: Yes, no: No) -> Selected<Self, Yes, No>
+        where [Self: IntoExpr<Elem = bool>] {
+            let Expr { node, shape } = self.lazy();
+            let arms = Zip { operation: ops::Pair, left: yes.within("select", shape)?, right: no.within("select", shape)? };
+            Ok(Expr { node: Zip { operation: ops::Choose, left: node, right: arms }, shape })
+        }
+
+        /// Each element raised to `low` and then lowered to `high`. NaN stays NaN.
+        ///
+        /// ```
+        /// # use psiray::prelude::*;
+        /// assert_eq!(array![-5, 1, 5].clamp(0, 3).eval(), array![0, 1, 3]);
+        /// ```
+        fn clamp, try_clamp[Low: Within<Self::Shape, Item = Self::Elem>, High: Within<Self::Shape, Item = Self::Elem>](self, low: Low, high: High)
+            -> Clamped<Self, Low, High>
+        where [Self::Elem: Real] {
+            let Expr { node, shape } = self.lazy();
+            let raised = Zip { operation: ops::Max, left: node, right: low.within("clamp", shape)? };
+            Ok(Expr { node: Zip { operation: ops::Min, left: raised, right: high.within("clamp", shape)? }, shape })
+        }
+    }
+}
+
+impl<X: IntoExpr> Elementwise for X {}

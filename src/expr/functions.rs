@@ -1,0 +1,108 @@
+//! The transcendental functions, which have vector code of their own.
+
+use core::mem::MaybeUninit;
+
+use super::{Aligns, Argument, Constant, Expr, IntoExpr, Node};
+use crate::{
+    element::{Analytic, Function, Op},
+    form::{Affine, Sweep, SweepOp},
+    shape::Rank,
+};
+
+impl<Operation: SweepOp<A::Elem, B::Elem>, A: Node, B: Node> Node for Sweep<Operation, A, B> {
+    type Elem = Operation::Output;
+    type Form<L: Rank> = Sweep<Operation, A::Form<L>, B::Form<L>>;
+
+    #[inline(always)]
+    fn psi<L: Rank>(self, index: &[Affine<L>]) -> Self::Form<L> {
+        Sweep {
+            operation: self.operation,
+            left: self.left.psi(index),
+            right: self.right.psi(index),
+        }
+    }
+}
+
+impl<T: Analytic> SweepOp<T, ()> for Function {
+    type Output = T;
+
+    fn op(&self) -> Op {
+        match self {
+            Self::Exp => Op::Exp,
+            Self::Ln => Op::Ln,
+            Self::Sin => Op::Sin,
+            Self::Cos => Op::Cos,
+            Self::Tanh => Op::Tanh,
+        }
+    }
+
+    #[inline]
+    fn sweep(&self, input: &[T], _: &[()], out: &mut [MaybeUninit<T>]) {
+        T::apply(*self, input, out);
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Power;
+
+impl<T: Analytic> SweepOp<T, T> for Power {
+    type Output = T;
+
+    fn op(&self) -> Op {
+        Op::Pow
+    }
+
+    #[inline]
+    fn sweep(&self, base: &[T], exponent: &[T], out: &mut [MaybeUninit<T>]) {
+        T::power(base, exponent, out);
+    }
+}
+
+type Swept<X> = Expr<Sweep<Function, <X as IntoExpr>::Node, Constant<()>>, <X as IntoExpr>::Shape>;
+type Raised<X, Y> =
+    Expr<Sweep<Power, <X as Aligns<Y>>::Left, <X as Aligns<Y>>::Right>, <X as Aligns<Y>>::Joint>;
+
+macro_rules! functions {
+    ($($(#[$doc:meta])* $name:ident = $function:ident;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        fn $name(self) -> Swept<Self> where Self::Elem: Analytic {
+            self.lazy().wrap(|left| Sweep { operation: Function::$function, left, right: Constant(()) })
+        }
+    )*};
+}
+
+/// Functions of real and complex floats. `docs/numerics.md` gives their error bounds.
+///
+/// ```
+/// # use psiray::prelude::*;
+/// let x = array![0.5f64, 2.0];
+/// let error = (x.sin().powi(2) + x.cos().powi(2) - x.exp().ln() / &x).abs().max();
+/// assert!(error < Some(1e-15));
+/// ```
+pub trait Functions: IntoExpr {
+    functions! {
+        /// `e` to the power of each element.
+        exp = Exp;
+        /// The natural logarithm.
+        ln = Ln;
+        /// The sine.
+        sin = Sin;
+        /// The cosine.
+        cos = Cos;
+        /// The hyperbolic tangent.
+        tanh = Tanh;
+    }
+
+    checked! {
+        /// Each element to the power of a scalar, or of another operand's. Panics if the shapes do
+        /// not line up.
+        fn powf, try_powf[Y: Argument<Item = Self::Elem>](self, exponent: Y) -> Raised<Self, Y>
+        where [Self: Aligns<Y>, Self::Elem: Analytic] {
+            let (left, right, shape) = self.aligned("powf", exponent)?;
+            Ok(Expr { node: Sweep { operation: Power, left, right }, shape })
+        }
+    }
+}
+
+impl<X: IntoExpr> Functions for X {}

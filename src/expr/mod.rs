@@ -1,0 +1,85 @@
+//! The operations. Each is a shape rule and a psi rule, which says what a result's index reads.
+//!
+//! Operations are methods of the traits here, which the [prelude](crate::prelude) brings into
+//! scope for `&array`, views and expressions alike. They compute nothing: each returns an [`Expr`],
+//! which [`Evaluate`] or an assignment then runs as one loop nest.
+//!
+//! An operation whose shapes can be wrong at run time panics with the operation and the shapes,
+//! and has a `try_` twin that returns that [`ShapeError`](crate::ShapeError).
+
+/// Defines `try_name`, whose body this is, and `name`, which panics in place of its error.
+macro_rules! checked {
+    ($(
+        $(#[$attribute:meta])*
+        $vis:vis fn $name:ident, $try_name:ident [$($generics:tt)*] ($self:ident $(, $argument:ident: $kind:ty)*) -> $result:ty
+        where [$($bounds:tt)*] $body:block
+    )*) => {$(
+        $(#[$attribute])*
+        #[inline(always)]
+        #[track_caller]
+        $vis fn $name<$($generics)*>($self $(, $argument: $kind)*) -> $result where $($bounds)* {
+            // A call of the twin would have to name its generics, which inference gets wrong here.
+            $crate::expr::or_panic(#[inline(always)] move || $body)
+        }
+
+        #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), "), with an error in place of the panic.")]
+        #[inline(always)]
+        $vis fn $try_name<$($generics)*>($self $(, $argument: $kind)*) -> Result<$result, $crate::ShapeError> where $($bounds)* $body
+    )*};
+}
+pub(crate) use checked;
+
+#[inline(always)]
+#[track_caller]
+pub(crate) fn or_panic<T>(attempt: impl FnOnce() -> Result<T, crate::ShapeError>) -> T {
+    crate::shape::OrPanic::or_panic(attempt())
+}
+
+pub(crate) mod aim;
+mod align;
+mod assign;
+mod axes;
+mod elementwise;
+mod evaluate;
+mod functions;
+mod gather;
+mod iota;
+pub(crate) mod join;
+pub(crate) mod lines;
+mod operand;
+mod operators;
+pub(crate) mod product;
+mod reduce;
+mod reduce_along;
+pub(crate) mod remap;
+pub(crate) mod repeat;
+mod reshape;
+mod rotate;
+mod slice;
+mod walk;
+
+pub use self::{
+    aim::{Aimed, AimedExpr, Along, Unaimed},
+    align::{Aligns, Within},
+    axes::Transpose,
+    elementwise::Elementwise,
+    evaluate::{Evaluate, Par, Runnable},
+    functions::Functions,
+    gather::Gather,
+    iota::{iota, try_iota},
+    join::{Join, Padding, padding},
+    lines::Lines,
+    operand::{Argument, Expr, IntoExpr, Lazy, Node, Operand, Rhs},
+    product::Products,
+    reduce::Reduce,
+    repeat::{Broadcast, Windows},
+    reshape::Reshape,
+    rotate::{Rotate, Shift},
+    slice::Slice,
+    walk::{AxisIter, AxisIterMut},
+};
+pub(crate) use self::{
+    aim::{Assumed, Chosen},
+    elementwise::{Mapped, mapped},
+    operand::Constant,
+};

@@ -1,0 +1,101 @@
+//! Discrete Fourier transforms.
+
+use core::marker::PhantomData;
+
+use num_complex::Complex;
+
+use super::Unambiguous;
+use crate::{
+    element::{CastTo, ops::Cast},
+    eval::{
+        fft::{Direction, FftFloat},
+        lines::Fourier,
+    },
+    expr::{
+        AimedExpr, Mapped, Node,
+        aim::RankOf,
+        lines::{OnLines, lined},
+        mapped,
+    },
+};
+
+/// `f32`, `f64`, or a `Complex` of either.
+#[diagnostic::on_unimplemented(
+    message = "cannot transform elements of type `{Self}`",
+    note = "`cast` to `f32` or `f64` first"
+)]
+pub trait FftInput: Sized {
+    /// The precision.
+    type Precision: FftFloat;
+    #[doc(hidden)]
+    type Complexified<N: Node<Elem = Self>>: Node<Elem = Complex<Self::Precision>>;
+
+    #[doc(hidden)]
+    fn complexified<N: Node<Elem = Self>>(node: N) -> Self::Complexified<N>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<R: FftFloat + CastTo<R>> FftInput for R {
+    type Precision = R;
+    type Complexified<N: Node<Elem = R>> = Mapped<Cast<Complex<R>>, N>;
+
+    #[inline(always)]
+    fn complexified<N: Node<Elem = R>>(node: N) -> Self::Complexified<N> {
+        mapped(Cast(PhantomData), node)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<R: FftFloat> FftInput for Complex<R> {
+    type Precision = R;
+    type Complexified<N: Node<Elem = Self>> = N;
+
+    #[inline(always)]
+    fn complexified<N: Node<Elem = Self>>(node: N) -> N {
+        node
+    }
+}
+
+/// The transform of the operand `X`.
+pub type Transformed<X> = OnLines<
+    Fourier,
+    <<X as AimedExpr>::Elem as FftInput>::Complexified<<X as AimedExpr>::Node>,
+    <X as AimedExpr>::Shape,
+>;
+
+#[inline(always)]
+fn transformed<X: AimedExpr<Elem: FftInput>>(operand: X, direction: Direction) -> Transformed<X> {
+    let (operand, axis) = operand.aimed();
+    lined(Fourier(direction), (operand.wrap(X::Elem::complexified), axis))
+}
+
+/// Fourier transforms of any length. An operand of more than one axis needs `along`.
+pub trait Fft: AimedExpr {
+    /// The discrete Fourier transform, unscaled, as in NumPy.
+    ///
+    /// ```
+    /// # use psiray::prelude::*;
+    /// let spectra = array![[1.0f32, 1.0], [1.0, -1.0]].along(n!(1)).fft().eval();
+    /// assert_eq!(spectra.re().eval(), array![[2.0, 0.0], [0.0, 2.0]]);
+    /// ```
+    #[inline(always)]
+    fn fft(self) -> Transformed<Self>
+    where
+        Self::Elem: FftInput,
+        Self::Choice: Unambiguous<RankOf<Self::Shape>>,
+    {
+        transformed(self, Direction::Forward)
+    }
+
+    /// The inverse of [`fft`](Self::fft), which divides by the length.
+    #[inline(always)]
+    fn ifft(self) -> Transformed<Self>
+    where
+        Self::Elem: FftInput,
+        Self::Choice: Unambiguous<RankOf<Self::Shape>>,
+    {
+        transformed(self, Direction::Inverse)
+    }
+}
+
+impl<X: AimedExpr> Fft for X {}
