@@ -32,6 +32,12 @@ pub trait Node: Sized {
     fn form<R: Rank>(self) -> Self::Form<R> {
         self.psi(Map::<R, R>::identity().index())
     }
+
+    /// The elements, if they already lie in memory in row-major order with no gaps.
+    #[doc(hidden)]
+    fn stored(&self) -> Option<&[Self::Elem]> {
+        None
+    }
 }
 
 /// An array that has not been computed: a tree of operations, and its shape.
@@ -222,6 +228,10 @@ impl<'a, T: Element, S: Shape> Node for View<'a, T, S> {
     #[inline(always)]
     fn psi<L: Rank>(self, index: &[Affine<L>]) -> Self::Form<L> {
         Load::new(self, Map::trailing(index))
+    }
+
+    fn stored(&self) -> Option<&[T]> {
+        self.to_slice()
     }
 }
 

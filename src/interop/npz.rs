@@ -30,10 +30,10 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter, result::ZipError, write::Sim
 
 pub use super::npy::{Error, ErrorKind};
 use super::{
-    npy::{Context, Dtype, Reader, write_view},
+    npy::{Context, Dtype, Reader, with_contents},
     replace::Replacement,
 };
-use crate::{Array, array::Viewable, shape::Shape};
+use crate::{Array, expr::Runnable, shape::Shape};
 
 fn zip_error(context: &Context, error: ZipError) -> Error {
     match error {
@@ -166,21 +166,24 @@ impl<W: Write + Seek> Writer<W> {
         Self { method: CompressionMethod::Deflated, ..self }
     }
 
-    /// Adds an array.
+    /// Adds `&array`, a view or an expression.
     ///
     /// # Errors
     /// If the name is taken or too long, which changes nothing, or if writing fails, after which
     /// the archive cannot be finished.
-    pub fn add(&mut self, name: &str, array: &impl Viewable<Elem: Dtype>) -> Result<(), Error> {
-        let context = self.begin_member(name)?;
-        write_view(&mut self.zip, array.as_view()).map_err(|error| context.io(error))?;
-        self.broken = false;
-        Ok(())
+    pub fn add(&mut self, name: &str, operand: impl Runnable<Elem: Dtype>) -> Result<(), Error> {
+        let context = self.context.and(name);
+        with_contents(operand, &context, |contents| {
+            self.begin_member(name, &context)?;
+            contents.write(&mut self.zip).map_err(|error| context.io(error))?;
+            self.broken = false;
+            Ok(())
+        })
     }
 
-    fn begin_member(&mut self, name: &str) -> Result<Context, Error> {
+    fn begin_member(&mut self, name: &str, context: &Context) -> Result<(), Error> {
         self.check_whole()?;
-        let (context, member) = (self.context.and(name), format!("{name}.npy"));
+        let member = format!("{name}.npy");
         if member.len() > usize::from(u16::MAX) {
             return Err(self.context.error(ErrorKind::Name, "an array's name is too long"));
         }
@@ -189,9 +192,9 @@ impl<W: Write + Seek> Writer<W> {
         }
         self.broken = true;
         let options = SimpleFileOptions::default().compression_method(self.method).large_file(true);
-        self.zip.start_file(&member, options).map_err(|error| zip_error(&context, error))?;
+        self.zip.start_file(&member, options).map_err(|error| zip_error(context, error))?;
         self.names.push(member);
-        Ok(context)
+        Ok(())
     }
 
     fn check_whole(&self) -> Result<(), Error> {

@@ -141,6 +141,13 @@ mod with_nalgebra {
     }
 
     #[test]
+    fn a_row_major_array_converts_as_its_transpose() {
+        let mut ours = array![[1, 2], [3, 4], [5, 6]];
+        let theirs = nalgebra::SMatrixViewMut::<_, 2, 3>::try_from(ours.view_mut().t()).unwrap();
+        assert_eq!(theirs, Matrix2x3::new(1, 3, 5, 2, 4, 6));
+    }
+
+    #[test]
     fn other_strides_are_refused_and_can_be_copied() {
         let values = [0, 1, 2, 3, 4, 5];
         for (strides, first) in [([2, 1], 0), ([-1, 2], 1), ([1, -2], 2), ([0, 1], 0), ([1, 0], 0)]

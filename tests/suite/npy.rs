@@ -44,6 +44,19 @@ fn any_strides_survive_a_round_trip_through_one_stream() {
 }
 
 #[test]
+fn expressions_are_written() {
+    let (m, mut bytes) = (array![[1, 2, 3], [4, 5, 6]], Vec::new());
+    npy::write_to(&mut bytes, m.t() * 10).unwrap();
+    npy::write_to(&mut bytes, m.rev().par()).unwrap();
+    let mut stream = bytes.as_slice();
+    let mut next = || npy::read_from::<i32, shape![_, _]>(&mut stream).unwrap();
+    assert_eq!(next(), array![[10, 40], [20, 50], [30, 60]]);
+    assert_eq!(next(), array![[4, 5, 6], [1, 2, 3]]);
+    #[cfg(target_pointer_width = "64")]
+    refused(npy::write_to(io::sink(), iota(1usize << 60)), ErrorKind::TooLarge, "too large");
+}
+
+#[test]
 fn fortran_order_and_big_endian_are_undone() {
     for dims in [[2, 3, 1, 4], [33, 5, 7, 41], [1, 1, 9, 1], [2, 0, 3, 1], [2, 1, 1, 3000]] {
         let [a, b, c, d] = dims;
@@ -401,8 +414,8 @@ fn numpy_reads_what_we_write() {
     let directory = tempfile::tempdir().unwrap();
     for_types!(write, &directory);
     let path = |name| directory.path().join(name);
-    npy::write(path("fortran"), &View::from_column_major([2, 2], &[1, 2, 3, 4]).unwrap()).unwrap();
-    npy::write(path("strided"), &View::from_strides([2], [-2], 2, &[1, 2, 3]).unwrap()).unwrap();
+    npy::write(path("fortran"), View::from_column_major([2, 2], &[1, 2, 3, 4]).unwrap()).unwrap();
+    npy::write(path("strided"), View::from_strides([2], [-2], 2, &[1, 2, 3]).unwrap()).unwrap();
     npy::write(path("scalar"), &Array::from_elem((), 2.5)).unwrap();
     npy::write(path("empty"), &Array::<f32, _>::zeros([0, 3])).unwrap();
     let script = "import sys, pathlib, numpy

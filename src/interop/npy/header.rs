@@ -10,7 +10,7 @@ use std::{
     vec::Vec,
 };
 
-use npyz::{DType, Endianness, Order, TypeChar, TypeStr, WriteOptions, WriterBuilder};
+use npyz::{DType, Endianness, TypeChar, TypeStr, WriteOptions, WriterBuilder};
 use py_literal::Value;
 
 use super::{Context, Error, ErrorKind};
@@ -171,7 +171,6 @@ pub fn write(
     element: ElementType,
     bytes: usize,
     dims: &[usize],
-    order: Order,
 ) -> io::Result<()> {
     let letter = match element {
         ElementType::Bool => 'b',
@@ -184,6 +183,6 @@ pub fn write(
     let code =
         format!("{}{letter}{bytes}", byte_order.to_str()).parse().map_err(io::Error::other)?;
     let dims: Vec<u64> = dims.iter().map(|&extent| extent as u64).collect();
-    let options = WriteOptions::new_header_only().dtype(DType::Plain(code)).order(order);
+    let options = WriteOptions::new_header_only().dtype(DType::Plain(code));
     stream.write_all(&options.shape(&dims).writer(Vec::new()).write_header_only()?)
 }

@@ -32,9 +32,10 @@ pub use dtype::Dtype;
 pub(super) use error::Context;
 pub use error::{Error, ErrorKind};
 pub use reader::Reader;
+pub(super) use writer::with_contents;
 
 use super::replace::Replacement;
-use crate::{Array, array::Viewable, shape::Shape};
+use crate::{Array, expr::Runnable, shape::Shape};
 
 /// Reads a file whose elements are of type `T`.
 ///
@@ -61,7 +62,8 @@ pub fn read_from<T: Dtype, S: Shape>(stream: impl Read) -> Result<Array<T, S>, E
     Reader::new(stream)?.read()
 }
 
-/// Writes a file, replacing any old one only when the new one is complete.
+/// Writes `&array`, a view or an expression to a file, replacing any old one only when the new one
+/// is complete. An operand that is not already row-major in memory is evaluated first.
 ///
 /// The data goes to a temporary file in the same directory, which is then renamed. Symbolic links
 /// are followed and permissions are kept; other hard links keep the old contents. A pipe or a device
@@ -69,27 +71,26 @@ pub fn read_from<T: Dtype, S: Shape>(stream: impl Read) -> Result<Array<T, S>, E
 ///
 /// # Errors
 /// If the file or its directory cannot be written. The old file is then as it was.
-pub fn write(path: impl AsRef<Path>, array: &impl Viewable<Elem: Dtype>) -> Result<(), Error> {
+pub fn write(path: impl AsRef<Path>, operand: impl Runnable<Elem: Dtype>) -> Result<(), Error> {
     let path = path.as_ref();
     let context = Context::of_file(path);
-    let (mut file, replacement) = Replacement::begin(path).map_err(|error| context.io(error))?;
-    writer::write(&mut file, array.as_view())
-        .and_then(|()| replacement.commit())
-        .map_err(|error| context.io(error))
+    with_contents(operand, &context, |contents| {
+        let (mut file, replacement) =
+            Replacement::begin(path).map_err(|error| context.io(error))?;
+        contents
+            .write(&mut file)
+            .and_then(|()| replacement.commit())
+            .map_err(|error| context.io(error))
+    })
 }
 
-/// Writes one array to a stream, and flushes it.
+/// Writes one operand to a stream, and flushes it.
 ///
 /// # Errors
 /// If the stream fails.
-pub fn write_to(mut stream: impl Write, array: &impl Viewable<Elem: Dtype>) -> Result<(), Error> {
-    writer::write(&mut stream, array.as_view())
-        .and_then(|()| stream.flush())
-        .map_err(|error| Context::default().io(error))
+pub fn write_to(mut stream: impl Write, operand: impl Runnable<Elem: Dtype>) -> Result<(), Error> {
+    let context = Context::default();
+    with_contents(operand, &context, |contents| {
+        contents.write(&mut stream).and_then(|()| stream.flush()).map_err(|error| context.io(error))
+    })
 }
-
-#[cfg(feature = "npz")]
-pub(super) use writer::write as write_view;
-
-/// Bytes that are converted or gathered at a time: few system calls, and within the L2 cache.
-const CHUNK: usize = 256 << 10;

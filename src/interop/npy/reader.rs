@@ -12,7 +12,7 @@ use bytemuck::Pod;
 use num_complex::Complex;
 
 use super::{
-    CHUNK, Context, Dtype, Error, ErrorKind,
+    Context, Dtype, Error, ErrorKind,
     header::{Header, read_up_to},
     order::{swap_bytes, to_row_major},
 };
@@ -22,6 +22,9 @@ use crate::{
     element::{Element, ElementType, Format},
     shape::{Shape, ShapeError},
 };
+
+/// Bytes that are read at a time: few system calls, and within the L2 cache.
+const CHUNK: usize = 256 << 10;
 
 /// An array whose header has been read, so that its element type and shape can decide how the rest
 /// is read.

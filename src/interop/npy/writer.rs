@@ -1,33 +1,38 @@
 //! Writing a header and the elements after it.
 
-use std::{
-    io::{self, Write},
-    vec::Vec,
+use std::io::{self, Write};
+
+use super::{Context, Dtype, Error, ErrorKind, header};
+use crate::{
+    expr::{Node, Runnable},
+    shape::Shape,
 };
 
-use npyz::Order;
+/// The elements of an array in row-major order, ready to be written.
+pub struct Contents<'a, T> {
+    dims: &'a [usize],
+    values: &'a [T],
+}
 
-use super::{CHUNK, Dtype, header};
-use crate::{View, shape::Shape};
+impl<T: Dtype> Contents<'_, T> {
+    pub fn write(&self, stream: &mut dyn Write) -> io::Result<()> {
+        header::write(stream, T::TYPE, size_of::<T>(), self.dims)?;
+        stream.write_all(bytemuck::cast_slice(self.values))
+    }
+}
 
-/// A column-major view is written as it lies, in Fortran order, as NumPy does.
-pub fn write<T: Dtype, S: Shape>(stream: &mut dyn Write, view: View<'_, T, S>) -> io::Result<()> {
-    let (dims, mut strides) = (view.dims(), view.strides());
-    strides.as_mut().reverse();
-    let transposed = view.rearranged(S::Reversed::from_fn(|k| dims[S::RANK - 1 - k]), 0, strides);
-    let (order, dense) = match (view.to_slice(), transposed.to_slice()) {
-        (None, Some(values)) => (Order::Fortran, Some(values)),
-        (values, _) => (Order::C, values),
-    };
-    header::write(stream, T::TYPE, size_of::<T>(), dims.as_ref(), order)?;
-    if let Some(values) = dense {
-        return stream.write_all(bytemuck::cast_slice(values));
+/// Calls `write` with the operand's contents, evaluating it only if they are not yet in memory.
+pub fn with_contents<X: Runnable>(
+    operand: X,
+    context: &Context,
+    write: impl FnOnce(Contents<'_, X::Elem>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let expression = operand.expression();
+    let dims = expression.shape.dims();
+    if let Some(values) = expression.node.stored() {
+        return write(Contents { dims: dims.as_ref(), values });
     }
-    let (mut elements, mut chunk) = (view.iter(), Vec::<T>::new());
-    while elements.len() > 0 {
-        chunk.clear();
-        chunk.extend(elements.by_ref().take(CHUNK / size_of::<T>()));
-        stream.write_all(bytemuck::cast_slice(&chunk))?;
-    }
-    Ok(())
+    let array = crate::eval::to_array(expression.node.form(), expression.shape, X::PARALLEL)
+        .map_err(|error| context.error(ErrorKind::TooLarge, error))?;
+    write(Contents { dims: dims.as_ref(), values: array.as_slice() })
 }
