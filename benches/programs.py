@@ -1,0 +1,123 @@
+"""Builds the benchmark programs and describes what they were built with."""
+
+import ctypes
+import json
+import os
+import platform
+import re
+import subprocess
+import sys
+import tomllib
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+import scipy
+
+ROOT = Path(__file__).resolve().parent.parent
+# Holds the peers and their saved times, which checkouts may share.
+BUILD = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "bench"
+# Never shared: cargo goes by file times, and would take another checkout's psiray for this one's.
+OUR_BUILD = ROOT / "target/bench/ours"
+
+
+@dataclass(frozen=True)
+class Peers:
+    default: Path
+    native: Path
+    eigen: Path
+
+
+def output(*command: str, **variables: str) -> str:
+    done = subprocess.run(
+        command,
+        cwd=ROOT,
+        env=os.environ | variables,
+        stdout=subprocess.PIPE,
+        text=True,
+        check=False,
+    )
+    if done.returncode:
+        sys.exit(f"bench: `{' '.join(command)}` failed")
+    return done.stdout.strip()
+
+
+def build_rust(side: str, directory: Path, native: bool = False) -> Path:
+    messages = output(
+        *("cargo", "build", "--release", "--package", "psiray-benches"),
+        *("--features", side, "--bench", side, "--message-format", "json-render-diagnostics"),
+        CARGO_TARGET_DIR=str(directory),
+        # Outranks RUSTFLAGS and the flags in cargo's configuration.
+        CARGO_ENCODED_RUSTFLAGS="-Ctarget-cpu=native" if native else "",
+    )
+    programs = (json.loads(line).get("executable") for line in messages.splitlines())
+    return Path(next(filter(None, programs)))
+
+
+def build_ours() -> Path:
+    return build_rust("ours", OUR_BUILD)
+
+
+def build_eigen() -> Path:
+    print("   Compiling the Eigen peers", file=sys.stderr)
+    output(
+        *("g++", "-std=c++20", "-O3", "-march=native", "-DNDEBUG", "-fopenmp"),
+        *output("pkg-config", "--cflags", "eigen3").split(),
+        *("benches/peers/eigen.cpp", "-o", str(BUILD / "eigen")),
+    )
+    return BUILD / "eigen"
+
+
+def peers_digest() -> str:
+    """Changes whenever the peers' programs would."""
+    sources = [*sorted(ROOT.glob("benches/peers/*")), ROOT / "benches/src/lib.rs"]
+    crates = output(
+        *("cargo", "tree", "--package", "psiray-benches", "--features", "peers"),
+        *("--format", "{p} {f}"),
+    )
+    parts = [crates.partition("\n")[2], machine(), *(source.read_text() for source in sources)]
+    return sha256("".join(parts).encode()).hexdigest()
+
+
+def build_peers() -> Peers:
+    """The peers take minutes to build, so contents decide whether to, and not file times."""
+    stamp, digest = BUILD / "peers.stamp", peers_digest()
+    built_from, *paths = stamp.read_text().splitlines() if stamp.exists() else [""]
+    if built_from == digest and all(map(os.path.exists, paths)):
+        return Peers(*map(Path, paths))
+
+    stamp.unlink(missing_ok=True)
+    programs = []
+    for flags in "default", "native":
+        clean = "cargo", "clean", "--quiet", "--release", "--package", "psiray-benches"
+        output(*clean, CARGO_TARGET_DIR=str(BUILD / flags))
+        programs.append(build_rust("peers", BUILD / flags, native=flags == "native"))
+    programs.append(build_eigen())
+    stamp.write_text("\n".join([digest, *map(str, programs)]))
+    return Peers(*programs)
+
+
+def machine() -> str:
+    """The CPU and the version of every contender."""
+    cpu = dict(re.findall(r"^(.+?):\s+(.+)$", output("lscpu", LC_ALL="C"), re.MULTILINE))
+    simd = [flag for flag in ("avx2", "avx512f", "asimd") if flag in cpu["Flags"].split()]
+    locked = tomllib.loads((ROOT / "Cargo.lock").read_text())["package"]
+    crates = {crate["name"]: crate["version"] for crate in locked}
+    openblas = ctypes.CDLL("libopenblas.so")
+    openblas.openblas_get_corename.restype = ctypes.c_char_p
+    kernels = openblas.openblas_get_corename().decode()
+    versions = [
+        " ".join(output("rustc", "--version").split()[:2]),
+        *(f"{name} {crates[name]}" for name in ("ndarray", "nalgebra", "faer", "rustfft", "sprs")),
+        f"OpenBLAS {output('pkg-config', '--modversion', 'openblas')} ({kernels} kernels)",
+        f"Eigen {output('pkg-config', '--modversion', 'eigen3')}",
+        f"g++ {output('g++', '-dumpfullversion')}",
+        f"NumPy {np.__version__}",
+        f"SciPy {scipy.__version__}",
+    ]
+    family = f"family {cpu['CPU family']}" if "CPU family" in cpu else platform.machine()
+    return (
+        f"CPU: {cpu['Model name']} ({family}; {', '.join(simd)}), {os.cpu_count()} cores.\n\n"
+        f"Versions: {', '.join(versions)}."
+    )
