@@ -22,10 +22,10 @@ use crate::{
 };
 
 /// The size of a strip, which stays in the L2 cache, unless that makes its rows too short.
-const STRIP_BYTES: usize = 256 << 10;
+const STRIP_BYTES: usize = 512 << 10;
 /// What a strip takes from one row. Short pieces defeat the CPU's own prefetching, which costs more
 /// than a strip that spills to the L3 cache.
-const ROW_BYTES: RangeInclusive<usize> = 1024..=2048;
+const ROW_BYTES: RangeInclusive<usize> = 1024..=4096;
 /// Rows are shortened after all to keep a strip within this size.
 const LARGEST_STRIP_BYTES: usize = 8 << 20;
 /// A matrix of this size comes from main memory. Prefetching slows down a smaller one.

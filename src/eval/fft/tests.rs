@@ -126,8 +126,18 @@ fn check_columns<R: Sample>(direction: Direction, len: usize, cols: usize) {
 #[test]
 fn columns_match_the_defining_sum_however_they_are_asked_for() {
     let short = [1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 16, 25, 27, 30, 31, 64, 125, 128, 160];
-    let others =
-        [(1, 1), (16, 1), (64, 3), (9, 13), (8, 16), (6, 259), (10, 300), (1024, 35), (521, 35)];
+    let others = [
+        (1, 1),
+        (16, 1),
+        (64, 3),
+        (9, 13),
+        (8, 16),
+        (6, 259),
+        (6, 515),
+        (10, 550),
+        (1024, 35),
+        (521, 35),
+    ];
     for level in Level::available() {
         for (len, cols) in short.map(|len| (len, 19)).into_iter().chain(others) {
             for direction in DIRECTIONS {
