@@ -43,26 +43,50 @@ pub unsafe fn gemm<A: Element, B: Element, P: Semiring<A, B>>(
     depth: usize,
     out: Block<P::Output>,
 ) {
+    // SAFETY: passed on from the caller (E1, E2, E3).
+    unsafe {
+        match Narrow::new::<P::Output>(a, b, swapped, [rows, cols, depth]) {
+            Some(narrow) => narrow.compute(out, &|a, b, swapped, [rows, cols], out| {
+                as_given(pair, a, b, swapped, [rows, cols, depth], out)
+            }),
+            None => as_given(pair, a, b, swapped, [rows, cols, depth], out),
+        }
+    }
+}
+
+/// [`gemm`] with vectors along the rows of `out`, however short those are.
+// A small product notices each call that passes its arguments through memory.
+#[inline(always)]
+unsafe fn as_given<A: Element, B: Element, P: Semiring<A, B>>(
+    pair: P,
+    a: &dyn Matrix<A>,
+    b: &dyn Matrix<B>,
+    swapped: bool,
+    [rows, cols, depth]: [usize; 3],
+    out: Block<P::Output>,
+) {
     let (add, mul) = (pair.add(), pair.mul());
     // SAFETY: each part lies inside the extents that the caller vouches for (E1, E2, E3).
-    let multiply = |a: &dyn Matrix<A>, b: &dyn Matrix<B>, swapped, dims, out| unsafe {
-        pairwise(add, [1, depth], dims, out, |terms, results, out| {
-            let depth = terms.col..terms.col + terms.cols;
-            if swapped {
-                select::run(
-                    add,
-                    Flipped(mul),
-                    &Product { factors: b, inputs: a, depth, results, out },
-                )
-            } else {
-                select::run(add, mul, &Product { factors: a, inputs: b, depth, results, out })
-            }
-        })
-    };
-    match Narrow::new::<P::Output>(a, b, swapped, [rows, cols, depth]) {
-        // SAFETY: passed on from the caller (E1, E2, E3).
-        Some(narrow) => unsafe { narrow.compute(out, &multiply) },
-        None => multiply(a, b, swapped, [rows, cols], out),
+    unsafe {
+        pairwise(
+            add,
+            [1, depth],
+            [rows, cols],
+            out,
+            #[inline(always)]
+            move |terms, results, out| {
+                let depth = terms.col..terms.col + terms.cols;
+                if swapped {
+                    select::run(
+                        add,
+                        Flipped(mul),
+                        &Product { factors: b, inputs: a, depth, results, out },
+                    )
+                } else {
+                    select::run(add, mul, &Product { factors: a, inputs: b, depth, results, out })
+                }
+            },
+        )
     }
 }
 

@@ -69,10 +69,11 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
         let (Rect { row, col, rows, cols }, depth) = (self.results, self.depth.len());
         let fits = |len: usize, size: usize, bytes| len.saturating_mul(depth * size) <= bytes;
         let factors = (self.factors.stored(Rect { row, col: self.depth.start, rows, cols: depth }))
-            .filter(|at| {
-                let (apart, size) = (at.col_stride.unsigned_abs(), size_of::<Factor>());
+            .and_then(|Strided { first, row_stride, col_stride }| {
+                let (apart, size) = (col_stride.unsigned_abs(), size_of::<Factor>());
                 let crowds = apart.wrapping_mul(size).is_multiple_of(CROWDING_BYTES);
-                apart <= 1 || fits(rows, size, if crowds { SMALL_BYTES } else { CACHED_BYTES })
+                (apart <= 1 || fits(rows, size, if crowds { SMALL_BYTES } else { CACHED_BYTES }))
+                    .then_some(Strided { first, row_stride, col_stride })
             });
         let inputs = (self.inputs.stored(Rect { row: self.depth.start, col, rows: depth, cols }))
             .and_then(|at| at.block(cols))
