@@ -1,0 +1,31 @@
+//! Filters, FFTs and the radar chain.
+
+use psiray::prelude::*;
+use psiray_benches::{C32, Case};
+
+use crate::{input, matrices, matrix, time_assign, time_of, vector, vectors};
+
+pub fn run(case: &Case) {
+    match case.kernel.as_str() {
+        "fir/f32" => {
+            time_of!(case, vectors::<f32, _>, |signal, taps| signal.convolve(taps, Mode::Valid))
+        }
+        "fir/c32" => {
+            time_of!(case, vectors::<C32, _>, |signal, taps| signal.convolve(taps, Mode::Valid))
+        }
+        "convolve-2d" => {
+            time_of!(case, matrices::<f32, _>, |image, taps| image.convolve(taps, Mode::Valid), par)
+        }
+        "fft-axis-0" => time_of!(case, matrices::<C32, _>, |x| x.along(n!(0)).fft()),
+        "fft-axis-1" => time_of!(case, matrices::<C32, _>, |x| x.along(n!(1)).fft()),
+        "radar" => {
+            let frame = input::<C32, _>(case, 0, case.dims::<3>(0));
+            let (pulse, weights) = (vector::<C32>(case, 1), matrix::<C32>(case, 2));
+            time_assign!(case, {
+                let compressed = frame.along(n!(2)).correlate(&pulse, Mode::Valid);
+                weights.inner(compressed.along(n!(1)).fft()).norm_sqr()
+            });
+        }
+        _ => {}
+    }
+}

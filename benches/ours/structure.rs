@@ -1,0 +1,38 @@
+//! Single structural operations.
+
+use psiray::prelude::*;
+use psiray_benches::Case;
+
+use crate::{matrices, matrix, time, time_assign, time_of, vector, vectors};
+
+pub fn run(case: &Case) {
+    match case.kernel.as_str() {
+        "step" => time_of!(case, vectors::<f32, _>, |a| a.step(2)),
+        "pad-constant" => time_of!(case, vectors::<f32, _>, |a| a.pad(16, 16)),
+        "pad-edge" => time_of!(case, vectors::<f32, _>, |a| a.pad_with(16, 16, padding::Edge)),
+        "pad-reflect" => {
+            time_of!(case, vectors::<f32, _>, |a| a.pad_with(16, 16, padding::Reflect))
+        }
+        "pad-wrap" => time_of!(case, vectors::<f32, _>, |a| a.pad_with(16, 16, padding::Wrap)),
+        "cyclic-reshape" => time_of!(case, vectors::<f32, _>, |a| a.reshape_cyclic([256, 256])),
+        "stack" => time_of!(case, vectors::<f32, _>, |a, b| a.stack(b)),
+        "diagonal" => time_of!(case, matrices::<f32, _>, |a| a.diagonal()),
+        "ravel-transposed" => time_of!(case, matrices::<f32, _>, |a| a.t().ravel()),
+        "slice" => {
+            time_of!(case, matrices::<f32, _>, |a| a.slice(16..240).along(n!(1)).slice(16..240))
+        }
+        "broadcast" => {
+            let (a, row) = (matrix::<f32>(case, 0), vector::<f32>(case, 1));
+            time_assign!(case, &a + &row);
+        }
+        "gather" => {
+            let (a, indices) = (vector::<f32>(case, 0), vector::<usize>(case, 1));
+            time_assign!(case, a.gather(&indices));
+        }
+        "write-reversed" => {
+            let a = matrix::<f32>(case, 0);
+            time(case, a.shape(), |out| out.view_mut().along(n!(1)).rev().assign(&a));
+        }
+        _ => {}
+    }
+}
