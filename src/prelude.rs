@@ -3,7 +3,7 @@
 pub use num_complex::Complex;
 
 #[cfg(feature = "fft")]
-pub use crate::signal::Fft as _;
+pub use crate::signal::{Fft as _, FftConvolve as _, RealFft as _};
 #[cfg(feature = "alloc")]
 pub use crate::{Array, array};
 pub use crate::{
@@ -16,5 +16,5 @@ pub use crate::{
     },
     n, shape,
     shape::{Extent, Shape},
-    signal::{Convolve as _, Mode},
+    signal::{Convolve as _, FftShift as _, Mode},
 };

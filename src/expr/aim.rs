@@ -13,7 +13,7 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 #[must_use = "`along` only aims the next operation"]
 pub struct Along<X, A> {
-    pub(super) target: X,
+    pub(crate) target: X,
     axes: PhantomData<A>,
 }
 

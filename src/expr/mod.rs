@@ -54,7 +54,7 @@ mod reduce_along;
 pub(crate) mod remap;
 pub(crate) mod repeat;
 mod reshape;
-mod rotate;
+pub(crate) mod rotate;
 mod slice;
 mod walk;
 

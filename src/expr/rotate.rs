@@ -20,7 +20,7 @@ pub struct Extended<Rule, N, R> {
 
 impl<Rule, N, R> Extended<Rule, N, R> {
     #[inline(always)]
-    pub(super) fn new(node: N, axis: usize, extent: usize, shift: isize) -> Self {
+    pub(crate) fn new(node: N, axis: usize, extent: usize, shift: isize) -> Self {
         Self { node, axis, extent, shift, rule: PhantomData }
     }
 }

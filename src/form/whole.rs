@@ -22,8 +22,9 @@ pub trait LineOp<A> {
         len
     }
 
+    /// The operation as plain data, with any arrays that it reads added to the inputs.
     #[cfg(feature = "std")]
-    fn transform(&self) -> Transform;
+    fn transform(&self, lowering: &mut Lowering) -> Transform;
 }
 
 /// A [`LineOp`] on each line along `axis`. The lines that are read are evaluated beforehand.
@@ -66,10 +67,11 @@ impl<Operation: LineOp<F::Elem>, F: Form> Form for Whole<Operation, F> {
             .store
             .as_ref()
             .map_or(Region::whole(self.dims.as_ref()), |store| self.source(&store.region));
+        let transform = self.operation.transform(lowering);
         lowering.staged::<Self::Elem, F>(
             &self.form,
             &region,
-            Some((self.axis, self.operation.transform())),
+            Some((self.axis, transform)),
             index,
         )
     }

@@ -114,6 +114,25 @@ pub type Filtered<N, S, H, K, Z> = Expr<
     Z,
 >;
 
+/// Whether a kernel with the extents `taps` suits a signal from `axis` on.
+#[inline(always)]
+pub(super) fn check_kernel(
+    operation: &str,
+    (dims, axis): (impl AsRef<[usize]>, usize),
+    taps: impl AsRef<[usize]>,
+    mode: AnyMode,
+) -> Result<(), ShapeError> {
+    let mut pairs = taps.as_ref().iter().zip(&dims.as_ref()[axis..]);
+    let problem = if taps.as_ref().contains(&0) {
+        "cannot be combined: the kernel is empty"
+    } else if mode == AnyMode::Valid && pairs.any(|(taps, len)| taps > len) {
+        "have no valid part: the kernel is longer than the signal"
+    } else {
+        return Ok(());
+    };
+    Err(ShapeError::pair(operation, dims, taps, problem))
+}
+
 #[inline(always)]
 fn filtered<N: Node<Elem: Number>, S: Shape, H: Node, K: Taps, Z: Shape<Rank = S::Rank>>(
     operation: &str,
@@ -123,22 +142,7 @@ fn filtered<N: Node<Elem: Number>, S: Shape, H: Node, K: Taps, Z: Shape<Rank = S
     reversed: bool,
 ) -> Result<Filtered<N, S, H, K, Z>, ShapeError> {
     let (dims, taps) = (signal.dims(), kernel.dims());
-    if kernel.is_empty() {
-        return Err(ShapeError::pair(
-            operation,
-            dims,
-            taps,
-            "cannot be combined: the kernel is empty",
-        ));
-    }
-    if mode == AnyMode::Valid && (0..K::RANK).any(|k| taps[k] > dims[axis + k]) {
-        return Err(ShapeError::pair(
-            operation,
-            dims,
-            taps,
-            "have no valid part: the kernel is longer than the signal",
-        ));
-    }
+    check_kernel(operation, (dims, axis), taps, mode)?;
     let shape = Z::computed(|k| {
         match k.checked_sub(axis).filter(|&k| k < K::RANK).map(|k| (taps[k], mode.padding(taps[k])))
         {

@@ -4,7 +4,10 @@ use core::marker::PhantomData;
 
 use num_complex::Complex;
 
-use super::Unambiguous;
+use super::{
+    Unambiguous,
+    axes::{AimedAtAxes, AlongEach, AxisList, PerAxis},
+};
 use crate::{
     element::{CastTo, ops::Cast},
     eval::{
@@ -12,11 +15,12 @@ use crate::{
         lines::Fourier,
     },
     expr::{
-        AimedExpr, Mapped, Node,
+        Expr, Mapped, Node,
         aim::RankOf,
-        lines::{OnLines, lined},
+        lines::{Lined, OnLines, lined},
         mapped,
     },
+    shape::{Rank, Shape},
 };
 
 /// `f32`, `f64`, or a `Complex` of either.
@@ -56,27 +60,42 @@ impl<R: FftFloat> FftInput for Complex<R> {
     }
 }
 
+impl<P: FftFloat> PerAxis<Complex<P>> for Fourier {
+    type Applied<N: Node<Elem = Complex<P>>, R: Rank> = Lined<Self, N, R>;
+
+    #[inline(always)]
+    fn apply<N: Node<Elem = Complex<P>>, S: Shape>(
+        self,
+        operand: Expr<N, S>,
+        axis: usize,
+    ) -> OnLines<Self, N, S> {
+        lined(self, (operand, axis))
+    }
+}
+
 /// The transform of the operand `X`.
-pub type Transformed<X> = OnLines<
+pub type Transformed<X> = AlongEach<
+    X,
     Fourier,
-    <<X as AimedExpr>::Elem as FftInput>::Complexified<<X as AimedExpr>::Node>,
-    <X as AimedExpr>::Shape,
+    <<X as AimedAtAxes>::Elem as FftInput>::Complexified<<X as AimedAtAxes>::Node>,
 >;
 
 #[inline(always)]
-fn transformed<X: AimedExpr<Elem: FftInput>>(operand: X, direction: Direction) -> Transformed<X> {
-    let (operand, axis) = operand.aimed();
-    lined(Fourier(direction), (operand.wrap(X::Elem::complexified), axis))
+fn transformed<X: AimedAtAxes<Elem: FftInput>>(operand: X, direction: Direction) -> Transformed<X> {
+    X::Axes::repeat(Fourier(direction), operand.operand().wrap(X::Elem::complexified))
 }
 
-/// Fourier transforms of any length. An operand of more than one axis needs `along`.
-pub trait Fft: AimedExpr {
+/// Fourier transforms of any length. An operand of more than one axis needs `along`, which takes a
+/// tuple of axes for a transform in several dimensions.
+pub trait Fft: AimedAtAxes {
     /// The discrete Fourier transform, unscaled, as in NumPy.
     ///
     /// ```
     /// # use psiray::prelude::*;
     /// let spectra = array![[1.0f32, 1.0], [1.0, -1.0]].along(n!(1)).fft().eval();
     /// assert_eq!(spectra.re().eval(), array![[2.0, 0.0], [0.0, 2.0]]);
+    /// let plane = array![[1.0f32, 2.0], [3.0, 4.0]].along((n!(0), n!(1))).fft().eval();
+    /// assert_eq!(plane.re().eval(), array![[10.0, -2.0], [-4.0, 0.0]]);
     /// ```
     #[inline(always)]
     fn fft(self) -> Transformed<Self>
@@ -98,4 +117,4 @@ pub trait Fft: AimedExpr {
     }
 }
 
-impl<X: AimedExpr> Fft for X {}
+impl<X: AimedAtAxes> Fft for X {}

@@ -1,14 +1,40 @@
 //! Signal processing.
 
+mod axes;
+mod bins;
 mod convolve;
+#[cfg(feature = "alloc")]
+mod design;
+#[cfg(feature = "fft")]
+mod fft_convolve;
 #[cfg(feature = "fft")]
 mod fourier;
 pub mod mode;
+#[cfg(feature = "fft")]
+mod real_fourier;
+#[cfg(feature = "alloc")]
+mod stream;
+#[cfg(feature = "alloc")]
+mod window;
 
+pub use axes::AimedAtAxes;
+pub use bins::{FftShift, RealLength};
+#[cfg(feature = "alloc")]
+pub use bins::{fftfreq, rfftfreq};
 pub use convolve::Convolve;
+#[cfg(feature = "alloc")]
+pub use design::{DesignError, low_pass};
+#[cfg(feature = "fft")]
+pub use fft_convolve::{FftConvolve, FftFilter, FftKernel, FftSample};
 #[cfg(feature = "fft")]
 pub use fourier::{Fft, FftInput};
 pub use mode::Mode;
+#[cfg(feature = "fft")]
+pub use real_fourier::RealFft;
+#[cfg(feature = "alloc")]
+pub use stream::StreamingFir;
+#[cfg(feature = "alloc")]
+pub use window::Window;
 
 use crate::{
     expr::{Assumed, Chosen},

@@ -6,3 +6,5 @@ mod ecosystem;
 mod npy;
 #[cfg(feature = "npy")]
 mod python;
+#[cfg(feature = "fft")]
+mod signal;

@@ -6,7 +6,9 @@
 mod butterfly;
 mod cache;
 mod columns;
+mod overlap_save;
 mod pass;
+mod real;
 mod rows;
 mod strip;
 #[cfg(test)]
@@ -18,6 +20,7 @@ use fearless_simd::{Simd, SimdFloat, SimdFloatElement};
 use num_complex::Complex;
 use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
+pub use self::overlap_save::{Filtering, Spectra};
 use super::block::{Block, Matrix};
 use crate::element::Real;
 
@@ -40,10 +43,12 @@ impl Direction {
 pub trait FftFloat: Real + sealed::Transforms {}
 
 mod sealed {
-    use super::{Block, Complex, Direction, Matrix};
+    use super::{Block, Complex, Direction, Filtering, Matrix, Real};
 
     pub type Transform<R> =
         unsafe fn(Direction, &dyn Matrix<Complex<R>>, Extents, Block<Complex<R>>);
+    pub type RealRows<From, To> = unsafe fn(&dyn Matrix<From>, usize, usize, Block<To>);
+    pub type Filter<R, Sample> = unsafe fn(&Filtering<R>, &dyn Matrix<Sample>, Block<Sample>);
 
     /// `count` transforms of `len` points each, which are a share of `total`.
     #[derive(Clone, Copy)]
@@ -54,14 +59,18 @@ mod sealed {
     }
 
     /// Keeps the bounds that the transforms need, and the methods of those, out of users' code.
-    pub trait Transforms: Sized {
+    pub trait Transforms: Real {
         const ROWS: Transform<Self>;
         const COLUMNS: Transform<Self>;
+        const REAL_ROWS: RealRows<Self, Complex<Self>>;
+        const INVERSE_REAL_ROWS: RealRows<Complex<Self>, Self>;
+        const FILTER_REAL: Filter<Self, Self>;
+        const FILTER_COMPLEX: Filter<Self, Complex<Self>>;
     }
 }
 use sealed::Extents;
 
-trait Precision: FftNum + SimdFloatElement {
+pub trait Precision: FftNum + SimdFloatElement {
     type Vector<S: Simd>: SimdFloat<S, Element = Self>;
 
     fn rounded(value: f64) -> Self;
@@ -77,6 +86,10 @@ macro_rules! precisions {
         impl sealed::Transforms for $t {
             const ROWS: sealed::Transform<Self> = rows::transform;
             const COLUMNS: sealed::Transform<Self> = columns::transform;
+            const REAL_ROWS: sealed::RealRows<Self, Complex<Self>> = real::forward;
+            const INVERSE_REAL_ROWS: sealed::RealRows<Complex<Self>, Self> = real::inverse;
+            const FILTER_REAL: sealed::Filter<Self, Self> = overlap_save::real;
+            const FILTER_COMPLEX: sealed::Filter<Self, Complex<Self>> = overlap_save::complex;
         }
 
         impl Precision for $t {

@@ -1,7 +1,7 @@
 //! Transforms along adjacent elements, by rustfft.
 
 use core::{mem::MaybeUninit, slice};
-use std::sync::Arc;
+use std::{rc::Rc, sync::Arc};
 
 use num_complex::Complex;
 use rustfft::{Fft, FftDirection};
@@ -20,12 +20,17 @@ const GROUP_BYTES: usize = 16 << 10;
 /// Scratch space up to this size is on the stack: a lease would cost as much as a short transform.
 const STACK_LINES: usize = 48;
 
-struct Plan<R> {
-    fft: Arc<dyn Fft<R>>,
-    scratch_len: usize,
+pub struct Plan<R> {
+    pub fft: Arc<dyn Fft<R>>,
+    pub scratch_len: usize,
 }
 
 impl<R: Precision> Plan<R> {
+    #[inline]
+    pub fn cached(len: usize, direction: Direction) -> Rc<Self> {
+        cache::plan(len, direction, || Self::new(len, direction))
+    }
+
     fn new(len: usize, direction: Direction) -> Self {
         let direction = match direction {
             Direction::Forward => FftDirection::Forward,
@@ -33,7 +38,7 @@ impl<R: Precision> Plan<R> {
         };
         let fft = R::planned(len, direction);
         let scratch_len = fft.get_inplace_scratch_len().max(fft.get_immutable_scratch_len());
-        Self { fft, scratch_len }
+        Self { scratch_len: scratch_len.max(fft.get_outofplace_scratch_len()), fft }
     }
 }
 
@@ -45,7 +50,7 @@ pub unsafe fn transform<R: Precision>(
     Extents { len, count: rows, .. }: Extents,
     out: Block<Complex<R>>,
 ) {
-    let plan = cache::plan(len, direction, || Plan::<R>::new(len, direction));
+    let plan = Plan::<R>::cached(len, direction);
     let (mut stack, mut lease) = (MaybeUninit::<[Line; STACK_LINES]>::uninit(), None);
     let scratch = if plan.scratch_len * size_of::<Complex<R>>() <= size_of_val(&stack) {
         stack.as_mut_ptr().cast()

@@ -35,8 +35,10 @@ impl<Operation: RunLines<F::Elem>, F: Run> Whole<Operation, F> {
         stores: &mut Stores,
     ) {
         let (source, axis) = (self.source(lines), self.axis);
-        // SAFETY: the source is whole lines of the operand (E1).
-        unsafe { self.form.prepare(&source, stores) };
+        if self.dims[axis] > 0 {
+            // SAFETY: the source is whole lines of the operand (E1).
+            unsafe { self.form.prepare(&source, stores) };
+        }
         if stores.dry {
             return;
         }

@@ -4,7 +4,7 @@ use core::slice;
 
 use super::{RunLines, read};
 #[cfg(feature = "std")]
-use crate::form::program::Transform;
+use crate::form::{Lowering, program::Transform};
 use crate::{
     element::{Monoid, Op, Real, ops::is_nan, simd::vectorized},
     eval::{
@@ -39,7 +39,7 @@ impl<T: Real, Choice: Monoid<T>> LineOp<T> for Extreme<Choice> {
     }
 
     #[cfg(feature = "std")]
-    fn transform(&self) -> Transform {
+    fn transform(&self, _: &mut Lowering) -> Transform {
         if Choice::OP == Op::Max { Transform::ArgMax } else { Transform::ArgMin }
     }
 }

@@ -8,7 +8,7 @@ use crate::{
         block::{Block, Matrix},
         fft::{Direction, FftFloat, fft_columns, fft_rows},
     },
-    form::{LineOp, program::Transform},
+    form::{LineOp, Lowering, program::Transform},
 };
 
 /// The discrete Fourier transform, or its inverse.
@@ -18,7 +18,7 @@ pub struct Fourier(pub Direction);
 impl<R: FftFloat> LineOp<Complex<R>> for Fourier {
     type Output = Complex<R>;
 
-    fn transform(&self) -> Transform {
+    fn transform(&self, _: &mut Lowering) -> Transform {
         if self.0 == Direction::Forward { Transform::Fft } else { Transform::InverseFft }
     }
 }

@@ -1,15 +1,25 @@
 //! Operations that need a whole line of their operand at once.
 
+#[cfg(feature = "fft")]
+mod convolution;
 mod extreme;
 #[cfg(feature = "fft")]
 mod fourier;
+#[cfg(feature = "fft")]
+mod real_fourier;
 mod scan;
 #[cfg(feature = "alloc")]
 mod sort;
+#[cfg(feature = "fft")]
+mod transposing;
 
+#[cfg(feature = "fft")]
+pub use convolution::OverlapSave;
 pub use extreme::Extreme;
 #[cfg(feature = "fft")]
 pub use fourier::Fourier;
+#[cfg(feature = "fft")]
+pub use real_fourier::{InverseRealFourier, RealFourier};
 pub use scan::Scan;
 #[cfg(feature = "alloc")]
 pub use sort::{Kth, Sort};
@@ -20,8 +30,8 @@ use super::{
 };
 use crate::form::LineOp;
 
-/// A [`LineOp`] that the CPU can run. The extents are the operand's and are not zero (E1), and
-/// `out` has room for the results (E2, E3).
+/// A [`LineOp`] that the CPU can run. The extents are the operand's (E1), and `out` has room for
+/// the results (E2, E3), which are not empty. Nor is the operand, unless empty lines have results.
 #[doc(hidden)]
 #[allow(clippy::missing_safety_doc, reason = "stated once, above")]
 pub trait RunLines<A>: LineOp<A> {

@@ -8,7 +8,7 @@ use core::slice;
 
 use super::{RunLines, read};
 #[cfg(feature = "std")]
-use crate::form::program::Transform;
+use crate::form::{Lowering, program::Transform};
 use crate::{
     element::{Element, Monoid, Op, Order, simd::vectorized},
     eval::{
@@ -35,7 +35,7 @@ impl<T: Element, M: Monoid<T>> LineOp<T> for Scan<M> {
     }
 
     #[cfg(feature = "std")]
-    fn transform(&self) -> Transform {
+    fn transform(&self, _: &mut Lowering) -> Transform {
         Transform::Scan { op: self.0.op(), identity: self.0.identity().to_scalar() }
     }
 }

@@ -4,7 +4,7 @@ use core::{cmp::Ordering, slice};
 
 use super::RunLines;
 #[cfg(feature = "std")]
-use crate::form::program::Transform;
+use crate::form::{Lowering, program::Transform};
 use crate::{
     element::{Element, ops::is_nan},
     eval::{
@@ -81,7 +81,7 @@ impl<T: Element + PartialOrd> LineOp<T> for Sort {
     type Output = T;
 
     #[cfg(feature = "std")]
-    fn transform(&self) -> Transform {
+    fn transform(&self, _: &mut Lowering) -> Transform {
         Transform::Sort
     }
 }
@@ -130,7 +130,7 @@ impl<T: Element + PartialOrd> LineOp<T> for Kth {
     }
 
     #[cfg(feature = "std")]
-    fn transform(&self) -> Transform {
+    fn transform(&self, _: &mut Lowering) -> Transform {
         Transform::Kth(self.0)
     }
 }

@@ -14,10 +14,11 @@ use super::{
 use crate::element::{ElementType, Format, Op};
 
 /// The transform of one line, whose elements are of type `result`.
-pub(super) fn transformed(
+pub(super) fn transformed<'a>(
     transform: Transform,
     mut line: Vec<Value>,
     result: ElementType,
+    input: impl Fn(usize) -> Option<&'a [Value]>,
 ) -> Result<Vec<Value>, RunError> {
     let len = line.len();
     let impossible = || {
@@ -25,14 +26,41 @@ pub(super) fn transformed(
         RunError::Malformed(format!("{transform:?} of this line of {len} cannot give {result}"))
     };
     let is_nan = |value: &Value| value.order(*value).is_none();
+    let rounded = |line: Vec<Complex<f64>>| match (transform, result) {
+        (_, ElementType::Complex(format @ Format::Float { .. })) => {
+            Ok(line.into_iter().map(|z| Value::Complex(from_floats(format, z))).collect())
+        }
+        (
+            Transform::InverseRealFft { .. } | Transform::FftConvolve { .. },
+            ElementType::Real(format @ Format::Float { .. }),
+        ) => Ok(line.into_iter().map(|z| Value::Real(from_floats(format, z).re)).collect()),
+        _ => Err(impossible()),
+    };
     match (transform, result) {
-        (Transform::Fft, ElementType::Complex(format @ Format::Float { .. })) => {
-            Ok(fourier(&line, -1.0, 1.0, format))
+        (Transform::Fft, _) => rounded(fourier(&widened(&line), false)),
+        (Transform::InverseFft, _) => rounded(fourier(&widened(&line), true)),
+        (Transform::RealFft, _) if len > 0 => {
+            rounded(fourier(&widened(&line), false)[..=len / 2].to_vec())
         }
-        (Transform::InverseFft, ElementType::Complex(format @ Format::Float { .. })) => {
-            Ok(fourier(&line, 1.0, len as f64, format))
+        (Transform::InverseRealFft { len: samples }, _) if len == samples / 2 + 1 => {
+            let bins = widened(&line);
+            let bin = |k: usize| match samples - k {
+                mirror if k == 0 || k == mirror => bins[k].re.into(),
+                mirror => bins.get(k).copied().unwrap_or_else(|| bins[mirror].conj()),
+            };
+            rounded(fourier(&(0..samples).map(bin).collect::<Vec<_>>(), true))
         }
-        (Transform::Fft | Transform::InverseFft, _) => Err(impossible()),
+        (Transform::RealFft | Transform::InverseRealFft { .. }, _) => Err(impossible()),
+        (Transform::FftConvolve { kernel, taps, before, .. }, _) => {
+            let kernel = input(kernel).filter(|kernel| kernel.len() == taps);
+            let (samples, kernel) = (widened(&line), widened(kernel.ok_or_else(impossible)?));
+            let sum = |first: usize| {
+                let term =
+                    |(at, tap): (usize, _)| Some(samples.get(at.checked_sub(before)?)? * tap);
+                (first..).zip(kernel.iter().rev()).filter_map(term).sum::<Complex<f64>>()
+            };
+            rounded((0..transform.result_len(len)).map(sum).collect())
+        }
         (Transform::Scan { op, identity }, _) => {
             let mut total = Value::constant(identity, result)?;
             for value in &mut line {
@@ -59,15 +87,19 @@ pub(super) fn transformed(
     }
 }
 
-/// The defining sum, taken in `f64` and then rounded.
-fn fourier(line: &[Value], sign: f64, divisor: f64, format: Format) -> Vec<Value> {
-    let len = line.len();
-    let samples: Vec<Complex<f64>> = line.iter().map(|value| floats(value.parts())).collect();
+fn widened(line: &[Value]) -> Vec<Complex<f64>> {
+    line.iter().map(|value| floats(value.parts())).collect()
+}
+
+/// The defining sum.
+fn fourier(samples: &[Complex<f64>], inverse: bool) -> Vec<Complex<f64>> {
+    let len = samples.len();
+    let (sign, divisor) = if inverse { (1.0, len as f64) } else { (-1.0, 1.0) };
     let roots: Vec<_> =
         (0..len).map(|k| Complex::cis(sign * TAU * k as f64 / len as f64)).collect();
     let bin = |k: usize| {
         let terms = samples.iter().enumerate().map(|(n, sample)| sample * roots[n * k % len]);
-        Value::Complex(from_floats(format, terms.sum::<Complex<f64>>() / divisor))
+        terms.sum::<Complex<f64>>() / divisor
     };
     (0..len).map(bin).collect()
 }

@@ -148,6 +148,25 @@ pub enum Transform {
     Fft,
     /// Its inverse, scaled by `1/n`.
     InverseFft,
+    /// The first `n / 2 + 1` bins of the transform of a real line.
+    RealFft,
+    /// The real line that has these `len / 2 + 1` bins.
+    InverseRealFft {
+        /// The length of the result.
+        len: usize,
+    },
+    /// The convolution with a kernel, wherever it fits inside the line padded with zeros. The CPU
+    /// computes it by overlap-save, and the interpreter by the defining sum.
+    FftConvolve {
+        /// Which of [`Program::inputs`] is the kernel.
+        kernel: usize,
+        /// The kernel's length.
+        taps: usize,
+        /// The number of zeros before the line.
+        before: usize,
+        /// The number of zeros after it.
+        after: usize,
+    },
     /// Each element becomes the reduction of the line up to and including it.
     Scan {
         /// The operation that combines.
@@ -205,14 +224,27 @@ impl Input {
     }
 }
 
+impl Transform {
+    /// The length of the result for a line of `len`.
+    fn result_len(self, len: usize) -> usize {
+        match self {
+            Self::Fft | Self::InverseFft | Self::Scan { .. } | Self::Sort => len,
+            Self::Kth(_) | Self::ArgMax | Self::ArgMin => 1,
+            Self::RealFft => len / 2 + 1,
+            Self::InverseRealFft { len } => len,
+            Self::FftConvolve { taps, before, after, .. } => {
+                [before, after, 1].into_iter().fold(len, usize::saturating_add).saturating_sub(taps)
+            }
+        }
+    }
+}
+
 impl Stage {
     /// The extents of the array that the stage fills.
     pub fn dims(&self) -> Vec<usize> {
         let mut dims: Vec<usize> = self.loops.iter().map(|this| this.extent).collect();
-        if let Some((axis, Transform::Kth(_) | Transform::ArgMax | Transform::ArgMin)) =
-            self.transform
-        {
-            dims[axis] = 1;
+        if let Some((axis, transform)) = self.transform {
+            dims[axis] = transform.result_len(dims[axis]);
         }
         dims
     }

@@ -128,7 +128,9 @@ impl<'a> Machine<'a> {
             for line in 0..table.values.len().checked_div(result_len).unwrap_or(0) {
                 let place = |len, at| (line / stride * len + at) * stride + line % stride;
                 let values = (0..len).map(|at| operand.values[place(len, at)]).collect();
-                for (at, value) in (0..).zip(transformed(transform, values, stage.element)?) {
+                let input = |number: usize| Some(&self.inputs.get(number)?.values[..]);
+                for (at, value) in (0..).zip(transformed(transform, values, stage.element, input)?)
+                {
                     table.values[place(result_len, at)] = value;
                 }
             }

@@ -277,6 +277,12 @@ impl Scope<'_> {
         let (function, rest) = match transform {
             Transform::Fft => ("fft", String::new()),
             Transform::InverseFft => ("ifft", String::new()),
+            Transform::RealFft => ("rfft", String::new()),
+            Transform::InverseRealFft { len } => ("irfft", format!(", n={len}")),
+            Transform::FftConvolve { kernel, before, after, .. } => {
+                let kernel = self.inputs.get(kernel).unwrap_or(&"?");
+                ("fft_convolve", format!(", kernel={kernel}, zeros=({before}, {after})"))
+            }
             Transform::Scan { op, identity } => {
                 ("scan", format!(", {}", combining(op, identity, stage.element)))
             }

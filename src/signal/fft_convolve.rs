@@ -1,0 +1,249 @@
+//! Convolution by FFT.
+
+use core::{fmt, marker::PhantomData, ops::Deref};
+use std::boxed::Box;
+
+use num_complex::Complex;
+
+use super::{
+    FftInput, Unambiguous,
+    convolve::check_kernel,
+    mode::{AnyMode, Keeps},
+};
+use crate::{
+    ShapeError,
+    element::Element,
+    eval::{
+        fft::{FftFloat, Spectra},
+        lines::OverlapSave,
+    },
+    expr::{
+        AimedExpr, Evaluate, Expr, IntoExpr, Node,
+        aim::{ExtentOf, RankOf, Resized, resized},
+        checked,
+        lines::{Lined, lined},
+    },
+    shape::{Extent, HasAxis, OrPanic, Shape, checked_size},
+};
+
+/// A kernel of `Len` taps of type `Tap`, prepared for
+/// [`fft_convolve`](FftConvolve::fft_convolve).
+///
+/// It keeps the kernel's spectrum, so that only the first signal of a length allocates. Threads may
+/// share it.
+///
+/// ```
+/// use psiray::{prelude::*, signal::FftFilter};
+///
+/// let pulse = array![1.0f32, 1.0, -1.0];
+/// let echoes = array![[0.0, 1.0, 1.0, -1.0, 0.0], [0.0, 0.0, 1.0, 1.0, -1.0]];
+/// let filter = FftFilter::matched(&pulse);
+/// let compressed = echoes.along(n!(1)).fft_convolve(&filter, Mode::Valid);
+/// assert_eq!(compressed.along(n!(1)).argmax().eval(), array![1, 2]);
+/// ```
+pub struct FftFilter<Tap: FftInput, Len = usize> {
+    spectra: Box<Spectra<Tap::Precision>>,
+    len: PhantomData<Len>,
+}
+
+impl<Tap: FftInput + Element, Len: Extent> FftFilter<Tap, Len> {
+    /// The filter that convolves with `taps`.
+    ///
+    /// # Panics
+    /// If there are none.
+    #[track_caller]
+    pub fn new(taps: impl IntoExpr<Elem = Tap, Shape = (Len,)>) -> Self {
+        Self::try_new(taps).or_panic()
+    }
+
+    /// [`new`](Self::new), with an error in place of the panic.
+    pub fn try_new(taps: impl IntoExpr<Elem = Tap, Shape = (Len,)>) -> Result<Self, ShapeError> {
+        Self::prepared(taps.lazy(), false)
+    }
+
+    /// The filter that correlates with `pulse`: its taps are the pulse reversed and conjugated.
+    ///
+    /// # Panics
+    /// If the pulse is empty.
+    #[track_caller]
+    pub fn matched(pulse: impl IntoExpr<Elem = Tap, Shape = (Len,)>) -> Self {
+        Self::try_matched(pulse).or_panic()
+    }
+
+    /// [`matched`](Self::matched), with an error in place of the panic.
+    pub fn try_matched(
+        pulse: impl IntoExpr<Elem = Tap, Shape = (Len,)>,
+    ) -> Result<Self, ShapeError> {
+        Self::prepared(pulse.lazy(), true)
+    }
+
+    /// The number of taps.
+    pub fn taps(&self) -> usize {
+        self.spectra.taps().len()
+    }
+
+    fn prepared<N: Node<Elem = Tap>>(
+        taps: Expr<N, (Len,)>,
+        matched: bool,
+    ) -> Result<Self, ShapeError> {
+        if taps.is_empty() {
+            return Err(ShapeError::new("FftFilter", format_args!("the kernel is empty")));
+        }
+        let mut taps =
+            Expr { shape: (taps.len(),), node: Tap::complexified(taps.node) }.try_eval()?;
+        if matched {
+            taps.as_mut_slice().reverse();
+            taps.iter_mut().for_each(|tap| *tap = crate::element::Number::conjugate(*tap));
+        }
+        Ok(Self { spectra: Box::new(Spectra::new(taps)), len: PhantomData })
+    }
+}
+
+impl<Tap: FftInput, Len> fmt::Debug for FftFilter<Tap, Len> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FftFilter").field("taps", &self.spectra.taps().len()).finish()
+    }
+}
+
+/// The kernel of [`fft_convolve`](FftConvolve::fft_convolve): an operand of rank 1, or a borrowed
+/// [`FftFilter`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a kernel for `fft_convolve`",
+    note = "give a float operand of rank 1, or borrow an `FftFilter`"
+)]
+pub trait FftKernel {
+    /// The element type.
+    type Tap: FftInput;
+    /// The extent.
+    type Len: Extent;
+    #[doc(hidden)]
+    type Held: Deref<Target = Spectra<<Self::Tap as FftInput>::Precision>>;
+
+    /// The spectra, once `check` has accepted the number of taps.
+    #[doc(hidden)]
+    fn held(
+        self,
+        check: impl FnOnce(usize) -> Result<(), ShapeError>,
+    ) -> Result<Self::Held, ShapeError>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<X: IntoExpr<Elem: FftInput, Shape = (Len,)>, Len: Extent> FftKernel for X {
+    type Tap = X::Elem;
+    type Len = Len;
+    type Held = Box<Spectra<<X::Elem as FftInput>::Precision>>;
+
+    fn held(
+        self,
+        check: impl FnOnce(usize) -> Result<(), ShapeError>,
+    ) -> Result<Self::Held, ShapeError> {
+        let taps = self.lazy();
+        check(taps.len())?;
+        Ok(FftFilter::try_new(taps)?.spectra)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, Tap: FftInput + Element, Len: Extent> FftKernel for &'a FftFilter<Tap, Len> {
+    type Tap = Tap;
+    type Len = Len;
+    type Held = &'a Spectra<Tap::Precision>;
+
+    fn held(
+        self,
+        check: impl FnOnce(usize) -> Result<(), ShapeError>,
+    ) -> Result<Self::Held, ShapeError> {
+        check(self.taps()).map(|()| &*self.spectra)
+    }
+}
+
+/// A sample that a kernel of `Tap` can filter by FFT: a float of the same precision.
+#[diagnostic::on_unimplemented(
+    message = "cannot convolve `{Self}` with `{Tap}` by FFT",
+    note = "`cast` both to `f32`, or both to `f64`; either may be complex"
+)]
+pub trait FftSample<Tap>: Sized {
+    /// The result's element, which is complex if either is.
+    type Output: Element;
+    #[doc(hidden)]
+    type Promoted<N: Node<Elem = Self>>: Node<Elem = Self::Output>;
+
+    #[doc(hidden)]
+    fn promoted<N: Node<Elem = Self>>(node: N) -> Self::Promoted<N>;
+}
+
+macro_rules! samples {
+    ($($sample:ty, $tap:ty => $output:ty, $promoted:ty, $promote:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<R: FftFloat + crate::element::CastTo<R>> FftSample<$tap> for $sample {
+            type Output = $output;
+            type Promoted<N: Node<Elem = Self>> = $promoted;
+
+            #[inline(always)]
+            fn promoted<N: Node<Elem = Self>>(node: N) -> $promoted {
+                $promote(node)
+            }
+        }
+    )*};
+}
+
+samples! {
+    R, R => R, N, core::convert::identity;
+    R, Complex<R> => Complex<R>, <R as FftInput>::Complexified<N>, R::complexified;
+    Complex<R>, R => Complex<R>, N, core::convert::identity;
+    Complex<R>, Complex<R> => Complex<R>, N, core::convert::identity;
+}
+
+type Own<X> = ExtentOf<<X as AimedExpr>::Shape, <X as AimedExpr>::Axis>;
+type Output<X, H, M> = Expr<
+    Lined<
+        OverlapSave<<H as FftKernel>::Held>,
+        <<X as AimedExpr>::Elem as FftSample<<H as FftKernel>::Tap>>::Promoted<
+            <X as AimedExpr>::Node,
+        >,
+        RankOf<<X as AimedExpr>::Shape>,
+    >,
+    Resized<
+        <X as AimedExpr>::Shape,
+        <X as AimedExpr>::Axis,
+        <M as Keeps<Own<X>, <H as FftKernel>::Len>>::Output,
+    >,
+>;
+
+/// Convolution by FFT, for long kernels. An operand of more than one axis needs `along`.
+pub trait FftConvolve: AimedExpr {
+    checked! {
+        /// What [`convolve`](super::Convolve::convolve) gives, computed by overlap-save in a time
+        /// that hardly grows with the kernel. To filter many signals, give an [`FftFilter`].
+        ///
+        /// Rounding errors follow the largest samples nearby, and a NaN or an infinity spreads over
+        /// whole blocks of its line. That is why `convolve` never switches to this method.
+        ///
+        /// Panics if the kernel is empty, or is longer than the signal in `Valid` mode.
+        ///
+        /// ```
+        /// # use psiray::prelude::*;
+        /// let (x, h) = (array![1.0f32, 2.0, 3.0, 4.0], array![5.0f32, 6.0, 7.0]);
+        /// let y = x.fft_convolve(&h, Mode::Full).map(f32::round).eval();
+        /// assert_eq!(y, array![5.0, 16.0, 34.0, 52.0, 45.0, 28.0]);
+        /// ```
+        fn fft_convolve, try_fft_convolve[H: FftKernel, M: Keeps<Own<Self>, H::Len>](self, kernel: H, mode: M) -> Output<Self, H, M>
+        where [
+            Self::Elem: FftSample<H::Tap>,
+            Self::Choice: Unambiguous<RankOf<Self::Shape>>,
+            Self::Shape: HasAxis<Self::Axis>
+        ] {
+            let ((signal, axis), mode): (_, AnyMode) = (self.aimed(), mode.into());
+            let dims = signal.dims();
+            let spectra = kernel.held(|taps| check_kernel("fft_convolve", (dims, axis), [taps], mode))?;
+            let taps = spectra.taps().len();
+            let (before, after) = mode.padding(taps);
+            let shape = resized(dims.as_ref(), axis, before + dims[axis] + after + 1 - taps);
+            checked_size("fft_convolve", Shape::dims(shape))?;
+            let signal = signal.wrap(Self::Elem::promoted);
+            Ok(Expr { node: lined(OverlapSave { spectra, before, after }, (signal, axis)).node, shape })
+        }
+    }
+}
+
+impl<X: AimedExpr> FftConvolve for X {}
