@@ -248,7 +248,7 @@ KERNELS: dict[str, Kernel] = {
     # Operations
     "step": viewed(lambda a: a[::2]),
     "cyclic-reshape": allocating(lambda a: np.resize(a, (256, 256))),
-    "slice": viewed(lambda a: a[16:-16, 16:-16]),
+    "slice": viewed(lambda a: a[16:240, 16:240]),
     "ravel-transposed": viewed(np.transpose),
     "write-reversed": Kernel(lambda a: a[:, ::-1], NumPy=writes(write_reversed)),
     "centre-rows": buffered(

@@ -13,7 +13,7 @@ pub fn run(case: &Case) {
     let square = || matrix(case.input::<f32>(0), case.dims::<2>(0)[1]);
     match case.kernel.as_str() {
         "step" => copy(case, vector(0).slice_move(s![..;2])),
-        "slice" => copy(case, square().slice_move(s![16..-16, 16..-16])),
+        "slice" => copy(case, square().slice_move(s![16..240, 16..240])),
         "ravel-transposed" => copy(case, square().reversed_axes()),
         "cyclic-reshape" => {
             let a = case.input::<f32>(0);
