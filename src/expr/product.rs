@@ -237,8 +237,8 @@ pub trait Products: IntoExpr {
         ///
         /// ```
         /// # use psiray::prelude::*;
-        /// let product = array![[1, 2]].khatri_rao(&array![[1, 1], [10, 100]]);
-        /// assert_eq!(product.eval(), array![[1, 2], [10, 200]]);
+        /// let (a, b) = (array![[1, 2]], array![[1, 1], [10, 100]]);
+        /// assert_eq!(a.khatri_rao(&b).eval(), array![[1, 2], [10, 200]]);
         /// ```
         fn khatri_rao, try_khatri_rao[Y: IntoExpr](self, other: Y) -> Merged<Self, Y, Axes<3>, <Self::Shape as KhatriRao<Y::Shape>>::Output>
         where [Self::Shape: KhatriRao<Y::Shape>, ops::Times: Binary<Self::Elem, Y::Elem>] {
