@@ -86,31 +86,39 @@ fn best() -> Token {
     Token::try_detect().unwrap_or(Token::baseline())
 }
 
+#[cfg(feature = "std")]
+#[cold]
+fn choose_best() -> Token {
+    CHOSEN.set(Some(best()));
+    best()
+}
+
 #[inline(always)]
 pub(crate) fn token() -> Token {
     #[cfg(feature = "std")]
-    return CHOSEN.get().unwrap_or_else(best);
+    return CHOSEN.get().unwrap_or_else(choose_best);
     #[cfg(not(feature = "std"))]
     best()
 }
 
 /// `vectorized!(simd => body)` compiles `body` once per level, with `simd` bound to the level's
 /// [`fearless_simd::Simd`] token, and runs the current one. Only code that is inlined into `body`
-/// gains the level's instructions.
+/// gains the level's instructions. With `[move]` before `simd`, the body captures by value.
 macro_rules! vectorized {
-    ($simd:ident => $body:expr) => {{
+    ($simd:ident => $body:expr) => { $crate::element::simd::vectorized!([] $simd => $body) };
+    ([$($capture:tt)?] $simd:ident => $body:expr) => {{
         let token = $crate::element::simd::token();
         #[cfg(target_arch = "x86_64")]
         let result = match token {
             fearless_simd::Level::Avx512($simd) => {
-                fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body)
+                fearless_simd::Simd::vectorize($simd, #[inline(always)] $($capture)? || $body)
             }
             fearless_simd::Level::Avx2($simd) => {
-                fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body)
+                fearless_simd::Simd::vectorize($simd, #[inline(always)] $($capture)? || $body)
             }
             _ => {
                 let $simd = token.as_sse2().expect("x86-64 has SSE2");
-                fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body)
+                fearless_simd::Simd::vectorize($simd, #[inline(always)] $($capture)? || $body)
             }
         };
         #[cfg(not(target_arch = "x86_64"))]

@@ -4,7 +4,7 @@ use super::{
     block::Rect,
     copy::transposing_tile,
     patch::Patch,
-    scratch::{Need, STACK_BYTES, Scratch, Workspace},
+    scratch::{Need, STACK_BYTES, Scratch, Stack, Workspace},
 };
 use crate::{form::Probe, shape::Rank};
 
@@ -101,7 +101,7 @@ struct Cover<'a> {
     cutting: Cutting,
     fit: &'a dyn Fn(Rect) -> Fit,
     visit: &'a mut dyn FnMut(Rect, Scratch),
-    workspace: &'a mut Workspace,
+    workspace: Workspace<'a>,
 }
 
 /// Calls `visit` on pieces that cover `rows × cols`, each inside what `fit` allows and with the
@@ -113,7 +113,8 @@ pub fn cover(
     fit: &dyn Fn(Rect) -> Fit,
     visit: &mut dyn FnMut(Rect, Scratch),
 ) {
-    let workspace = &mut Workspace::new();
+    let mut stack = Stack::uninit();
+let workspace = Workspace::new(&mut stack);
     Cover { cutting, fit, visit, workspace }.run(Rect { row: 0, col: 0, rows, cols }, rows);
 }
 

@@ -33,18 +33,15 @@ unsafe fn run<F: Run, How: Assign<F>>(
     if dims.contains(&0) {
         return;
     }
-    let (region, mut stores) = (Region::whole(dims), Stores::new(parallel));
+    let region = Region::whole(dims);
     // SAFETY: passed on from the caller. An assignment that does not read has the form's elements.
-    unsafe {
-        if const { F::DELIVERS && !How::READS }
-            && out.is_dense(&region)
-            && form.deliver(&region, out.first.cast(), &mut stores)
-        {
+    Stores::with::<F, _>(parallel, #[inline(always)] move |stores| unsafe {
+        if const { F::DELIVERS && !How::READS } && out.is_dense(&region) && form.deliver(&region, out.first.cast(), stores) {
             return;
         }
-        form.prepare(&region, &mut stores);
+        form.prepare(&region, stores);
         write::<F, How>(form, how, &region, out, parallel);
-    }
+    });
 }
 
 #[inline(always)]
@@ -124,12 +121,11 @@ pub fn to_inline<F: Run, S: Fixed<Rank = F::Loops>>(
 /// The element of a form with no loops.
 #[inline(always)]
 pub fn value<F: Run<Loops = crate::shape::Axes<0>>>(mut form: F, parallel: bool) -> F::Elem {
-    let mut stores = Stores::new(parallel);
     // SAFETY: the one point is inside (E1).
-    unsafe {
-        form.prepare(&Region::whole(&[]), &mut stores);
+    Stores::with::<F, _>(parallel, #[inline(always)] move |stores| unsafe {
+        form.prepare(&Region::whole(&[]), stores);
         form.at([])
-    }
+    })
 }
 
 /// All the elements combined.
@@ -143,12 +139,11 @@ pub fn reduce<F: Run>(
     if dims.contains(&0) {
         return monoid.identity();
     }
-    let mut stores = Stores::new(parallel);
     // SAFETY: E1.
-    unsafe {
-        form.prepare(&Region::whole(dims), &mut stores);
+    Stores::with::<F, _>(parallel, #[inline(always)] move |stores| unsafe {
+        form.prepare(&Region::whole(dims), stores);
         fold(monoid, &form, F::Loops::splat(0), 0, F::Loops::copied(dims), parallel)
-    }
+    })
 }
 
 /// The form with every choice made that evaluating it would make, and nothing computed.
@@ -158,10 +153,11 @@ pub fn planned<F: Run>(
     dims: &[usize],
 ) -> impl crate::form::Form<Elem = F::Elem, Loops = F::Loops> {
     if !dims.contains(&0) {
-        let mut stores = Stores::new(false);
-        stores.dry = true;
-        // SAFETY: a dry run reads and writes nothing, and the result cannot be run.
-        unsafe { form.prepare(&Region::whole(dims), &mut stores) };
+        Stores::with::<F, _>(false, |stores| {
+            stores.dry = true;
+            // SAFETY: a dry run reads and writes nothing, and the result cannot be run.
+            unsafe { form.prepare(&Region::whole(dims), stores) }
+        });
     }
     form
 }

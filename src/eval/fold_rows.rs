@@ -19,8 +19,8 @@ pub unsafe fn fold_rows<T: Tile, M: Monoid<T::Elem>>(
 ) {
     let monoid = Borrowed::new(monoid);
     // SAFETY: passed on from the caller.
-    vectorized!(_simd => unsafe {
-        let (monoid, tile, cols) = (monoid.get(), tile, cols);
+    vectorized!([move] _simd => unsafe {
+        let monoid = monoid.get();
         for row in 0..rows {
             let (tile, total) = (tile.below(row), out.add(row * stride));
             *total = if const { !matches!(M::ORDER, Order::Blocked) } {

@@ -1,10 +1,11 @@
 //! Working memory: for one piece of a loop, and for operands that are staged beforehand.
 
-use core::{mem::MaybeUninit, ptr::NonNull};
+use core::{mem::{ManuallyDrop, MaybeUninit}, ptr::NonNull};
 
 #[cfg(feature = "alloc")]
 use super::pool::Lease;
 use super::{block::Block, pool::Line};
+use crate::form::Form;
 
 /// The scratch space of one loop. With the operands that stream past it, it fits the L1 cache; a
 /// target without `std` is taken to have a small stack.
@@ -58,6 +59,11 @@ impl Scratch {
     pub const EMPTY: Self = Self { next: core::ptr::null_mut(), left: 0 };
 
     #[inline(always)]
+    fn on<const LINES: usize>(stack: &mut Stack<LINES>) -> Self {
+        Self { next: stack.as_mut_ptr().cast(), left: size_of::<Stack<LINES>>() }
+    }
+
+    #[inline(always)]
     fn take<T>(&mut self, len: usize) -> Option<*mut T> {
         if size_of::<T>() == 0 {
             return Some(NonNull::dangling().as_ptr());
@@ -76,18 +82,22 @@ impl Scratch {
     }
 }
 
-/// Memory on the stack, and behind it the thread's pool. It must stay in place while it is used.
-pub struct Workspace<const LINES: usize = { STACK_BYTES / size_of::<Line>() }> {
-    stack: MaybeUninit<[Line; LINES]>,
+/// Memory on the stack, for [`Workspace`] and [`Stores`]. It is a variable of its own, because the
+/// compiler would zero it along with the other fields of a struct.
+pub type Stack<const LINES: usize = { STACK_BYTES / size_of::<Line>() }> = MaybeUninit<[Line; LINES]>;
+
+/// Memory on the stack, and behind it the thread's pool.
+pub struct Workspace<'a> {
+    stack: &'a mut Stack,
     #[cfg(feature = "alloc")]
     leased: Option<(Lease, usize)>,
 }
 
-impl<const LINES: usize> Workspace<LINES> {
+impl<'a> Workspace<'a> {
     #[inline(always)]
-    pub fn new() -> Self {
+    pub fn new(stack: &'a mut Stack) -> Self {
         Self {
-            stack: MaybeUninit::uninit(),
+            stack,
             #[cfg(feature = "alloc")]
             leased: None,
         }
@@ -96,11 +106,8 @@ impl<const LINES: usize> Workspace<LINES> {
     /// Room for at least `bytes`, in place of any that was given before.
     #[inline]
     pub fn scratch(&mut self, bytes: usize) -> Scratch {
-        if bytes <= size_of_val(&self.stack) {
-            return Scratch {
-                next: self.stack.as_mut_ptr().cast(),
-                left: size_of_val(&self.stack),
-            };
+        if bytes <= size_of::<Stack>() {
+            return Scratch::on(self.stack);
         }
         #[cfg(feature = "alloc")]
         {
@@ -113,13 +120,12 @@ impl<const LINES: usize> Workspace<LINES> {
     }
 }
 
-/// The memory of one evaluation's staged operands, which must stay in place while they are read.
+/// The memory of one evaluation's staged operands.
 pub struct Stores {
-    small: MaybeUninit<[Line; 16]>,
-    used: usize,
-    /// The first few are kept in place, so that staging allocates nothing once the pool is warm.
+    small: Scratch,
+    /// The latest lease. Each begins with the one before, so that listing them allocates nothing.
     #[cfg(feature = "alloc")]
-    leases: ([Option<Lease>; 6], alloc::vec::Vec<Lease>),
+    latest: Option<Lease>,
     /// Whether work may be shared among threads.
     pub parallel: bool,
     /// Whether the evaluation is only being explained, so that nothing is computed.
@@ -127,16 +133,18 @@ pub struct Stores {
 }
 
 impl Stores {
+    /// Runs `work` with stores for the form `F`, which end when it does.
     #[inline(always)]
-    pub fn new(parallel: bool) -> Self {
-        Self {
-            small: MaybeUninit::uninit(),
-            used: 0,
+    pub fn with<F: Form, R>(parallel: bool, work: impl FnOnce(&mut Self) -> R) -> R {
+        let mut stack = Stack::<16>::uninit();
+        let mut stores = ManuallyDrop::new(Self {
+            small: if F::STAGES { Scratch::on(&mut stack) } else { Scratch::EMPTY },
             #[cfg(feature = "alloc")]
-            leases: Default::default(),
+            latest: None,
             parallel,
             dry: false,
-        }
+        });
+        if const { F::STAGES } { work(&mut ManuallyDrop::into_inner(stores)) } else { work(&mut stores) }
     }
 
     /// Room for `len` elements. Only a build without an allocator can run out.
@@ -145,24 +153,30 @@ impl Stores {
         if self.dry {
             return Some(core::ptr::null_mut());
         }
-        let size = size_of_val(&self.small);
-        let next = (&raw mut self.small).cast::<u8>().wrapping_add(self.used);
-        let mut rest = Scratch { next, left: size - self.used };
-        let first = rest.take(len);
-        self.used = size - rest.left;
+        let first = self.small.take(len);
         #[cfg(feature = "alloc")]
-        let first = first.or_else(|| Some(self.lease(len)));
+        let first = first.or_else(|| self.lease(len.saturating_mul(size_of::<T>()).saturating_add(alignment::<T>())).take(len));
         first
     }
 
     #[cfg(feature = "alloc")]
-    fn lease<T>(&mut self, len: usize) -> *mut T {
-        let mut lease = Lease::new::<T>(len);
-        let first = lease.start();
-        match self.leases.0.iter_mut().find(|slot| slot.is_none()) {
-            Some(slot) => *slot = Some(lease),
-            None => self.leases.1.push(lease),
+    fn lease(&mut self, bytes: usize) -> Scratch {
+        let link = size_of::<Option<Lease>>();
+        let mut lease = Lease::new::<u8>(bytes.saturating_add(link));
+        let first = lease.start::<Option<Lease>>();
+        // SAFETY: the lease has room for the link, on a cache line (E2).
+        unsafe { first.write(self.latest.replace(lease)) };
+        Scratch { next: first.wrapping_add(1).cast(), left: bytes }
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl Drop for Stores {
+    #[inline]
+    fn drop(&mut self) {
+        while let Some(mut lease) = self.latest.take() {
+            // SAFETY: `lease` wrote the link, and it is read only here (E2).
+            self.latest = unsafe { lease.start::<Option<Lease>>().read() };
         }
-        first
     }
 }

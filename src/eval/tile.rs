@@ -262,11 +262,11 @@ pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
         }
     }
 
-    vectorized!(_simd => {
+    vectorized!([move] _simd => {
         // Behind a pointer the call survives rustc's own inlining, so LLVM learns from the `&mut`
         // that the row overlaps no operand, and needs no checks to vectorise.
         let put_row: unsafe fn(T, P, &mut [MaybeUninit<P::Slot>]) = put_row;
-        let (tile, out, cols) = (tile, out, cols);
+        
         for row in 0..rows {
             // SAFETY: E2, E3.
             unsafe { put_row(tile.below(row), put, slice::from_raw_parts_mut(out.row(row).cast(), cols)) };

@@ -8,7 +8,7 @@ use crate::{
         fold::{Folding, LEAF, Terms, fold, fold_nest, halves, terms_nest},
         patch::Patch,
         run::{Run, put, splat, tile_is_block},
-        scratch::{Need, Stores, Workspace},
+        scratch::{Need, Stack, Stores, Workspace},
         tile::{Update, put_rows},
     },
     form::{Method, Nest, Point, Reduce, Region, unit},
@@ -160,7 +160,8 @@ impl<T: Element, L: Rank> AcrossResults<'_, T, L> {
     #[inline(never)]
     unsafe fn add_total(&self, nest: &Nest<L>, results: &Patch<L>, out: Block<T>) {
         let (Patch { rows, cols, .. }, need) = (*results, Need::block::<T>());
-        let mut workspace: Workspace = Workspace::new();
+        let mut stack = Stack::uninit();
+let mut workspace = Workspace::new(&mut stack);
         let block =
             workspace.scratch(need.per_element * rows * cols + need.padding).block(rows, cols);
         // SAFETY: the block has room, and is filled before it is read (E2).
