@@ -2,6 +2,8 @@
 
 pub use num_complex::Complex;
 
+#[cfg(feature = "std")]
+pub use crate::expr::Omega as _;
 #[cfg(feature = "fft")]
 pub use crate::signal::{Fft as _, FftConvolve as _, RealFft as _};
 #[cfg(feature = "alloc")]

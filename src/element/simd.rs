@@ -101,6 +101,13 @@ pub(crate) fn token() -> Token {
     best()
 }
 
+/// Keeps the baseline's copy of a loop out of its caller, as the other levels' copies are.
+#[cfg(target_arch = "x86_64")]
+#[inline(never)]
+pub(crate) fn apart<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
 /// `vectorized!(simd => body)` compiles `body` once per level, with `simd` bound to the level's
 /// [`fearless_simd::Simd`] token, and runs the current one. Only code that is inlined into `body`
 /// gains the level's instructions. With `[move]` before `simd`, the body captures by value.
@@ -118,7 +125,7 @@ macro_rules! vectorized {
             }
             _ => {
                 let $simd = token.as_sse2().expect("x86-64 has SSE2");
-                fearless_simd::Simd::vectorize($simd, #[inline(always)] $($capture)? || $body)
+                $crate::element::simd::apart(#[inline(always)] $($capture)? || $body)
             }
         };
         #[cfg(not(target_arch = "x86_64"))]

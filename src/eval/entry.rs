@@ -2,6 +2,8 @@
 //! expression with that expression's shape (E1), and `parallel` only for a `Sync` one.
 
 use core::mem::MaybeUninit;
+#[cfg(feature = "std")]
+use {crate::{element::Scalar, form::{Lowering, program::Program}}, std::vec::Vec};
 
 use super::{
     fold::fold,
@@ -124,7 +126,7 @@ pub fn value<F: Run<Loops = crate::shape::Axes<0>>>(mut form: F, parallel: bool)
     // SAFETY: the one point is inside (E1).
     Stores::with::<F, _>(parallel, #[inline(always)] move |stores| unsafe {
         form.prepare(&Region::whole(&[]), stores);
-        form.at([])
+        form.at::<false>([])
     })
 }
 
@@ -146,18 +148,16 @@ pub fn reduce<F: Run>(
     })
 }
 
-/// The form with every choice made that evaluating it would make, and nothing computed.
+/// The program, with every choice that evaluating would make, and its inputs if `with_values`.
 #[cfg(feature = "std")]
-pub fn planned<F: Run>(
-    mut form: F,
-    dims: &[usize],
-) -> impl crate::form::Form<Elem = F::Elem, Loops = F::Loops> {
-    if !dims.contains(&0) {
-        Stores::with::<F, _>(false, |stores| {
-            stores.dry = true;
-            // SAFETY: a dry run reads and writes nothing, and the result cannot be run.
-            unsafe { form.prepare(&Region::whole(dims), stores) }
-        });
-    }
-    form
+pub fn lower<F: Run>(mut form: F, dims: &[usize], with_values: bool) -> (Program, Vec<Vec<Scalar>>) {
+    let lowering = Stores::with::<F, _>(false, |stores| {
+        stores.lowering = Some(Lowering::new(with_values).into());
+        if !dims.contains(&0) {
+            // SAFETY: a dry run reads and writes nothing.
+            unsafe { form.prepare(&Region::whole(dims), stores) };
+        }
+        stores.lowering.take().expect("a dry run keeps its program")
+    });
+    lowering.finish(&form, dims)
 }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     element::{Element, Monoid, Op, Order, Scalar},
-    form::{Nest, Point, Probe, for_points},
+    form::{Nest, Point, Probe, for_points, is_tiny},
     shape::Rank,
 };
 
@@ -41,15 +41,8 @@ pub unsafe fn fold<F: Run, M: Monoid<F::Elem>>(
     unsafe {
         if size == 0 {
             return total;
-        } else if size <= 8 && (!F::COSTLY || form.probe(F::Loops::splat(0)).work <= 16) {
-            for_points::<F::Loops>(
-                origin,
-                first,
-                dims.as_ref(),
-                #[inline(always)]
-                |point| total = monoid.apply(total, form.at(point)),
-            );
-            return total;
+        } else if size <= 8 && is_tiny(size, form.probe(F::Loops::splat(0)).work) {
+            return fold_tiny(monoid, form, origin, first, dims.as_ref());
         } else if const { !F::PIECEWISE }
             && size <= LEAF
             && let Some(across) = merged_direction(form, first, dims.as_ref())
@@ -68,6 +61,17 @@ pub unsafe fn fold<F: Run, M: Monoid<F::Elem>>(
         let terms = Folding(monoid, form);
         fold_nest(&terms, &terms_nest(&terms, origin, dims.as_ref()), parallel)
     }
+}
+
+/// [`fold`] in plain loops.
+#[inline(always)]
+pub unsafe fn fold_tiny<F: Run, M: Monoid<F::Elem>>(monoid: &M, form: &F, origin: Point<F::Loops>, first: usize, dims: &[usize]) -> F::Elem {
+    let mut total = monoid.identity();
+    if !dims.contains(&0) {
+        // SAFETY: passed on from the caller.
+        for_points::<F::Loops>(origin, first, dims, #[inline(always)] |point| total = monoid.apply(total, unsafe { form.at::<true>(point) }));
+    }
+    total
 }
 
 /// A reduction with its types hidden, so that the outer loops are compiled once.

@@ -1,6 +1,6 @@
 //! The vector loop that reduces each row of a tile to one value.
 
-use super::tile::{Borrowed, Tile};
+use super::{hint::opaque, tile::{Borrowed, Tile}};
 use crate::element::{Monoid, Order, simd::vectorized};
 
 /// The most terms that one lane adds up before its total joins a coarser one.
@@ -22,7 +22,8 @@ pub unsafe fn fold_rows<T: Tile, M: Monoid<T::Elem>>(
     vectorized!([move] _simd => unsafe {
         let monoid = monoid.get();
         for row in 0..rows {
-            let (tile, total) = (tile.below(row), out.add(row * stride));
+            let row = opaque(row);
+let (tile, total) = (tile.below(row), out.add(row * stride));
             *total = if const { !matches!(M::ORDER, Order::Blocked) } {
                 in_order(monoid, tile, *total, 0, cols)
             } else if const { size_of::<T::Elem>() <= 4 } {
@@ -123,14 +124,17 @@ fn accumulate<T: Copy, M: Monoid<T>, const LANES: usize>(
 
 #[inline(always)]
 fn collapse<T: Copy, M: Monoid<T>, const LANES: usize>(monoid: &M, mut lanes: [T; LANES]) -> T {
-    // Without the barrier the compiler sizes the loops' vectors to suit the last steps here.
+    // Without the barriers the compiler sizes every vector to suit the last steps here.
     core::hint::black_box(&mut lanes);
-    let mut half = LANES / 2;
-    while half > 0 {
-        for lane in 0..half {
-            lanes[lane] = monoid.apply(lanes[lane], lanes[lane + half]);
-        }
-        half /= 2;
+    let quarter = LANES / 4;
+    let pair = |lanes: &[T; LANES], lane: usize| monoid.apply(lanes[lane], lanes[lane + 2 * quarter]);
+    for lane in 0..quarter {
+        lanes[lane] = monoid.apply(pair(&lanes, lane), pair(&lanes, lane + quarter));
     }
-    lanes[0]
+    core::hint::black_box(&mut lanes);
+    match quarter {
+        1 => lanes[0],
+        2 => monoid.apply(lanes[0], lanes[1]),
+        _ => monoid.apply(monoid.apply(lanes[0], lanes[2]), monoid.apply(lanes[1], lanes[3])),
+    }
 }

@@ -39,3 +39,17 @@ fn prefetch_into<const LOCALITY: i32>(_address: *const i8) {
         core::arch::x86_64::_mm_prefetch::<LOCALITY>(_address)
     }
 }
+
+/// `count`, with its origin hidden. Hiding a loop's counter keeps the compiler from setting up a
+/// pointer for every operand and every variant of the inner loop, which costs more than a short row.
+#[inline(always)]
+pub fn opaque(count: usize) -> usize {
+    #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
+    let count = {
+        let mut hidden = count;
+        // SAFETY: there is no instruction.
+        unsafe { core::arch::asm!("/* {0} */", inout(reg) hidden, options(pure, nomem, nostack, preserves_flags)) };
+        hidden
+    };
+    count
+}

@@ -32,4 +32,6 @@ mod tile;
 mod write;
 
 pub(crate) use entry::*;
+#[cfg(feature = "std")]
+pub(crate) use forms::omega::watch_reads;
 pub(crate) use run::Run;

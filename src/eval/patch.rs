@@ -2,8 +2,8 @@
 
 use super::block::{Rect, Strided};
 use crate::{
-    form::{Affine, Map, Nest, Point, unit},
-    shape::Rank,
+    form::{Affine, Map, Nest, Point, Region, unit},
+    shape::{Axes, Rank},
 };
 
 /// `rows × cols` points, never none, whose rows and columns advance by `down` and `across`.
@@ -76,6 +76,13 @@ impl<L: Rank> Patch<L> {
     #[inline(always)]
     pub fn mapped<R: Rank>(&self, map: &Map<L, R>) -> Patch<R> {
         Patch { origin: map.at(self.origin), ..self.converted(|step| map.along(step)) }
+    }
+
+    /// The smallest box around the patch, read once for each point of the patch.
+    #[inline]
+    pub fn region(&self) -> Region<L> {
+        let map = Map::<Axes<2>, L>::new(|k| Affine { offset: self.origin[k], slopes: [self.down[k], self.across[k]] });
+        map.image(&Region::whole(&[self.rows, self.cols]))
     }
 
     /// Where the patch lies if each point is `offset` from `first`.

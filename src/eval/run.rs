@@ -39,8 +39,9 @@ pub trait Run: Form + Sized {
         false
     }
 
-    /// One element.
-    unsafe fn at(&self, point: Point<Self::Loops>) -> Self::Elem;
+    /// One element. `TINY` says that it takes so little work that plain loops are best, and then
+    /// nothing is compiled that would keep the form from living in registers.
+    unsafe fn at<const TINY: bool>(&self, point: Point<Self::Loops>) -> Self::Elem;
 
     /// The leading part of `patch` that [`Self::tile`] accepts, as it does any part of that.
     fn fit(&self, patch: &Patch<Self::Loops>) -> Fit;
@@ -163,6 +164,40 @@ macro_rules! tile_is_block {
     };
 }
 pub(crate) use tile_is_block;
+
+/// The methods of a form that, once prepared, is its field `form`.
+macro_rules! reads_its_form {
+    () => {
+        #[inline(always)]
+        unsafe fn at<const TINY: bool>(&self, point: Point<Self::Loops>) -> Self::Elem {
+            // SAFETY: passed on from the caller.
+            unsafe { self.form.at::<TINY>(point) }
+        }
+
+        #[inline(always)]
+        fn fit(&self, patch: &Patch<Self::Loops>) -> Fit {
+            self.form.fit(patch)
+        }
+
+        #[inline(always)]
+        unsafe fn tile(&self, patch: &Patch<Self::Loops>, scratch: &mut Scratch) -> Self::Tile {
+            // SAFETY: passed on from the caller.
+            unsafe { self.form.tile(patch, scratch) }
+        }
+
+        #[inline(always)]
+        fn stored(&self, patch: &Patch<Self::Loops>) -> Option<Strided<Self::Elem>> {
+            self.form.stored(patch)
+        }
+
+        #[inline(always)]
+        unsafe fn fill(&self, patch: &Patch<Self::Loops>, out: Block<Self::Elem>) {
+            // SAFETY: passed on from the caller.
+            unsafe { self.form.fill(patch, out) }
+        }
+    };
+}
+pub(crate) use reads_its_form;
 
 /// A plane of a form, as kernels see it. The patch's own extents are not used.
 pub struct Plane<'a, F: Form>(pub &'a F, pub Patch<F::Loops>);

@@ -6,6 +6,8 @@ use core::{mem::{ManuallyDrop, MaybeUninit}, ptr::NonNull};
 use super::pool::Lease;
 use super::{block::Block, pool::Line};
 use crate::form::Form;
+#[cfg(feature = "std")]
+use {crate::form::Lowering, std::boxed::Box};
 
 /// The scratch space of one loop. With the operands that stream past it, it fits the L1 cache; a
 /// target without `std` is taken to have a small stack.
@@ -128,8 +130,9 @@ pub struct Stores {
     latest: Option<Lease>,
     /// Whether work may be shared among threads.
     pub parallel: bool,
-    /// Whether the evaluation is only being explained, so that nothing is computed.
-    pub dry: bool,
+    /// The program that is being built, if the evaluation is only being explained.
+    #[cfg(feature = "std")]
+    pub lowering: Option<Box<Lowering>>,
 }
 
 impl Stores {
@@ -142,15 +145,25 @@ impl Stores {
             #[cfg(feature = "alloc")]
             latest: None,
             parallel,
-            dry: false,
+            #[cfg(feature = "std")]
+lowering: None,
         });
         if const { F::STAGES } { work(&mut ManuallyDrop::into_inner(stores)) } else { work(&mut stores) }
+    }
+
+    /// Whether the evaluation is only being explained, so that nothing is computed.
+    #[inline(always)]
+    pub fn is_dry(&self) -> bool {
+        #[cfg(feature = "std")]
+        return self.lowering.is_some();
+        #[cfg(not(feature = "std"))]
+        false
     }
 
     /// Room for `len` elements. Only a build without an allocator can run out.
     #[inline]
     pub fn reserve<T>(&mut self, len: usize) -> Option<*mut T> {
-        if self.dry {
+        if self.is_dry() {
             return Some(core::ptr::null_mut());
         }
         let first = self.small.take(len);

@@ -5,7 +5,7 @@
 
 use core::{marker::PhantomData, mem::MaybeUninit, ptr::NonNull, slice};
 
-use super::block::Block;
+use super::{block::Block, hint::opaque};
 use crate::element::{Binary, Element, simd::vectorized};
 
 /// Rows of elements, valid for the patch that they were made for (E2).
@@ -252,8 +252,22 @@ pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
     rows: usize,
     cols: usize,
 ) {
+    vectorized!([move] _simd => for row in 0..rows {
+        let row = opaque(row);
+        // SAFETY: E2, E3.
+        unsafe { Row::<T, P>::PUT(tile.below(row), put, slice::from_raw_parts_mut(out.row(row).cast(), cols)) };
+    });
+}
+
+struct Row<T, P>(PhantomData<(T, P)>);
+
+impl<T: Tile, P: Put<T::Elem>> Row<T, P> {
+    /// A call through this constant survives rustc's own inlining, so LLVM learns from the `&mut`
+    /// that the row overlaps no operand, and needs no checks to vectorise.
+    const PUT: unsafe fn(T, P, &mut [MaybeUninit<P::Slot>]) = Self::put;
+
     #[inline(always)]
-    unsafe fn put_row<T: Tile, P: Put<T::Elem>>(tile: T, put: P, out: &mut [MaybeUninit<P::Slot>]) {
+    unsafe fn put(tile: T, put: P, out: &mut [MaybeUninit<P::Slot>]) {
         let mut col = 0;
         while col < out.len() {
             // SAFETY: E2.
@@ -261,15 +275,4 @@ pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
             col += 1;
         }
     }
-
-    vectorized!([move] _simd => {
-        // Behind a pointer the call survives rustc's own inlining, so LLVM learns from the `&mut`
-        // that the row overlaps no operand, and needs no checks to vectorise.
-        let put_row: unsafe fn(T, P, &mut [MaybeUninit<P::Slot>]) = put_row;
-        
-        for row in 0..rows {
-            // SAFETY: E2, E3.
-            unsafe { put_row(tile.below(row), put, slice::from_raw_parts_mut(out.row(row).cast(), cols)) };
-        }
-    });
 }

@@ -80,11 +80,11 @@ pub unsafe fn stage<F: Run>(
 ) {
     // SAFETY: passed on from the caller.
     unsafe {
-        if F::DELIVERS && !stores.dry && form.deliver(region, out, stores) {
+        if F::DELIVERS && !stores.is_dry() && form.deliver(region, out, stores) {
             return;
         }
         form.prepare(region, stores);
-        if !stores.dry {
+        if !stores.is_dry() {
             write::<F, _>(
                 &*form,
                 Overwrite,
@@ -110,51 +110,40 @@ pub unsafe fn write<F: Run, How: Assign<F>>(
 ) {
     let (form, dims, origin): (&F, _, _) = (owner.borrow(), region.dims(), region.first);
     let (rank, size) = (F::Loops::N, region.once().reads);
-    if rank == 0 || size <= 16 && is_tiny(size, form.probe(F::Loops::splat(0)).work) {
+    if const { F::Loops::N == 0 } {
+        // SAFETY: the point is the region (E1, E3).
+        return unsafe { how.put(&mut *out.first.cast(), form.at::<false>(origin)) };
+    }
+    if size <= 16 && is_tiny(size, form.probe(F::Loops::splat(0)).work) {
         let first = out.first.wrapping_offset(dot::<F::Loops>(out.strides, origin).wrapping_neg());
-        return for_points::<F::Loops>(
-            origin,
-            0,
-            dims.as_ref(),
-            #[inline(always)]
-            |point| {
-                let slot = first.wrapping_offset(dot::<F::Loops>(out.strides, point));
-                // SAFETY: the point lies in the region (E1, E3).
-                unsafe { how.put(&mut *slot.cast(), form.at(point)) }
-            },
-        );
+        return for_points::<F::Loops>(origin, 0, dims.as_ref(), #[inline(always)] |point| {
+            let slot = first.wrapping_offset(dot::<F::Loops>(out.strides, point));
+            // SAFETY: the point lies in the region (E1, E3).
+            unsafe { how.put(&mut *slot.cast(), form.at::<true>(point)) }
+        });
     }
 
-    // One vector loop over operands that lie ready needs no planning.
-    if !parallel && out.strides[rank - 1] == 1 {
-        let patch = match merged_direction(form, 0, dims.as_ref()) {
-            Some(across) if out.is_dense(region) => Patch::row(origin, across, size),
-            _ => {
-                let (down, across) = (unit::<F::Loops>(0), unit::<F::Loops>(rank - 1));
-                Patch::new(origin, [down, across], [dims[0], dims[rank - 1]])
-            }
-        };
-        if (rank == 2 || patch.cols == size && patch.rows == 1)
-            && form.fit(&patch).is_direct(&patch)
-        {
-            let out = Block { first: out.first, row_stride: out.strides[0] };
-            // SAFETY: the patch is the region, and it fits with no scratch space (E1, E2, E3).
-            return unsafe {
-                put_rows(
-                    form.tile(&patch, &mut { Scratch::EMPTY }),
-                    how,
-                    out,
-                    patch.rows,
-                    patch.cols,
-                )
-            };
+    // A region that is one patch needs no nest, and one whose operands lie ready no pieces.
+    let patch = match merged_direction(form, 0, dims.as_ref()) {
+        _ if parallel || out.strides[rank - 1] != 1 || rank > 1 && dims[rank - 1] == 1 => None,
+        Some(across) if out.is_dense(region) => Some(Patch::row(origin, across, size)),
+        _ if rank == 2 && dims[0] > 1 => Some(Patch::new(origin, [0, 1].map(unit::<F::Loops>), [dims[0], dims[rank - 1]])),
+        _ => None,
+    };
+    let block = Block { first: out.first, row_stride: out.strides[0] };
+    // SAFETY: the patch is the region (E1, E3), and a direct one needs no scratch space (E2).
+    unsafe {
+        if const { !F::PIECEWISE } && let Some(patch) = patch && form.fit(&patch).is_direct(&patch) {
+            let tile = form.tile(&patch, &mut { Scratch::EMPTY });
+            return put_rows(tile, how, block, patch.rows, patch.cols);
+        }
+        // Moving the form here leaves it in registers on the paths above.
+        let job = Job { owner, how, form: PhantomData };
+        match patch {
+            Some(patch) => job.assign(&{ patch }, block),
+            None => write_nest(&job, How::READS, *region, out, parallel),
         }
     }
-
-    // Moving the form here leaves it in registers on the paths above.
-    let job = Job { owner, how, form: PhantomData };
-    // SAFETY: passed on from the caller.
-    unsafe { write_nest(&job, How::READS, *region, out, parallel) }
 }
 
 struct Job<F, Owner, How> {

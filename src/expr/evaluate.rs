@@ -12,7 +12,7 @@ use crate::{
 #[cfg(feature = "std")]
 use crate::{
     element::Scalar,
-    form::{Lowering, program::Program},
+    form::program::Program,
 };
 
 /// An expression that may be evaluated, assigned or reduced on several threads.
@@ -205,9 +205,5 @@ fn lower<N: Node, S: Shape>(
     with_values: bool,
 ) -> (Program, std::vec::Vec<std::vec::Vec<Scalar>>) {
     let dims = operand.dims();
-    Lowering::program(
-        &eval::planned(operand.node.form::<S::Rank>(), dims.as_ref()),
-        dims.as_ref(),
-        with_values,
-    )
+    eval::lower(operand.node.form::<S::Rank>(), dims.as_ref(), with_values)
 }

@@ -46,6 +46,8 @@ mod gather;
 mod iota;
 pub(crate) mod join;
 pub(crate) mod lines;
+#[cfg(feature = "std")]
+mod omega;
 mod operand;
 mod operators;
 pub(crate) mod product;
@@ -78,6 +80,8 @@ pub use self::{
     slice::Slice,
     walk::{AxisIter, AxisIterMut},
 };
+#[cfg(feature = "std")]
+pub use omega::Omega;
 pub(crate) use self::{
     aim::{Assumed, Chosen},
     elementwise::{Mapped, mapped},

@@ -36,7 +36,7 @@ pub struct Cache<F: Form> {
 impl<F: Form> Cache<F> {
     #[inline(always)]
     pub fn store(&self) -> Option<&Store<F::Elem, F::Loops>> {
-        if F::COSTLY { self.store.as_ref() } else { None }
+        if F::COSTLY || F::STAGES { self.store.as_ref() } else { None }
     }
 }
 

@@ -43,15 +43,32 @@ struct StageState {
 }
 
 impl Lowering {
-    /// The program for all of a prepared form, and its inputs' elements if `with_values`.
-    pub fn program<F: Form>(
-        form: &F,
-        dims: &[usize],
-        with_values: bool,
-    ) -> (Program, Vec<Vec<Scalar>>) {
-        let mut lowering = Self { values: with_values.then(Vec::new), ..Self::default() };
-        lowering.stage::<F::Elem, F>(form, &Region::whole(dims), None);
-        (Program::new(lowering.inputs, lowering.stages), lowering.values.unwrap_or_default())
+    pub fn new(with_values: bool) -> Self {
+        Self { values: with_values.then(Vec::new), ..Self::default() }
+    }
+
+    /// The program for all of a prepared form, and its inputs' elements if they were asked for.
+    pub fn finish<F: Form>(mut self, form: &F, dims: &[usize]) -> (Program, Vec<Vec<Scalar>>) {
+        self.stage::<F::Elem, F>(form, &Region::whole(dims), None);
+        // A result that only repeats the stage before it is written in that stage's place.
+        if let [.., before, last] = &self.stages[..] {
+            let index = last.loops.iter().map(|&this| this.into()).collect();
+            let copy = TermKind::Load { source: Source::Stage(self.stages.len() - 2), index };
+            if last.value.kind == copy && last.dims() == before.dims() {
+                self.stages.pop();
+            }
+        }
+        (Program::new(self.inputs, self.stages), self.values.unwrap_or_default())
+    }
+
+    /// `term(index)` for the cell that the `omega` called `id` is at, if it encloses this point.
+    /// What is staged for its operands does not depend on it, or on those inside it.
+    pub fn at_cell(&mut self, id: usize, term: impl FnOnce(&mut Self, Option<&[Index]>) -> Term) -> Term {
+        let place = self.frames.iter().rposition(|frame| frame.id == id);
+        let inner = self.frames.split_off(place.unwrap_or(self.frames.len()));
+        let term = term(self, inner.first().map(|frame| &frame.index[..]));
+        self.frames.extend(inner);
+        term
     }
 
     fn loops(&mut self, dims: &[usize]) -> Vec<Loop> {

@@ -11,6 +11,8 @@ mod leaf;
 #[cfg(feature = "std")]
 mod lowering;
 mod nest;
+#[cfg(feature = "std")]
+mod omega;
 mod probe;
 #[cfg(feature = "std")]
 pub mod program;
@@ -38,7 +40,7 @@ pub(crate) use self::{
     zip::{OneOperand, Sweep, SweepOp, Zip},
 };
 #[cfg(feature = "std")]
-pub(crate) use lowering::Lowering;
+pub(crate) use self::{lowering::{Frame, Lowering}, omega::{Cell, Cells, Omega, Visit}};
 #[cfg(feature = "std")]
 use program::{Index, Term};
 

@@ -203,6 +203,35 @@ macro_rules! behead {
 }
 for_ranks!(behead);
 
+/// A shape as a frame of cells, each of which has its last `N` axes.
+#[diagnostic::on_unimplemented(message = "the shape `{Self}` has no cells of rank `{N}`")]
+pub trait Split<N> {
+    /// The leading extents.
+    type Frame: Shape;
+    /// The last `N` extents.
+    type Cell: Shape;
+}
+
+impl<S: Shape> Split<Const<0>> for S {
+    type Frame = S;
+    type Cell = ();
+}
+
+macro_rules! split {
+    (0) => {};
+    ($rank:literal $($extent:ident $axis:tt)*) => {
+        #[diagnostic::do_not_recommend]
+        impl<S: HasAxis<Last>, Frame: Shape, Cell: InsertAxis<Last>> Split<Const<$rank>> for S
+        where
+            S::Without: Split<Const<{ $rank - 1 }>, Frame = Frame, Cell = Cell>,
+        {
+            type Frame = Frame;
+            type Cell = Cell::With<S::Extent>;
+        }
+    };
+}
+for_ranks!(split);
+
 /// A shape's number of elements.
 #[diagnostic::on_unimplemented(
     message = "cannot count the elements of the shape `{Self}` at compile time",

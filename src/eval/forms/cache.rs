@@ -55,12 +55,12 @@ impl<F: Run> Run for Cache<F> {
     }
 
     #[inline(always)]
-    unsafe fn at(&self, point: Point<F::Loops>) -> F::Elem {
+    unsafe fn at<const TINY: bool>(&self, point: Point<F::Loops>) -> F::Elem {
         // SAFETY: passed on from the caller.
         unsafe {
             match self.store() {
                 Some(store) => store.at(point),
-                None => self.form.at(point),
+                None => self.form.at::<TINY>(point),
             }
         }
     }

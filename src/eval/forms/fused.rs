@@ -9,7 +9,7 @@ use crate::{
         copy::copy,
         cover::Fit,
         patch::Patch,
-        run::{Run, block_fit, put, splat, tile_is_block},
+        run::{Run, block_fit, put, reads_its_form, splat, tile_is_block},
         scratch::{Need, Scratch, Stores},
         tile::{Borrowed, Combined, Counting, Flipped, Flips, Overwrite, Same},
     },
@@ -24,7 +24,7 @@ impl<T: Element, S: Shape, L: Rank> Run for Load<'_, T, S, L> {
     unsafe fn prepare(&mut self, _: &Region<L>, _: &mut Stores) {}
 
     #[inline(always)]
-    unsafe fn at(&self, point: Point<L>) -> T {
+    unsafe fn at<const TINY: bool>(&self, point: Point<L>) -> T {
         // SAFETY: E1.
         unsafe { *self.view.as_ptr().offset(self.offset.at(point)) }
     }
@@ -60,7 +60,7 @@ impl<T: Element, L: Rank> Run for Splat<T, L> {
     unsafe fn prepare(&mut self, _: &Region<L>, _: &mut Stores) {}
 
     #[inline(always)]
-    unsafe fn at(&self, _: Point<L>) -> T {
+    unsafe fn at<const TINY: bool>(&self, _: Point<L>) -> T {
         self.0
     }
 
@@ -88,7 +88,7 @@ impl<L: Rank> Run for Iota<L> {
     unsafe fn prepare(&mut self, _: &Region<L>, _: &mut Stores) {}
 
     #[inline(always)]
-    unsafe fn at(&self, point: Point<L>) -> usize {
+    unsafe fn at<const TINY: bool>(&self, point: Point<L>) -> usize {
         self.0.at(point) as usize
     }
 
@@ -125,9 +125,9 @@ where
     }
 
     #[inline(always)]
-    unsafe fn at(&self, point: Point<A::Loops>) -> Self::Elem {
+    unsafe fn at<const TINY: bool>(&self, point: Point<A::Loops>) -> Self::Elem {
         // SAFETY: passed on from the caller.
-        unsafe { self.operation.apply(self.left.at(point), self.right.at(point)) }
+        unsafe { self.operation.apply(self.left.at::<TINY>(point), self.right.at::<TINY>(point)) }
     }
 
     #[inline(always)]
@@ -172,9 +172,9 @@ impl<L: Rank, F: Run> Run for Reindex<L, F> {
     }
 
     #[inline(always)]
-    unsafe fn at(&self, point: Point<L>) -> F::Elem {
+    unsafe fn at<const TINY: bool>(&self, point: Point<L>) -> F::Elem {
         // SAFETY: passed on from the caller.
-        unsafe { self.form.at(self.map.at(point)) }
+        unsafe { self.form.at::<TINY>(self.map.at(point)) }
     }
 
     #[inline(always)]
@@ -214,9 +214,9 @@ impl<F: Run, A: Axis, R: Rank> Run for Mirror<F, A, R> {
     }
 
     #[inline(always)]
-    unsafe fn at(&self, point: Point<F::Loops>) -> F::Elem {
+    unsafe fn at<const TINY: bool>(&self, point: Point<F::Loops>) -> F::Elem {
         // SAFETY: passed on from the caller.
-        unsafe { self.0.at(point) }
+        unsafe { self.0.at::<TINY>(point) }
     }
 
     #[inline(always)]
@@ -255,36 +255,21 @@ impl<F: Run, A: Axis, R: Rank> Run for Mirror<F, A, R> {
 
 impl<Count: Run<Elem = usize, Loops = Axes<0>>, F: Run> Run for Shifted<Count, F> {
     type Tile = F::Tile;
+    reads_its_form!();
 
     #[inline]
     unsafe fn prepare(&mut self, region: &Region<F::Loops>, stores: &mut Stores) {
         // SAFETY: the count's one point is inside, and the operand wraps any index (E1).
         unsafe {
             self.count.prepare(&Region::whole(&[]), stores);
-            if stores.dry {
+            if stores.is_dry() {
                 return self
                     .form
                     .prepare(&region.with(self.axis, (0, self.period as isize - 1)), stores);
             }
-            self.form.map.0[self.axis].offset = (self.count.at([]) % self.period) as isize;
+            self.form.map.0[self.axis].offset = (self.count.at::<false>([]) % self.period) as isize;
             self.form.prepare(region, stores);
         }
     }
 
-    #[inline(always)]
-    unsafe fn at(&self, point: Point<F::Loops>) -> F::Elem {
-        // SAFETY: passed on from the caller.
-        unsafe { self.form.at(point) }
-    }
-
-    #[inline(always)]
-    fn fit(&self, patch: &Patch<F::Loops>) -> Fit {
-        self.form.fit(patch)
-    }
-
-    #[inline(always)]
-    unsafe fn tile(&self, patch: &Patch<F::Loops>, scratch: &mut Scratch) -> F::Tile {
-        // SAFETY: passed on from the caller.
-        unsafe { self.form.tile(patch, scratch) }
-    }
 }

@@ -6,6 +6,8 @@
 mod cache;
 mod fused;
 mod gather;
+#[cfg(feature = "std")]
+pub(super) mod omega;
 mod piecewise;
 mod product;
 mod reduce;

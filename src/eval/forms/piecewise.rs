@@ -105,11 +105,11 @@ impl<Rule: Extension, F: Run> Run for Wrap<Rule, F> {
     }
 
     #[inline(always)]
-    unsafe fn at(&self, point: Point<F::Loops>) -> F::Elem {
+    unsafe fn at<const TINY: bool>(&self, point: Point<F::Loops>) -> F::Elem {
         let wrapped =
             |k| if k == self.axis { Rule::piece(point[k], self.extent).value } else { point[k] };
         // SAFETY: the rule lands inside the extent (E1).
-        unsafe { self.form.at(F::Loops::each(wrapped)) }
+        unsafe { self.form.at::<TINY>(F::Loops::each(wrapped)) }
     }
 }
 
@@ -172,9 +172,9 @@ impl<L: Rank, F: Run> Run for Unravel<L, F> {
     }
 
     #[inline(always)]
-    unsafe fn at(&self, point: Point<L>) -> F::Elem {
+    unsafe fn at<const TINY: bool>(&self, point: Point<L>) -> F::Elem {
         // SAFETY: the digits of a position lie inside the extents (E1).
-        unsafe { self.form.at(self.digits(self.position.at(point))) }
+        unsafe { self.form.at::<TINY>(self.digits(self.position.at(point))) }
     }
 }
 
@@ -212,9 +212,9 @@ impl<A: Run, B: Run<Elem = A::Elem, Loops = A::Loops>> Run for Select<A, B> {
     }
 
     #[inline(always)]
-    unsafe fn at(&self, point: Point<A::Loops>) -> A::Elem {
+    unsafe fn at<const TINY: bool>(&self, point: Point<A::Loops>) -> A::Elem {
         // SAFETY: passed on from the caller.
-        unsafe { if self.is_below(point) { self.below.at(point) } else { self.above.at(point) } }
+        unsafe { if self.is_below(point) { self.below.at::<TINY>(point) } else { self.above.at::<TINY>(point) } }
     }
 
     /// Pieces end at the bound, so that an arm that is stored is not copied.

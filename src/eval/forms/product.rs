@@ -29,9 +29,9 @@ where
     }
 
     #[inline(always)]
-    unsafe fn at(&self, point: Point<R>) -> Pair::Output {
+    unsafe fn at<const TINY: bool>(&self, point: Point<R>) -> Pair::Output {
         // SAFETY: passed on from the caller.
-        unsafe { self.sum.at(point) }
+        unsafe { self.sum.at::<TINY>(point) }
     }
 
     #[inline(never)]

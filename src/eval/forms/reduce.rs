@@ -5,7 +5,7 @@ use crate::{
     eval::{
         block::Block,
         cover::{Cutting, chunks},
-        fold::{Folding, LEAF, Terms, fold, fold_nest, halves, terms_nest},
+        fold::{Folding, LEAF, Terms, fold, fold_nest, fold_tiny, halves, terms_nest},
         patch::Patch,
         run::{Run, put, splat, tile_is_block},
         scratch::{Need, Stack, Stores, Workspace},
@@ -37,10 +37,14 @@ impl<M: Monoid<F::Elem>, F: Run, R: Rank> Run for Reduce<M, F, R> {
     }
 
     #[inline(always)]
-    unsafe fn at(&self, point: Point<R>) -> F::Elem {
+    unsafe fn at<const TINY: bool>(&self, point: Point<R>) -> F::Elem {
         // SAFETY: passed on from the caller.
         unsafe {
-            fold(&self.operation, &self.form, Self::extend(point), R::N, self.depths, self.parallel)
+            if const { TINY } {
+                fold_tiny(&self.operation, &self.form, Self::extend(point), R::N, self.depths.as_ref())
+            } else {
+                fold(&self.operation, &self.form, Self::extend(point), R::N, self.depths, self.parallel)
+            }
         }
     }
 

@@ -31,11 +31,11 @@ where
     }
 
     #[inline]
-    unsafe fn at(&self, point: Point<A::Loops>) -> Self::Elem {
+    unsafe fn at<const TINY: bool>(&self, point: Point<A::Loops>) -> Self::Elem {
         let mut out = [MaybeUninit::uninit()];
         // SAFETY: passed on from the caller; a sweep writes every element.
         unsafe {
-            self.operation.sweep(&[self.left.at(point)], &[self.right.at(point)], &mut out);
+            self.operation.sweep(&[self.left.at::<TINY>(point)], &[self.right.at::<TINY>(point)], &mut out);
             out[0].assume_init()
         }
     }

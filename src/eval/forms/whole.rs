@@ -39,7 +39,7 @@ impl<Operation: RunLines<F::Elem>, F: Run> Whole<Operation, F> {
             // SAFETY: the source is whole lines of the operand (E1).
             unsafe { self.form.prepare(&source, stores) };
         }
-        if stores.dry {
+        if stores.is_dry() {
             return;
         }
         let (form, len, along) = (&self.form, source.dims()[axis], unit::<F::Loops>(axis));
@@ -119,7 +119,7 @@ impl<Operation: RunLines<F::Elem>, F: Run> Run for Whole<Operation, F> {
     }
 
     #[inline(always)]
-    unsafe fn at(&self, point: Point<F::Loops>) -> Self::Elem {
+    unsafe fn at<const TINY: bool>(&self, point: Point<F::Loops>) -> Self::Elem {
         // SAFETY: passed on from the caller.
         unsafe { self.prepared().at(point) }
     }
