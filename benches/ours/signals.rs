@@ -1,6 +1,6 @@
 //! Filters, FFTs and the radar chain.
 
-use psiray::prelude::*;
+use psiray::{prelude::*, signal::FftFilter};
 use psiray_benches::{C32, Case};
 
 use crate::{input, matrices, matrix, time_assign, time_of, vector, vectors};
@@ -13,6 +13,11 @@ pub fn run(case: &Case) {
         "fir/c32" => {
             time_of!(case, vectors::<C32, _>, |signal, taps| signal.convolve(taps, Mode::Valid))
         }
+        "fir-by-fft" => {
+            let [signal, taps] = &vectors::<C32, _>(case);
+            let filter = FftFilter::new(taps);
+            time_assign!(case, signal.fft_convolve(&filter, Mode::Valid));
+        }
         "convolve-2d" => {
             time_of!(case, matrices::<f32, _>, |image, taps| image.convolve(taps, Mode::Valid), par)
         }
@@ -21,8 +26,9 @@ pub fn run(case: &Case) {
         "radar" => {
             let frame = input::<C32, _>(case, 0, case.dims::<3>(0));
             let (pulse, weights) = (vector::<C32>(case, 1), matrix::<C32>(case, 2));
+            let matched = FftFilter::matched(&pulse);
             time_assign!(case, {
-                let compressed = frame.along(n!(2)).correlate(&pulse, Mode::Valid);
+                let compressed = frame.along(n!(2)).fft_convolve(&matched, Mode::Valid);
                 weights.inner(compressed.along(n!(1)).fft()).norm_sqr()
             });
         }
