@@ -8,3 +8,5 @@ mod npy;
 mod python;
 #[cfg(feature = "fft")]
 mod signal;
+#[cfg(all(feature = "fft", feature = "npy"))]
+mod signal_scipy;

@@ -271,7 +271,7 @@ fn convolutions_take_the_filter_kernel() {
     check(cube.along(n!(0)).convolve(&h, Mode::Same).explain(), &[40, 50, 60]);
     check(cube.along(n!(1)).convolve(&h, Mode::Valid).explain(), &[40, 42, 60]);
     check(cube.along(n!(2)).convolve(&h, Mode::Full).explain(), &[40, 50, 68]);
-    check(cube.along(n!(0)).convolve(&h, Mode::Same).step(2).explain(), &[20, 50, 60]);
+    check(cube.along(n!(2)).convolve(&h, Mode::Same).along(n!(2)).step(2).explain(), &[40, 50, 30]);
     check(cube.psi([0]).convolve(&square, Mode::Same).explain(), &[50, 60]);
     check(cube.along(n!(1)).convolve(&square, Mode::Same).explain(), &[40, 50, 60]);
 }
