@@ -29,6 +29,10 @@ pub fn run(case: &Case) {
             let (a, indices) = (vector::<f32>(case, 0), vector::<usize>(case, 1));
             time_assign!(case, a.gather(&indices));
         }
+        "rotate-each-row" => {
+            let (a, counts) = (matrix::<f32>(case, 0), vector::<usize>(case, 1));
+            time_assign!(case, a.omega_with(&counts, (n!(1), n!(0)), |row, k| row.rotate(k)));
+        }
         "write-reversed" => {
             let a = matrix::<f32>(case, 0);
             time(case, a.shape(), |out| out.view_mut().along(n!(1)).rev().assign(&a));
