@@ -22,6 +22,7 @@ pub mod signal;
 #[cfg(feature = "alloc")]
 pub use array::Array;
 pub use array::{Inline, View, ViewMut};
+pub use eval::Machine;
 #[cfg(feature = "npy")]
 pub use interop::npy;
 #[cfg(feature = "npz")]

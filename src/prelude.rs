@@ -12,9 +12,10 @@ pub use crate::{
     Inline, ShapeError, View, ViewMut,
     element::{MaxPlus, MaxTimes, MinPlus, OrAnd},
     expr::{
-        Broadcast as _, Elementwise as _, Evaluate as _, Expr, Functions as _, Gather as _,
-        IntoExpr, Join as _, Lazy, Lines as _, Operand, Products as _, Reduce as _, Reshape as _,
-        Rotate as _, Slice as _, Transpose as _, Windows as _, iota, padding,
+        Broadcast as _, Contract as _, Elementwise as _, Evaluate as _, Expr, Functions as _,
+        Gather as _, IntoExpr, Join as _, Lazy, Lift as _, Lines as _, Operand, Products as _,
+        Reduce as _, Reshape as _, Rotate as _, Slice as _, Transpose as _, Windows as _, iota,
+        padding,
     },
     n, shape,
     shape::{Extent, Shape},

@@ -1,6 +1,7 @@
 //! Cutting a patch into pieces on which every index is affine and whose blocks fit the cache.
 
 use super::{
+    Machine,
     block::Rect,
     copy::transposing_tile,
     patch::Patch,
@@ -34,7 +35,8 @@ impl Fit {
 pub struct Cutting {
     /// How many rows a piece has before it is made wider.
     tall: usize,
-    bytes: usize,
+    /// Whether pieces are sized to the second-level cache, and not the first.
+    large: bool,
     /// Whether columns are cut at the same places however many rows there are.
     fixed_columns: bool,
     row_major: bool,
@@ -42,8 +44,7 @@ pub struct Cutting {
 
 impl Cutting {
     /// Pieces as wide as they can be.
-    pub const WIDE: Self =
-        Self { tall: 1, bytes: STACK_BYTES, fixed_columns: false, row_major: false };
+    pub const WIDE: Self = Self { tall: 1, large: false, fixed_columns: false, row_major: false };
     /// Pieces that visit the elements in row-major order.
     pub const ROW_MAJOR: Self = Self { row_major: true, ..Self::WIDE };
     /// Pieces that end only where they must, and are tall enough to be cut into tiles later.
@@ -54,7 +55,7 @@ impl Cutting {
     pub fn suiting<T>(down: Probe, across: Probe) -> Self {
         if cfg!(feature = "std") && down.is_product_with(across) {
             // Each piece packs its operands afresh, so pieces are as large as the L2 cache allows.
-            Self { tall: 256, bytes: 512 << 10, ..Self::WIDE }
+            Self { tall: 256, large: true, ..Self::WIDE }
         } else if down.is_transposed_from(across) {
             Self {
                 tall: if cfg!(feature = "std") { transposing_tile(size_of::<T>())[0] } else { 4 },
@@ -67,7 +68,16 @@ impl Cutting {
 
     /// For sums along rows, whose rounding must not depend on how rows are shared among threads.
     pub fn with_fixed_columns(self) -> Self {
-        Self { fixed_columns: true, ..self }
+        Self { fixed_columns: true, tall: if self.large { 16 } else { self.tall }, ..self }
+    }
+
+    /// The scratch space of a piece. The rest of its cache is for the operands that stream past.
+    fn bytes(&self) -> usize {
+        match self {
+            Self { fixed_columns: true, .. } => STACK_BYTES,
+            Self { large: true, .. } => Machine::current().outer_cache / 2,
+            _ => STACK_BYTES.min(Machine::current().inner_cache / 32 * 17),
+        }
     }
 
     /// The size of the next piece of rows that are `width` long.
@@ -75,9 +85,8 @@ impl Cutting {
         /// Rows that are visited in several pieces stay in the cache from the first to the last.
         const BAND: usize = 16 << 10;
         let Fit { mut rows, mut cols, need } = fit;
-        if let Some(capacity) =
-            self.bytes.saturating_sub(need.padding).checked_div(need.per_element)
-        {
+        if need.per_element > 0 {
+            let capacity = self.bytes().saturating_sub(need.padding) / need.per_element;
             let tall = if self.fixed_columns { self.tall } else { self.tall.min(rows) };
             if cols.saturating_mul(tall) > capacity {
                 cols = cols.min(whole_vectors(capacity / tall));
@@ -114,7 +123,7 @@ pub fn cover(
     visit: &mut dyn FnMut(Rect, Scratch),
 ) {
     let mut stack = Stack::uninit();
-let workspace = Workspace::new(&mut stack);
+    let workspace = Workspace::new(&mut stack);
     Cover { cutting, fit, visit, workspace }.run(Rect { row: 0, col: 0, rows, cols }, rows);
 }
 

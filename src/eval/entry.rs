@@ -3,7 +3,13 @@
 
 use core::mem::MaybeUninit;
 #[cfg(feature = "std")]
-use {crate::{element::Scalar, form::{Lowering, program::Program}}, std::vec::Vec};
+use {
+    crate::{
+        element::Scalar,
+        form::{Lowering, program::Program},
+    },
+    std::vec::Vec,
+};
 
 use super::{
     fold::fold,
@@ -37,13 +43,20 @@ unsafe fn run<F: Run, How: Assign<F>>(
     }
     let region = Region::whole(dims);
     // SAFETY: passed on from the caller. An assignment that does not read has the form's elements.
-    Stores::with::<F, _>(parallel, #[inline(always)] move |stores| unsafe {
-        if const { F::DELIVERS && !How::READS } && out.is_dense(&region) && form.deliver(&region, out.first.cast(), stores) {
-            return;
-        }
-        form.prepare(&region, stores);
-        write::<F, How>(form, how, &region, out, parallel);
-    });
+    Stores::with::<F, _>(
+        parallel,
+        #[inline(always)]
+        move |stores| unsafe {
+            if const { F::DELIVERS && !How::READS }
+                && out.is_dense(&region)
+                && form.deliver(&region, out.first.cast(), stores)
+            {
+                return;
+            }
+            form.prepare(&region, stores);
+            write::<F, How>(form, how, &region, out, parallel);
+        },
+    );
 }
 
 #[inline(always)]
@@ -124,10 +137,14 @@ pub fn to_inline<F: Run, S: Fixed<Rank = F::Loops>>(
 #[inline(always)]
 pub fn value<F: Run<Loops = crate::shape::Axes<0>>>(mut form: F, parallel: bool) -> F::Elem {
     // SAFETY: the one point is inside (E1).
-    Stores::with::<F, _>(parallel, #[inline(always)] move |stores| unsafe {
-        form.prepare(&Region::whole(&[]), stores);
-        form.at::<false>([])
-    })
+    Stores::with::<F, _>(
+        parallel,
+        #[inline(always)]
+        move |stores| unsafe {
+            form.prepare(&Region::whole(&[]), stores);
+            form.at::<false>([])
+        },
+    )
 }
 
 /// All the elements combined.
@@ -142,15 +159,23 @@ pub fn reduce<F: Run>(
         return monoid.identity();
     }
     // SAFETY: E1.
-    Stores::with::<F, _>(parallel, #[inline(always)] move |stores| unsafe {
-        form.prepare(&Region::whole(dims), stores);
-        fold(monoid, &form, F::Loops::splat(0), 0, F::Loops::copied(dims), parallel)
-    })
+    Stores::with::<F, _>(
+        parallel,
+        #[inline(always)]
+        move |stores| unsafe {
+            form.prepare(&Region::whole(dims), stores);
+            fold(monoid, &form, F::Loops::splat(0), 0, F::Loops::copied(dims), parallel)
+        },
+    )
 }
 
 /// The program, with every choice that evaluating would make, and its inputs if `with_values`.
 #[cfg(feature = "std")]
-pub fn lower<F: Run>(mut form: F, dims: &[usize], with_values: bool) -> (Program, Vec<Vec<Scalar>>) {
+pub fn lower<F: Run>(
+    mut form: F,
+    dims: &[usize],
+    with_values: bool,
+) -> (Program, Vec<Vec<Scalar>>) {
     let lowering = Stores::with::<F, _>(false, |stores| {
         stores.lowering = Some(Lowering::new(with_values).into());
         if !dims.contains(&0) {

@@ -65,11 +65,23 @@ pub unsafe fn fold<F: Run, M: Monoid<F::Elem>>(
 
 /// [`fold`] in plain loops.
 #[inline(always)]
-pub unsafe fn fold_tiny<F: Run, M: Monoid<F::Elem>>(monoid: &M, form: &F, origin: Point<F::Loops>, first: usize, dims: &[usize]) -> F::Elem {
+pub unsafe fn fold_tiny<F: Run, M: Monoid<F::Elem>>(
+    monoid: &M,
+    form: &F,
+    origin: Point<F::Loops>,
+    first: usize,
+    dims: &[usize],
+) -> F::Elem {
     let mut total = monoid.identity();
     if !dims.contains(&0) {
         // SAFETY: passed on from the caller.
-        for_points::<F::Loops>(origin, first, dims, #[inline(always)] |point| total = monoid.apply(total, unsafe { form.at::<true>(point) }));
+        for_points::<F::Loops>(
+            origin,
+            first,
+            dims,
+            #[inline(always)]
+            |point| total = monoid.apply(total, unsafe { form.at::<true>(point) }),
+        );
     }
     total
 }

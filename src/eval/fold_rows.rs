@@ -1,6 +1,9 @@
 //! The vector loop that reduces each row of a tile to one value.
 
-use super::{hint::opaque, tile::{Borrowed, Tile}};
+use super::{
+    hint::opaque,
+    tile::{Borrowed, Tile},
+};
 use crate::element::{Monoid, Order, simd::vectorized};
 
 /// The most terms that one lane adds up before its total joins a coarser one.
@@ -20,21 +23,21 @@ pub unsafe fn fold_rows<T: Tile, M: Monoid<T::Elem>>(
     let monoid = Borrowed::new(monoid);
     // SAFETY: passed on from the caller.
     vectorized!([move] _simd => unsafe {
-        let monoid = monoid.get();
-        for row in 0..rows {
-            let row = opaque(row);
-let (tile, total) = (tile.below(row), out.add(row * stride));
-            *total = if const { !matches!(M::ORDER, Order::Blocked) } {
-                in_order(monoid, tile, *total, 0, cols)
-            } else if const { size_of::<T::Elem>() <= 4 } {
-                monoid.apply(*total, in_lanes::<_, _, 64, 16>(monoid, tile, cols))
-            } else if const { size_of::<T::Elem>() <= 8 } {
-                monoid.apply(*total, in_lanes::<_, _, 32, 8>(monoid, tile, cols))
-            } else {
-                monoid.apply(*total, in_lanes::<_, _, 16, 4>(monoid, tile, cols))
-            };
-        }
-    });
+            let monoid = monoid.get();
+            for row in 0..rows {
+                let row = opaque(row);
+    let (tile, total) = (tile.below(row), out.add(row * stride));
+                *total = if const { !matches!(M::ORDER, Order::Blocked) } {
+                    in_order(monoid, tile, *total, 0, cols)
+                } else if const { size_of::<T::Elem>() <= 4 } {
+                    monoid.apply(*total, in_lanes::<_, _, 64, 16>(monoid, tile, cols))
+                } else if const { size_of::<T::Elem>() <= 8 } {
+                    monoid.apply(*total, in_lanes::<_, _, 32, 8>(monoid, tile, cols))
+                } else {
+                    monoid.apply(*total, in_lanes::<_, _, 16, 4>(monoid, tile, cols))
+                };
+            }
+        });
 }
 
 /// The compiler vectorises this itself where the order cannot matter.
@@ -127,7 +130,8 @@ fn collapse<T: Copy, M: Monoid<T>, const LANES: usize>(monoid: &M, mut lanes: [T
     // Without the barriers the compiler sizes every vector to suit the last steps here.
     core::hint::black_box(&mut lanes);
     let quarter = LANES / 4;
-    let pair = |lanes: &[T; LANES], lane: usize| monoid.apply(lanes[lane], lanes[lane + 2 * quarter]);
+    let pair =
+        |lanes: &[T; LANES], lane: usize| monoid.apply(lanes[lane], lanes[lane + 2 * quarter]);
     for lane in 0..quarter {
         lanes[lane] = monoid.apply(pair(&lanes, lane), pair(&lanes, lane + quarter));
     }

@@ -48,7 +48,9 @@ pub fn opaque(count: usize) -> usize {
     let count = {
         let mut hidden = count;
         // SAFETY: there is no instruction.
-        unsafe { core::arch::asm!("/* {0} */", inout(reg) hidden, options(pure, nomem, nostack, preserves_flags)) };
+        unsafe {
+            core::arch::asm!("/* {0} */", inout(reg) hidden, options(pure, nomem, nostack, preserves_flags))
+        };
         hidden
     };
     count

@@ -11,6 +11,7 @@
 //! - **E3.** A destination overlaps no operand, and no two of its indices share an element.
 
 mod block;
+mod chain;
 mod copy;
 mod cover;
 mod entry;
@@ -22,6 +23,7 @@ mod forms;
 mod hint;
 mod kernel;
 pub(crate) mod lines;
+mod machine;
 mod patch;
 mod pieces;
 mod pool;
@@ -34,4 +36,5 @@ mod write;
 pub(crate) use entry::*;
 #[cfg(feature = "std")]
 pub(crate) use forms::omega::watch_reads;
+pub use machine::Machine;
 pub(crate) use run::Run;

@@ -81,7 +81,10 @@ impl<L: Rank> Patch<L> {
     /// The smallest box around the patch, read once for each point of the patch.
     #[inline]
     pub fn region(&self) -> Region<L> {
-        let map = Map::<Axes<2>, L>::new(|k| Affine { offset: self.origin[k], slopes: [self.down[k], self.across[k]] });
+        let map = Map::<Axes<2>, L>::new(|k| Affine {
+            offset: self.origin[k],
+            slopes: [self.down[k], self.across[k]],
+        });
         map.image(&Region::whole(&[self.rows, self.cols]))
     }
 

@@ -2,6 +2,7 @@
 
 use super::{
     block::{Block, Matrix, Rect, Strided},
+    chain::Factors,
     copy::copy,
     cover::{Cutting, Fit, cover},
     patch::Patch,
@@ -37,6 +38,23 @@ pub trait Run: Form + Sized {
         _: &mut Stores,
     ) -> bool {
         false
+    }
+
+    /// Lists the matrices that `plane` is the product of, and returns the multiplications that it
+    /// takes as written. The form has not been prepared.
+    #[inline(always)]
+    fn factors(&mut self, _plane: &Patch<Self::Loops>, _: &mut Factors<Self::Elem>) -> Option<f64> {
+        None
+    }
+
+    /// [`Self::factors`] for both operands of a table, if each moves only on its own plane.
+    #[inline(always)]
+    fn table_factors(
+        &mut self,
+        _planes: [Patch<Self::Loops>; 2],
+        _: &mut Factors<Self::Elem>,
+    ) -> Option<f64> {
+        None
     }
 
     /// One element. `TINY` says that it takes so little work that plain loops are best, and then

@@ -1,6 +1,9 @@
 //! Working memory: for one piece of a loop, and for operands that are staged beforehand.
 
-use core::{mem::{ManuallyDrop, MaybeUninit}, ptr::NonNull};
+use core::{
+    mem::{ManuallyDrop, MaybeUninit},
+    ptr::NonNull,
+};
 
 #[cfg(feature = "alloc")]
 use super::pool::Lease;
@@ -86,7 +89,8 @@ impl Scratch {
 
 /// Memory on the stack, for [`Workspace`] and [`Stores`]. It is a variable of its own, because the
 /// compiler would zero it along with the other fields of a struct.
-pub type Stack<const LINES: usize = { STACK_BYTES / size_of::<Line>() }> = MaybeUninit<[Line; LINES]>;
+pub type Stack<const LINES: usize = { STACK_BYTES / size_of::<Line>() }> =
+    MaybeUninit<[Line; LINES]>;
 
 /// Memory on the stack, and behind it the thread's pool.
 pub struct Workspace<'a> {
@@ -146,9 +150,13 @@ impl Stores {
             latest: None,
             parallel,
             #[cfg(feature = "std")]
-lowering: None,
+            lowering: None,
         });
-        if const { F::STAGES } { work(&mut ManuallyDrop::into_inner(stores)) } else { work(&mut stores) }
+        if const { F::STAGES } {
+            work(&mut ManuallyDrop::into_inner(stores))
+        } else {
+            work(&mut stores)
+        }
     }
 
     /// Whether the evaluation is only being explained, so that nothing is computed.
@@ -168,7 +176,10 @@ lowering: None,
         }
         let first = self.small.take(len);
         #[cfg(feature = "alloc")]
-        let first = first.or_else(|| self.lease(len.saturating_mul(size_of::<T>()).saturating_add(alignment::<T>())).take(len));
+        let first = first.or_else(|| {
+            self.lease(len.saturating_mul(size_of::<T>()).saturating_add(alignment::<T>()))
+                .take(len)
+        });
         first
     }
 

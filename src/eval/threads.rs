@@ -1,6 +1,12 @@
 //! Sharing a loop nest among threads.
 
-use crate::{form::Nest, shape::Rank};
+use core::ops::Range;
+
+use super::Machine;
+use crate::{
+    form::Nest,
+    shape::{Lifting, Rank},
+};
 
 /// Waking another thread costs about as much as this many operations.
 pub const LEAST_SHARE: usize = 1 << 17;
@@ -13,7 +19,7 @@ pub const LEAST_SHARE: usize = 1 << 17;
 pub unsafe fn join(parallel: bool, front: &mut dyn FnMut(), back: &mut dyn FnMut()) {
     #[cfg(feature = "rayon")]
     if parallel {
-        struct Task<'a>(&'a mut dyn FnMut(), crate::element::simd::Level);
+        struct Task<'a>(&'a mut dyn FnMut(), Machine);
         // SAFETY: passed on from the caller.
         unsafe impl Send for Task<'_> {}
         impl Task<'_> {
@@ -21,8 +27,8 @@ pub unsafe fn join(parallel: bool, front: &mut dyn FnMut(), back: &mut dyn FnMut
                 self.1.run(self.0);
             }
         }
-        let level = crate::element::simd::Level::current();
-        let (front, back) = (Task(front, level), Task(back, level));
+        let machine = Machine::current();
+        let (front, back) = (Task(front, machine), Task(back, machine));
         rayon::join(|| front.run(), || back.run());
         return;
     }
@@ -32,38 +38,50 @@ pub unsafe fn join(parallel: bool, front: &mut dyn FnMut(), back: &mut dyn FnMut
 }
 
 /// The number of threads that work is shared among.
+#[inline]
 pub fn count(parallel: bool) -> usize {
-    #[cfg(feature = "rayon")]
-    if parallel {
-        return rayon::current_num_threads();
-    }
-    let _ = parallel;
-    1
+    if parallel { Machine::current().threads() } else { 1 }
 }
 
-/// Calls `visit` on up to `shares` parts that cover `nest`, whose points take `work` operations.
+/// Lifts one loop of `nest`, whose points take `work` operations, into up to `shares` parts, and
+/// calls `visit` on each.
 ///
 /// # Safety
 /// As for [`join`], if there is more than one share.
 pub unsafe fn share<L: Rank>(nest: &Nest<L>, shares: usize, work: usize, visit: &dyn Fn(&Nest<L>)) {
-    if shares < 2 || nest.size() < 2 || nest.size().saturating_mul(work) < 2 * LEAST_SHARE {
+    let shares = shares.min(nest.size().saturating_mul(work) / LEAST_SHARE).min(nest.size());
+    if shares < 2 {
         return visit(nest);
     }
     // An outer loop keeps each thread's memory together, unless it is too short to cut evenly.
     let lens = || nest.loops().iter().map(|this| this.len).enumerate();
     let longest = lens().max_by_key(|&(_, len)| len).unwrap_or_default();
-    let (place, len) = lens()
-        .find(|&(_, len)| {
-            len >= (16 * shares).max(longest.1 / 8) || len % shares == 0 && nest.loops().len() > 2
-        })
-        .unwrap_or(longest);
-    let front_shares = shares / 2;
-    let at = (len as u128 * front_shares as u128 / shares as u128).max(1) as usize;
-    let (front, back) = nest.split(place, if at >= 256 { at - at % 16 } else { at });
+    let suits = |&(place, len): &(usize, usize)| {
+        let is_batch = place + 2 < nest.loops().len();
+        len >= (16 * shares).max(if is_batch { 0 } else { longest.1 / 8 })
+            || is_batch && len % shares == 0
+    };
+    let (place, len) = lens().find(suits).unwrap_or(longest);
+    let even = Lifting::into_parts(len, shares).part_len();
+    let lifting =
+        Lifting::by_length(len, if even >= 256 { even.next_multiple_of(16) } else { even });
+    let visit_part = |part| {
+        let Range { start, end } = lifting.part(part);
+        visit(&nest.split(place, end).0.split(place, start).1);
+    };
+    // SAFETY: passed on from the caller.
+    unsafe { for_each(0..lifting.parts(), &visit_part) }
+}
+
+unsafe fn for_each(parts: Range<usize>, visit: &dyn Fn(usize)) {
+    let middle = parts.start + parts.len() / 2;
+    if middle == parts.start {
+        return visit(middle);
+    }
     // SAFETY: passed on from the caller.
     unsafe {
-        join(true, &mut || share(&front, front_shares, work, visit), &mut || {
-            share(&back, shares - front_shares, work, visit)
-        });
+        join(true, &mut || for_each(parts.start..middle, visit), &mut || {
+            for_each(middle..parts.end, visit)
+        })
     }
 }

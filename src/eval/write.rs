@@ -116,24 +116,35 @@ pub unsafe fn write<F: Run, How: Assign<F>>(
     }
     if size <= 16 && is_tiny(size, form.probe(F::Loops::splat(0)).work) {
         let first = out.first.wrapping_offset(dot::<F::Loops>(out.strides, origin).wrapping_neg());
-        return for_points::<F::Loops>(origin, 0, dims.as_ref(), #[inline(always)] |point| {
-            let slot = first.wrapping_offset(dot::<F::Loops>(out.strides, point));
-            // SAFETY: the point lies in the region (E1, E3).
-            unsafe { how.put(&mut *slot.cast(), form.at::<true>(point)) }
-        });
+        return for_points::<F::Loops>(
+            origin,
+            0,
+            dims.as_ref(),
+            #[inline(always)]
+            |point| {
+                let slot = first.wrapping_offset(dot::<F::Loops>(out.strides, point));
+                // SAFETY: the point lies in the region (E1, E3).
+                unsafe { how.put(&mut *slot.cast(), form.at::<true>(point)) }
+            },
+        );
     }
 
     // A region that is one patch needs no nest, and one whose operands lie ready no pieces.
     let patch = match merged_direction(form, 0, dims.as_ref()) {
         _ if parallel || out.strides[rank - 1] != 1 || rank > 1 && dims[rank - 1] == 1 => None,
         Some(across) if out.is_dense(region) => Some(Patch::row(origin, across, size)),
-        _ if rank == 2 && dims[0] > 1 => Some(Patch::new(origin, [0, 1].map(unit::<F::Loops>), [dims[0], dims[rank - 1]])),
+        _ if rank == 2 && dims[0] > 1 => {
+            Some(Patch::new(origin, [0, 1].map(unit::<F::Loops>), [dims[0], dims[rank - 1]]))
+        }
         _ => None,
     };
     let block = Block { first: out.first, row_stride: out.strides[0] };
     // SAFETY: the patch is the region (E1, E3), and a direct one needs no scratch space (E2).
     unsafe {
-        if const { !F::PIECEWISE } && let Some(patch) = patch && form.fit(&patch).is_direct(&patch) {
+        if const { !F::PIECEWISE }
+            && let Some(patch) = patch
+            && form.fit(&patch).is_direct(&patch)
+        {
             let tile = form.tile(&patch, &mut { Scratch::EMPTY });
             return put_rows(tile, how, block, patch.rows, patch.cols);
         }

@@ -10,10 +10,7 @@ use crate::{
     shape::{AxisSet, Shape},
 };
 #[cfg(feature = "std")]
-use crate::{
-    element::Scalar,
-    form::program::Program,
-};
+use crate::{element::Scalar, form::program::Program};
 
 /// An expression that may be evaluated, assigned or reduced on several threads.
 #[derive(Clone, Copy)]

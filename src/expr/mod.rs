@@ -39,12 +39,14 @@ pub(crate) mod aim;
 mod align;
 mod assign;
 mod axes;
+mod contract;
 mod elementwise;
 mod evaluate;
 mod functions;
 mod gather;
 mod iota;
 pub(crate) mod join;
+mod lift;
 pub(crate) mod lines;
 #[cfg(feature = "std")]
 mod omega;
@@ -64,12 +66,14 @@ pub use self::{
     aim::{Aimed, AimedExpr, Along, Unaimed},
     align::{Aligns, Within},
     axes::Transpose,
+    contract::Contract,
     elementwise::Elementwise,
     evaluate::{Evaluate, Par, Runnable},
     functions::Functions,
     gather::Gather,
     iota::{iota, try_iota},
     join::{Join, Padding, padding},
+    lift::Lift,
     lines::Lines,
     operand::{Argument, Expr, IntoExpr, Lazy, Node, Operand, Rhs},
     product::Products,
@@ -80,10 +84,10 @@ pub use self::{
     slice::Slice,
     walk::{AxisIter, AxisIterMut},
 };
-#[cfg(feature = "std")]
-pub use omega::Omega;
 pub(crate) use self::{
     aim::{Assumed, Chosen},
     elementwise::{Mapped, mapped},
     operand::Constant,
 };
+#[cfg(feature = "std")]
+pub use omega::Omega;

@@ -10,7 +10,10 @@ use crate::{
     ShapeError,
     eval::watch_reads,
     form::{self, Affine, Cache, Cells, Map, Reindex, Visit},
-    shape::{Const, Rank, Shape, checked_size, rules::{Align, Concat, Split}},
+    shape::{
+        Const, Rank, Shape, checked_size,
+        rules::{Align, Concat, Split},
+    },
 };
 
 /// One cell of `node`, which has `Full` axes: what the function of an `omega` is given.
@@ -31,7 +34,10 @@ impl<N: Node, Inner: Rank, Full: Rank> Node for Cell<N, Inner, Full> {
     #[inline(always)]
     fn psi<L: Rank>(self, index: &[Affine<L>]) -> Self::Form<L> {
         let Self { node, map, dims, id, operand, visit } = self;
-        let form = Reindex { map: map.of(&Map::trailing(index)), form: Cache { form: node.form(), store: None } };
+        let form = Reindex {
+            map: map.of(&Map::trailing(index)),
+            form: Cache { form: node.form(), store: None },
+        };
         form::Cell { id, visit, operand, dims, frame_rank: Full::N - Inner::N, form }
     }
 }
@@ -48,9 +54,19 @@ impl<N: Node + Clone, S: Shape, C: Shape> Framed<N, S, C> {
     /// A frame of lower rank meets the trailing coordinates of `index`.
     #[inline(always)]
     fn cell(&self, index: &[isize], id: usize, operand: usize, visit: Visit) -> CellOf<N, S, C> {
-        let (index, dims) = (&index[index.len() - Self::FRAME..], S::Rank::copied(self.0.dims().as_ref()));
-        let map = Map::new(|k| if k < Self::FRAME { Affine::default() + index[k] } else { Affine::of_loop(k - Self::FRAME) });
-        Expr { node: Cell { node: self.0.node.clone(), map, dims, id, operand, visit }, shape: C::computed(|k| dims[Self::FRAME + k]) }
+        let (index, dims) =
+            (&index[index.len() - Self::FRAME..], S::Rank::copied(self.0.dims().as_ref()));
+        let map = Map::new(|k| {
+            if k < Self::FRAME {
+                Affine::default() + index[k]
+            } else {
+                Affine::of_loop(k - Self::FRAME)
+            }
+        });
+        Expr {
+            node: Cell { node: self.0.node.clone(), map, dims, id, operand, visit },
+            shape: C::computed(|k| dims[Self::FRAME + k]),
+        }
     }
 
     #[inline(always)]
@@ -105,17 +121,22 @@ pub struct Mapping<F, A, B, Z> {
     result: Z,
 }
 
-impl<F, A: Node + Clone, SA: Shape, CA: Shape, B: Node + Clone, SB: Shape, CB: Shape, Z: Shape> Mapping<F, Framed<A, SA, CA>, Framed<B, SB, CB>, Z>
+impl<F, A: Node + Clone, SA: Shape, CA: Shape, B: Node + Clone, SB: Shape, CB: Shape, Z: Shape>
+    Mapping<F, Framed<A, SA, CA>, Framed<B, SB, CB>, Z>
 where
     F: CellFunction<CellOf<A, SA, CA>, CellOf<B, SB, CB>>,
 {
     #[inline(always)]
     fn call(&self, index: &[isize], visit: Visit) -> F::Output {
-        self.function.call(self.left.cell(index, self.id, 0, visit), self.right.cell(index, self.id, 1, visit))
+        self.function.call(
+            self.left.cell(index, self.id, 0, visit),
+            self.right.cell(index, self.id, 1, visit),
+        )
     }
 }
 
-impl<F, A: Node + Clone, SA: Shape, CA: Shape, B: Node + Clone, SB: Shape, CB: Shape, Z: Shape> Cells for Mapping<F, Framed<A, SA, CA>, Framed<B, SB, CB>, Z>
+impl<F, A: Node + Clone, SA: Shape, CA: Shape, B: Node + Clone, SB: Shape, CB: Shape, Z: Shape>
+    Cells for Mapping<F, Framed<A, SA, CA>, Framed<B, SB, CB>, Z>
 where
     F: CellFunction<CellOf<A, SA, CA>, CellOf<B, SB, CB>>,
 {
@@ -127,7 +148,13 @@ where
     fn result(&self, index: &[isize], visit: Visit) -> Self::Result {
         let (tree, span) = self.call(index, visit).parts();
         if span.extents().as_ref() != self.result.dims().as_ref() {
-            ShapeError::pair("omega", self.result.dims(), span.extents(), "are both results of the function").raise();
+            ShapeError::pair(
+                "omega",
+                self.result.dims(),
+                span.extents(),
+                "are both results of the function",
+            )
+            .raise();
         }
         tree.form()
     }
@@ -151,31 +178,62 @@ pub struct PerCell<C, R: Rank> {
     recurs: [bool; 2],
 }
 
-impl<C: Cells<Result: crate::eval::Run, Left: crate::eval::Run, Right: crate::eval::Run>, R: Rank> Node for PerCell<C, R> {
+impl<C: Cells<Result: crate::eval::Run, Left: crate::eval::Run, Right: crate::eval::Run>, R: Rank>
+    Node for PerCell<C, R>
+{
     type Elem = <C::Result as form::Form>::Elem;
     type Form<L: Rank> = Reindex<L, form::Omega<C, R>>;
 
     #[inline(always)]
     fn psi<L: Rank>(self, index: &[Affine<L>]) -> Self::Form<L> {
         let Self { cells, id, dims, eager, recurs } = self;
-        let form = form::Omega { cells, id, dims, eager, recurs, operands: [core::ptr::null_mut(); 2], store: None, sample: None };
+        let form = form::Omega {
+            cells,
+            id,
+            dims,
+            eager,
+            recurs,
+            operands: [core::ptr::null_mut(); 2],
+            store: None,
+            sample: None,
+        };
         Reindex { map: Map::trailing(index), form }
     }
 }
 
-type Celled<X, K> = Framed<<X as IntoExpr>::Node, <X as IntoExpr>::Shape, <<X as IntoExpr>::Shape as Split<K>>::Cell>;
+type Celled<X, K> = Framed<
+    <X as IntoExpr>::Node,
+    <X as IntoExpr>::Shape,
+    <<X as IntoExpr>::Shape as Split<K>>::Cell,
+>;
 /// A cell of the operand `X` with `K` axes.
-pub type CellExpr<X, K> = CellOf<<X as IntoExpr>::Node, <X as IntoExpr>::Shape, <<X as IntoExpr>::Shape as Split<K>>::Cell>;
+pub type CellExpr<X, K> = CellOf<
+    <X as IntoExpr>::Node,
+    <X as IntoExpr>::Shape,
+    <<X as IntoExpr>::Shape as Split<K>>::Cell,
+>;
 type FrameOf<X, K> = <<X as IntoExpr>::Shape as Split<K>>::Frame;
 type Frames<X, K, Y, J> = <FrameOf<X, K> as Align<FrameOf<Y, J>>>::Output;
 type Alone<Output> = <<Output as Argument>::Span as Span>::Alone;
 type Both<Frame, Output> = <Frame as Concat<Alone<Output>>>::Output;
-type Results<F, A, B, Frame, Output> = Expr<PerCell<Mapping<F, A, B, Alone<Output>>, RankOf<Both<Frame, Output>>>, Both<Frame, Output>>;
+type Results<F, A, B, Frame, Output> = Expr<
+    PerCell<Mapping<F, A, B, Alone<Output>>, RankOf<Both<Frame, Output>>>,
+    Both<Frame, Output>,
+>;
 type Nothing = Framed<Constant<()>, (), ()>;
 
 #[inline]
 #[allow(clippy::type_complexity, reason = "the node")]
-fn per_cell<F, A: Node + Clone, SA: Shape, CA: Shape, B: Node + Clone, SB: Shape, CB: Shape, Frame>(
+fn per_cell<
+    F,
+    A: Node + Clone,
+    SA: Shape,
+    CA: Shape,
+    B: Node + Clone,
+    SB: Shape,
+    CB: Shape,
+    Frame,
+>(
     function: F,
     left: Framed<A, SA, CA>,
     right: Framed<B, SB, CB>,
@@ -192,14 +250,25 @@ where
     let absent = frame.as_ref().contains(&0);
     if !absent || Alone::<F::Output>::KNOWN_SIZE.is_none() {
         let visit = if absent { Visit::Absent } else { Visit::Sample };
-        let (span, read) = watch_reads(id, || cells.call(Frame::Rank::splat(0).as_ref(), visit).parts().1);
+        let (span, read) =
+            watch_reads(id, || cells.call(Frame::Rank::splat(0).as_ref(), visit).parts().1);
         (cells.result, eager) = (Shape::computed(|k| span.extents().as_ref()[k]), read);
     }
     let result = cells.result.dims();
-    let shape: Both<Frame, F::Output> = Shape::computed(|k| if k < Frame::RANK { frame[k] } else { result[k - Frame::RANK] });
+    let shape: Both<Frame, F::Output> =
+        Shape::computed(|k| if k < Frame::RANK { frame[k] } else { result[k - Frame::RANK] });
     checked_size("omega", shape.dims())?;
     let recurs = [SA::RANK - CA::RANK < Frame::RANK, SB::RANK - CB::RANK < Frame::RANK];
-    Ok(Expr { node: PerCell { cells, id, dims: RankOf::<Both<Frame, F::Output>>::copied(shape.dims().as_ref()), eager, recurs }, shape })
+    Ok(Expr {
+        node: PerCell {
+            cells,
+            id,
+            dims: RankOf::<Both<Frame, F::Output>>::copied(shape.dims().as_ref()),
+            eager,
+            recurs,
+        },
+        shape,
+    })
 }
 
 /// MoA's Omega, which is APL's rank operator: an operand is seen as a *frame* of *cells*, each

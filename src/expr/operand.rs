@@ -136,15 +136,15 @@ impl<X, T, S> Operand<T, S> for X where
 /// A shape, or the [`Uniform`] of a scalar.
 pub trait Span: Copy {
     type Axes: Rank;
-/// The shape on its own, in which a scalar has rank 0.
-type Alone: Shape;
+    /// The shape on its own, in which a scalar has rank 0.
+    type Alone: Shape;
 
     fn extents(self) -> impl AsRef<[usize]> + Copy;
 }
 
 impl<S: Shape> Span for S {
     type Axes = S::Rank;
-type Alone = S;
+    type Alone = S;
 
     #[inline(always)]
     fn extents(self) -> impl AsRef<[usize]> + Copy {
@@ -154,7 +154,7 @@ type Alone = S;
 
 impl Span for Uniform {
     type Axes = Axes<0>;
-type Alone = ();
+    type Alone = ();
 
     #[inline(always)]
     fn extents(self) -> impl AsRef<[usize]> + Copy {

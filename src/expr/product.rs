@@ -12,7 +12,7 @@ use super::{
 use crate::{
     ShapeError,
     element::{Binary, Number, PlusTimes, Semiring, ops},
-    form::{Affine, Form, Kernels, Map, Product, Reduce, Reindex, Zip},
+    form::{Affine, Chain, Form, Kernels, KnownExtents, Map, Product, Reduce, Reindex, Zip},
     shape::{
         Axes, Rank, Shape, checked_size,
         rules::{Concat, Inner, KhatriRao, Kron, MatMul, SwapLast},
@@ -35,17 +35,15 @@ where
     Pair: Semiring<A::Elem, B::Elem>,
 {
     type Elem = Pair::Output;
-    type Form<L: Rank> = Reindex<L, Product<Pair, A::Form<All>, B::Form<All>, Kept, Uses>>;
+    type Form<L: Rank> = Reindex<L, Chain<Product<Pair, A::Form<All>, B::Form<All>, Kept, Uses>>>;
 
     #[inline(always)]
     fn psi<L: Rank>(self, index: &[Affine<L>]) -> Self::Form<L> {
         let terms =
             Zip { operation: self.pair.mul(), left: self.left.form(), right: self.right.form() };
         let sum = Reduce::new(self.pair.add(), terms, self.depths);
-        Reindex {
-            map: Map::trailing(index),
-            form: Product { pair: self.pair, sum, uses: PhantomData },
-        }
+        let product = Product { pair: self.pair, sum, uses: PhantomData };
+        Reindex { map: Map::trailing(index), form: Chain { product, reordered: None } }
     }
 }
 
@@ -64,13 +62,16 @@ pub(crate) fn contracted<Pair, A, B, All: Rank, Uses, Z: Shape>(
     Ok(Expr { node: Contracted { pair, left, right, depths, kinds: PhantomData }, shape })
 }
 
-/// The kernels that a product of the tree `A` of rank `Left` with one of rank `Right` may use.
+/// The kernels for operands of the ranks `Left` and `Right`, where the left is the tree `A`.
 #[derive(Clone, Copy)]
-pub struct Usual<A, Left, Right>(PhantomData<(A, Left, Right)>);
+pub struct Usual<Left, Right, A, Extents>(PhantomData<(Left, Right, A, Extents)>);
 
-impl<A: Node, Left: Rank, Right: Rank> Kernels for Usual<A, Left, Right> {
+impl<Left: Rank, Right: Rank, A: Node, Extents: KnownExtents> Kernels
+    for Usual<Left, Right, A, Extents>
+{
     const PRODUCT: bool = Left::N > 1 && Right::N > 1;
     const FILTER: bool = <A::Form<Left> as Form>::REUSES;
+    type Extents = Extents;
 }
 
 type NodeOf<X> = <X as IntoExpr>::Node;
@@ -85,7 +86,7 @@ pub type Multiplied<Pair, X, Y, Z> = Expr<
         Read<Y, Next<Z>>,
         RankOf<Z>,
         Next<Z>,
-        Usual<NodeOf<X>, RankOf<ShapeOf<X>>, RankOf<ShapeOf<Y>>>,
+        Usual<RankOf<ShapeOf<X>>, RankOf<ShapeOf<Y>>, NodeOf<X>, (ShapeOf<X>, ShapeOf<Y>)>,
     >,
     Z,
 >;

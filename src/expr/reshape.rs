@@ -25,6 +25,15 @@ pub struct Reshaped<N, From: Rank, To: Rank> {
     dims: To::Each<usize>,
 }
 
+impl<N, From: Rank, To: Rank> Reshaped<N, From, To> {
+    #[inline(always)]
+    pub(super) fn new(node: N, dims: &[usize], new_dims: &[usize]) -> Self {
+        let mut strides = From::splat(0);
+        RowMajor.strides(new_dims, strides.as_mut());
+        Self { node, strides, dims: To::copied(dims) }
+    }
+}
+
 impl<N: Node, From: Rank, To: Rank> Node for Reshaped<N, From, To> {
     type Elem = N::Elem;
     type Form<L: Rank> = Unravel<L, N::Form<To>>;
@@ -46,9 +55,7 @@ pub(crate) fn reshaped<N, To: Rank, Z: Shape>(
     dims: &[usize],
     shape: Z,
 ) -> Expr<Reshaped<N, Z::Rank, To>, Z> {
-    let mut strides = Z::Rank::splat(0);
-    RowMajor.strides(shape.dims().as_ref(), strides.as_mut());
-    Expr { node: Reshaped { node, strides, dims: To::copied(dims) }, shape }
+    Expr { node: Reshaped::new(node, dims, shape.dims().as_ref()), shape }
 }
 
 /// All the elements on one axis.

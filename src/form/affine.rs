@@ -202,7 +202,7 @@ impl<L: Rank, R: Rank> Map<L, R> {
     }
 
     /// Whether each loop is the axis of the same number.
-    #[inline]
+    #[inline(always)]
     pub fn is_identity(&self) -> bool {
         L::N == R::N
             && (0..R::N).all(|k| {

@@ -47,6 +47,7 @@ impl<F: Form> Form for Cache<F> {
     const STORED: bool = F::STORED;
     const STAGES: bool = F::COSTLY || F::STAGES;
     const REUSES: bool = true;
+    const FACTORS: bool = F::FACTORS;
 
     #[inline(always)]
     fn probe(&self, step: Point<F::Loops>) -> Probe {

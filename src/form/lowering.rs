@@ -63,7 +63,11 @@ impl Lowering {
 
     /// `term(index)` for the cell that the `omega` called `id` is at, if it encloses this point.
     /// What is staged for its operands does not depend on it, or on those inside it.
-    pub fn at_cell(&mut self, id: usize, term: impl FnOnce(&mut Self, Option<&[Index]>) -> Term) -> Term {
+    pub fn at_cell(
+        &mut self,
+        id: usize,
+        term: impl FnOnce(&mut Self, Option<&[Index]>) -> Term,
+    ) -> Term {
         let place = self.frames.iter().rposition(|frame| frame.id == id);
         let inner = self.frames.split_off(place.unwrap_or(self.frames.len()));
         let term = term(self, inner.first().map(|frame| &frame.index[..]));
@@ -151,12 +155,22 @@ impl Lowering {
         index: &[Index],
     ) -> Term {
         self.stage::<T, F>(form, region, transform);
+        let own = index.iter().zip(region.first.as_ref());
+        self.load::<T>(self.stages.len() - 1, own.map(|(index, &first)| index.clone() + -first))
+    }
+
+    /// The number of a new stage that holds `region` of `form`.
+    pub fn add_stage<F: Form>(&mut self, form: &F, region: &Region<F::Loops>) -> usize {
+        self.stage::<F::Elem, F>(form, region, None);
+        self.stages.len() - 1
+    }
+
+    /// An element of a stage that was added inside the present frames.
+    pub fn load<T: Element>(&self, stage: usize, index: impl IntoIterator<Item = Index>) -> Term {
         let frames = self.frames.iter().flat_map(|frame| frame.index.clone());
-        let own =
-            index.iter().zip(region.first.as_ref()).map(|(index, &first)| index.clone() + -first);
         Term::new::<T>(TermKind::Load {
-            source: Source::Stage(self.stages.len() - 1),
-            index: frames.chain(own).collect(),
+            source: Source::Stage(stage),
+            index: frames.chain(index).collect(),
         })
     }
 

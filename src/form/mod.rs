@@ -6,6 +6,7 @@
 
 mod affine;
 mod cache;
+mod chain;
 mod gather;
 mod leaf;
 #[cfg(feature = "std")]
@@ -27,11 +28,12 @@ mod zip;
 pub(crate) use self::{
     affine::{Affine, Map, Point, Region, dot, unit},
     cache::{Cache, Store},
+    chain::{Chain, Intermediate},
     gather::Gather,
     leaf::{Iota, Load, Splat},
     nest::{Nest, for_points, is_tiny},
     probe::Probe,
-    reduce::{Kernels, Method, Product, Reduce},
+    reduce::{Kernels, KnownExtents, Method, Product, Reduce},
     reindex::{Mirror, Reindex, Shifted},
     select::Select,
     unravel::Unravel,
@@ -40,7 +42,10 @@ pub(crate) use self::{
     zip::{OneOperand, Sweep, SweepOp, Zip},
 };
 #[cfg(feature = "std")]
-pub(crate) use self::{lowering::{Frame, Lowering}, omega::{Cell, Cells, Omega, Visit}};
+pub(crate) use self::{
+    lowering::{Frame, Lowering},
+    omega::{Cell, Cells, Omega, Visit},
+};
 #[cfg(feature = "std")]
 use program::{Index, Term};
 
@@ -59,6 +64,12 @@ pub trait Form {
     const STAGES: bool;
     /// Whether some operand's elements are each read at many points, as under `windows`.
     const REUSES: bool = false;
+    /// Whether this may be an ordinary float product of matrices, or a Kronecker product.
+    const FACTORS: bool = false;
+    /// Whether this is such a product, and has such an operand.
+    const REORDERS: bool = false;
+    /// Whether this is the product of two operands that are both reused, as `outer` is.
+    const IS_TABLE: bool = false;
     /// Whether the index arithmetic is affine only piece by piece.
     const PIECEWISE: bool = false;
 

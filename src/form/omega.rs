@@ -116,12 +116,18 @@ impl<C: Cells, L: Rank> Form for Omega<C, L> {
         }
         let in_cell = step.as_ref().iter().any(|&k| k != 0).into();
         // A change of cell costs a call of the function, so loops should stay within one.
-        Probe { work: Self::WORK, ..Probe::load(if Self::leaves_cell(step) { isize::MAX } else { in_cell }) }
+        Probe {
+            work: Self::WORK,
+            ..Probe::load(if Self::leaves_cell(step) { isize::MAX } else { in_cell })
+        }
     }
 
     fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
         let Some(sample) = &self.sample else {
-            let operands = index.iter().map(|index| Term::new::<usize>(TermKind::Index(index.clone()))).collect();
+            let operands = index
+                .iter()
+                .map(|index| Term::new::<usize>(TermKind::Index(index.clone())))
+                .collect();
             return Term::new::<Self::Elem>(TermKind::Apply { op: Op::Closure, operands });
         };
         lowering.frames.push(self.frame(index[..Self::FRAME].to_vec()));

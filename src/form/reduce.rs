@@ -9,8 +9,8 @@ use super::{
     program::{Index, Kernel, Term},
 };
 use crate::{
-    element::{Monoid, Order, Semiring},
-    shape::Rank,
+    element::{Binary, Monoid, Op, Order, Semiring},
+    shape::{Rank, Shape},
 };
 
 /// Combines its operand over the loops that follow the first `R`.
@@ -114,6 +114,24 @@ type Terms<Pair, A, B> = Zip<<Pair as Semiring<<A as Form>::Elem, <B as Form>::E
 pub trait Kernels {
     const PRODUCT: bool;
     const FILTER: bool;
+    type Extents: KnownExtents;
+}
+
+/// The extents of a product that are constants: none for `()`, else from its operands' shapes.
+pub trait KnownExtents {
+    const DEPTH: Option<usize> = None;
+    const COLS: Option<usize> = None;
+}
+
+impl KnownExtents for () {}
+
+impl<Left: Shape, Right: Shape> KnownExtents for (Left, Right) {
+    const DEPTH: Option<usize> = last(Left::KNOWN);
+    const COLS: Option<usize> = last(Right::KNOWN);
+}
+
+const fn last(extents: &[Option<usize>]) -> Option<usize> {
+    if let [.., last] = extents { *last } else { None }
 }
 
 /// A reduction of products, whose two operands are in plain sight of the kernels.
@@ -197,6 +215,13 @@ where
     type Elem = Pair::Output;
     type Loops = R;
     const STAGES: bool = A::STAGES || B::STAGES;
+    const FACTORS: bool = cfg!(feature = "alloc")
+        && A::Loops::N == R::N + 1
+        && matches!(
+            (Pair::Add::OP, Pair::Add::ORDER, Pair::Mul::OP),
+            (Op::Add, Order::Blocked, Op::Mul)
+        );
+    const REORDERS: bool = Self::FACTORS && (A::FACTORS || B::FACTORS);
     const COSTLY: bool = true;
 
     #[inline(always)]

@@ -23,6 +23,7 @@ impl<L: Rank, F: Form> Form for Reindex<L, F> {
     const STORED: bool = F::STORED;
     const STAGES: bool = F::STAGES;
     const REUSES: bool = F::REUSES;
+    const FACTORS: bool = F::FACTORS;
     const PIECEWISE: bool = F::PIECEWISE;
 
     #[inline(always)]
@@ -48,6 +49,7 @@ impl<F: Form, Axis, R> Form for Mirror<F, Axis, R> {
     const STORED: bool = F::STORED;
     const STAGES: bool = F::STAGES;
     const REUSES: bool = F::REUSES;
+    const FACTORS: bool = F::FACTORS;
     const PIECEWISE: bool = F::PIECEWISE;
 
     #[inline(always)]

@@ -59,6 +59,7 @@ impl<L: Rank, F: Form> Form for Unravel<L, F> {
     type Loops = L;
     const STAGES: bool = F::STAGES;
     const COSTLY: bool = F::COSTLY;
+    const FACTORS: bool = F::IS_TABLE && F::Loops::N == 4;
     const PIECEWISE: bool = true;
 
     #[inline]

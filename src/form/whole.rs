@@ -68,11 +68,6 @@ impl<Operation: LineOp<F::Elem>, F: Form> Form for Whole<Operation, F> {
             .as_ref()
             .map_or(Region::whole(self.dims.as_ref()), |store| self.source(&store.region));
         let transform = self.operation.transform(lowering);
-        lowering.staged::<Self::Elem, F>(
-            &self.form,
-            &region,
-            Some((self.axis, transform)),
-            index,
-        )
+        lowering.staged::<Self::Elem, F>(&self.form, &region, Some((self.axis, transform)), index)
     }
 }

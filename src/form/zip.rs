@@ -52,6 +52,7 @@ where
             Op::Closure | Op::Named(_) | Op::Div | Op::Rem | Op::Sqrt | Op::Arg | Op::Powi(_)
         );
     const REUSES: bool = A::REUSES || B::REUSES;
+    const IS_TABLE: bool = matches!(Operation::OP, Op::Mul) && A::REUSES && B::REUSES;
     const PIECEWISE: bool = A::PIECEWISE || B::PIECEWISE;
 
     #[inline(always)]

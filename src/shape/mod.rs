@@ -8,6 +8,8 @@ mod axis;
 mod error;
 mod extent;
 mod layout;
+mod lifting;
+mod lists;
 mod numeral;
 mod products;
 mod rank;
@@ -19,6 +21,7 @@ pub use error::ShapeError;
 pub(crate) use error::{OrPanic, checked_size};
 pub use extent::{Const, Constant, Count, Extent, Large, Negative};
 pub use layout::{ColumnMajor, Layout, RowMajor};
+pub use lifting::Lifting;
 pub use numeral::Numeral;
 #[doc(hidden)]
 pub use numeral::{Literal, Spelled, has_numeral};

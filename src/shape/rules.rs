@@ -5,10 +5,13 @@ use core::ops::{Add, BitOr, Div, Mul, Sub};
 
 use typenum::{Diff, Eq, IsEqual, Min, Minimum, NonZero, Prod, Quot, Sum, True, U1};
 
-pub use super::products::{KhatriRao, Kron, MatMul, SwapLast};
 use super::{
     Const, Constant, Extent, First, HasAxis, InsertAxis, Last, Numeral, Shape, Spelled,
     tuple::for_ranks,
+};
+pub use super::{
+    lists::Listed,
+    products::{KhatriRao, Kron, MatMul, SwapLast},
 };
 
 /// Two extents that must be equal. The result is a constant if either is.
@@ -35,20 +38,20 @@ impl<C: Constant + Extent> Same<C> for C {
 }
 
 macro_rules! extent_rules {
-    ($($(#[$doc:meta])* $name:ident, $message:literal, |$n:ident, $k:ident| $result:ty, [$($bounds:tt)*];)*) => {$(
+    ($($(#[$doc:meta])* $name:ident, $message:literal, $otherwise:ty, |$n:ident, $k:ident| $result:ty, [$($bounds:tt)*];)*) => {$(
         $(#[$doc])*
         #[diagnostic::on_unimplemented(
             message = $message,
             note = "a const parameter takes no arithmetic: with one, give the count at run time"
         )]
         pub trait $name<By> {
-            /// The resulting extent: a constant if both are, and the types can hold it.
+            /// The resulting extent: a constant if what it depends on is, and the types can hold it.
             type Output: Extent;
         }
 
         #[diagnostic::do_not_recommend]
-        impl<By> $name<By> for usize {
-            type Output = usize;
+        impl<By: Extent> $name<By> for usize {
+            type Output = $otherwise;
         }
         #[diagnostic::do_not_recommend]
         impl<C: Constant> $name<usize> for C {
@@ -69,24 +72,24 @@ macro_rules! extent_rules {
 
 extent_rules! {
     /// `k`, for `k ≤ n`.
-    Taken, "cannot take `{By}` from an extent of `{Self}`", |N, K| K, [N: Sub<K>];
+    Taken, "cannot take `{By}` from an extent of `{Self}`", By, |N, K| K, [N: Sub<K>];
     /// `n - k`, for `k ≤ n`.
-    Dropped, "cannot drop `{By}` from an extent of `{Self}`", |N, K| Diff<N, K>, [N: Sub<K>];
+    Dropped, "cannot drop `{By}` from an extent of `{Self}`", usize, |N, K| Diff<N, K>, [N: Sub<K>];
     /// `⌈n / k⌉`, for `k ≥ 1`.
-    Stepped, "cannot step by `{By}` through an extent of `{Self}`",
+    Stepped, "cannot step by `{By}` through an extent of `{Self}`", usize,
         |N, K| Quot<Sum<N, Diff<K, U1>>, K>, [K: Sub<U1>, N: Add<Diff<K, U1>, Output: Div<K>>];
     /// `n - k + 1`, for `1 ≤ k ≤ n`.
-    Windowed, "a window of `{By}` does not fit an extent of `{Self}`",
+    Windowed, "a window of `{By}` does not fit an extent of `{Self}`", usize,
         |N, K| Sum<Diff<N, K>, U1>, [K: NonZero, N: Sub<K, Output: Add<U1>>];
     /// `n + k - 1`, for `k ≥ 1`.
-    Overlapped, "cannot slide a kernel of `{By}` over an extent of `{Self}`",
+    Overlapped, "cannot slide a kernel of `{By}` over an extent of `{Self}`", usize,
         |N, K| Sum<N, Diff<K, U1>>, [K: Sub<U1>, N: Add<Diff<K, U1>>];
     /// `n + k`.
-    ExtentSum, "cannot add the extents `{Self}` and `{By}`", |N, K| Sum<N, K>, [N: Add<K>];
+    ExtentSum, "cannot add the extents `{Self}` and `{By}`", usize, |N, K| Sum<N, K>, [N: Add<K>];
     /// `n × k`.
-    ExtentProduct, "cannot multiply the extents `{Self}` and `{By}`", |N, K| Prod<N, K>, [N: Mul<K>];
+    ExtentProduct, "cannot multiply the extents `{Self}` and `{By}`", usize, |N, K| Prod<N, K>, [N: Mul<K>];
     /// The smaller of `n` and `k`.
-    Shorter, "cannot compare the extents `{Self}` and `{By}`", |N, K| Minimum<N, K>, [N: Min<K>];
+    Shorter, "cannot compare the extents `{Self}` and `{By}`", usize, |N, K| Minimum<N, K>, [N: Min<K>];
 }
 
 /// The shape of a scalar operand, which suits every other shape.

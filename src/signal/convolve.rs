@@ -98,6 +98,7 @@ pub struct FilterOnly;
 impl Kernels for FilterOnly {
     const PRODUCT: bool = false;
     const FILTER: bool = true;
+    type Extents = ();
 }
 
 type Loops<S, K> = <RankOf<S> as Rank>::Plus<RankOf<K>>;

@@ -74,7 +74,7 @@ impl<R: Precision> Plan<R> {
         let lens = [self.points, self.complex.scratch_len];
         let bytes = (lens[0] + lens[1]) * size_of::<Complex<R>>() + group * cols * size_of::<T>();
         let mut stack = crate::eval::scratch::Stack::uninit();
-    let mut workspace = Workspace::new(&mut stack);
+        let mut workspace = Workspace::new(&mut stack);
         let mut room = workspace.scratch(bytes + 3 * Need::block::<T>().padding);
         // SAFETY: the blocks are separate, and a group is filled before its rows are read (E2).
         unsafe {

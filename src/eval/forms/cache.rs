@@ -3,6 +3,7 @@
 use crate::{
     eval::{
         block::{Block, Strided},
+        chain::Factors,
         copy::copy,
         cover::Fit,
         patch::Patch,
@@ -36,6 +37,11 @@ impl<T: Copy, L: Rank> Store<T, L> {
 
 impl<F: Run> Run for Cache<F> {
     type Tile = Held<F::Elem>;
+
+    fn factors(&mut self, plane: &Patch<F::Loops>, factors: &mut Factors<F::Elem>) -> Option<f64> {
+        let inner = if const { F::FACTORS } { factors.list(&mut self.form, plane) } else { None };
+        inner.or_else(|| factors.push(self, plane))
+    }
 
     #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<F::Loops>, stores: &mut Stores) {

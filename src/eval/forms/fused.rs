@@ -6,6 +6,7 @@ use crate::{
     element::{Binary, Element},
     eval::{
         block::{Block, Strided},
+        chain::Factors,
         copy::copy,
         cover::Fit,
         patch::Patch,
@@ -115,6 +116,21 @@ where
 {
     type Tile = Combined<Operation, A::Tile, B::Tile>;
 
+    fn table_factors(
+        &mut self,
+        [left, right]: [Patch<A::Loops>; 2],
+        factors: &mut Factors<Self::Elem>,
+    ) -> Option<f64> {
+        let (a, b) = (&mut self.left, &mut self.right);
+        if [a.probe(right.down), a.probe(right.across), b.probe(left.down), b.probe(left.across)]
+            .iter()
+            .any(|probe| probe.moves)
+        {
+            return None;
+        }
+        factors.kronecker(|factors| Some(factors.list(a, &left)? + factors.list(b, &right)?))
+    }
+
     #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<A::Loops>, stores: &mut Stores) {
         // SAFETY: passed on from the caller.
@@ -154,13 +170,18 @@ impl<L: Rank, F: Run> Run for Reindex<L, F> {
     type Tile = F::Tile;
     const DELIVERS: bool = F::DELIVERS;
 
+    #[inline]
+    fn factors(&mut self, plane: &Patch<L>, factors: &mut Factors<F::Elem>) -> Option<f64> {
+        self.form.factors(&plane.mapped(&self.map), factors)
+    }
+
     #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<L>, stores: &mut Stores) {
         // SAFETY: the image's corners are images of points, which lie inside (E1).
         unsafe { self.form.prepare(&self.map.image(region), stores) }
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn deliver(
         &mut self,
         region: &Region<L>,
@@ -206,6 +227,11 @@ impl<A: Axis, R: Rank> Flips for (A, R) {
 
 impl<F: Run, A: Axis, R: Rank> Run for Mirror<F, A, R> {
     type Tile = Flipped<F::Tile, (A, R)>;
+
+    #[inline]
+    fn factors(&mut self, plane: &Patch<F::Loops>, factors: &mut Factors<F::Elem>) -> Option<f64> {
+        self.0.factors(plane, factors)
+    }
 
     #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<F::Loops>, stores: &mut Stores) {
@@ -271,5 +297,4 @@ impl<Count: Run<Elem = usize, Loops = Axes<0>>, F: Run> Run for Shifted<Count, F
             self.form.prepare(region, stores);
         }
     }
-
 }

@@ -44,7 +44,9 @@ impl<F: Run, Positions: Run<Elem = usize>> Run for Gather<F, Positions> {
     #[inline]
     unsafe fn at<const TINY: bool>(&self, point: Point<Self::Loops>) -> F::Elem {
         // SAFETY: the position is checked (E1).
-        unsafe { self.form.at::<TINY>(self.placed(self.map.at(point), self.positions.at::<TINY>(point))) }
+        unsafe {
+            self.form.at::<TINY>(self.placed(self.map.at(point), self.positions.at::<TINY>(point)))
+        }
     }
 
     #[inline(never)]
@@ -77,7 +79,8 @@ impl<F: Run, Positions: Run<Elem = usize>> Run for Gather<F, Positions> {
                 } else {
                     for col in 0..rect.cols {
                         out.first.add(col).write(
-                            self.form.at::<false>(self.placed(inner.at(row, col), *positions.add(col))),
+                            self.form
+                                .at::<false>(self.placed(inner.at(row, col), *positions.add(col))),
                         );
                     }
                 }

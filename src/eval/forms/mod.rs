@@ -4,6 +4,7 @@
 //! that loop into affine pieces. The rest run loops of their own, a block at a time.
 
 mod cache;
+mod chain;
 mod fused;
 mod gather;
 #[cfg(feature = "std")]
@@ -11,5 +12,6 @@ pub(super) mod omega;
 mod piecewise;
 mod product;
 mod reduce;
+mod small;
 mod sweep;
 mod whole;

@@ -25,11 +25,11 @@ struct Running {
     outer: *const Running,
 }
 
-        impl Drop for Running {
-            fn drop(&mut self) {
-                RUNNING.set(self.outer);
-            }
-        }
+impl Drop for Running {
+    fn drop(&mut self) {
+        RUNNING.set(self.outer);
+    }
+}
 
 std::thread_local! {
     static RUNNING: Shared<*const Running> = const { Shared::new(core::ptr::null()) };
@@ -50,7 +50,9 @@ fn staged_operand(id: usize, operand: usize) -> Option<*mut ()> {
     // SAFETY: an entry is listed only while it lives (E2).
     let entry = |running: *const Running| unsafe { running.as_ref() };
     let mut all = core::iter::successors(entry(RUNNING.get()), |running| entry(running.outer));
-    all.find(|running| running.id == id).map(|running| running.operands[operand]).filter(|first| !first.is_null())
+    all.find(|running| running.id == id)
+        .map(|running| running.operands[operand])
+        .filter(|first| !first.is_null())
 }
 
 impl<L: Rank, F: Run> Run for Cell<L, F> {
@@ -65,10 +67,15 @@ impl<L: Rank, F: Run> Run for Cell<L, F> {
             if stores.is_dry() {
                 return self.form.form.prepare(&all, stores);
             } else if self.visit != Visit::Real {
-                assert!(self.visit == Visit::Sample, "omega: the function reads its cell to find its result's shape, and there are no cells");
+                assert!(
+                    self.visit == Visit::Sample,
+                    "omega: the function reads its cell to find its result's shape, and there are no cells"
+                );
                 SAMPLE_READ.set(SAMPLE_READ.get().min(self.id));
             }
-            if const { F::COSTLY || F::STAGES } && let Some(first) = staged_operand(self.id, self.operand) {
+            if const { F::COSTLY || F::STAGES }
+                && let Some(first) = staged_operand(self.id, self.operand)
+            {
                 self.form.form.store = Some(Store::new(first.cast(), all));
             } else {
                 self.form.prepare(region, stores);
@@ -80,9 +87,17 @@ impl<L: Rank, F: Run> Run for Cell<L, F> {
 type CellLoops<C> = <<C as Cells>::Result as Form>::Loops;
 
 /// Evaluates a whole operand, if each cell would otherwise repeat work.
-unsafe fn staged<F: Run>((mut form, dims): (F, <F::Loops as Rank>::Each<usize>), recurs: bool, stores: &mut Stores) -> *mut () {
+unsafe fn staged<F: Run>(
+    (mut form, dims): (F, <F::Loops as Rank>::Each<usize>),
+    recurs: bool,
+    stores: &mut Stores,
+) -> *mut () {
     let all = Region::whole(dims.as_ref());
-    if const { F::STAGES || F::COSTLY } && (F::STAGES || recurs) && all.reads > 0 && let Some(first) = stores.reserve(all.reads) {
+    if const { F::STAGES || F::COSTLY }
+        && (F::STAGES || recurs)
+        && all.reads > 0
+        && let Some(first) = stores.reserve(all.reads)
+    {
         // SAFETY: the store has room for the operand (E1, E2).
         unsafe { stage(&mut form, &all, first, stores) };
         return first.cast();
@@ -98,7 +113,8 @@ impl<C: Cells<Result: Run, Left: Run, Right: Run>, L: Rank> Omega<C, L> {
 
     #[inline(always)]
     fn cell_region(region: &Region<L>) -> Region<CellLoops<C>> {
-        Region { first: Self::in_cell(region.first), last: Self::in_cell(region.last), reads: 0 }.once()
+        Region { first: Self::in_cell(region.first), last: Self::in_cell(region.last), reads: 0 }
+            .once()
     }
 
     /// Gives `work` the function's result for the cell that holds `point`.
@@ -112,19 +128,40 @@ impl<C: Cells<Result: Run, Left: Run, Right: Run>, L: Rank> Omega<C, L> {
 
     unsafe fn stage_operands(&mut self, stores: &mut Stores) {
         // SAFETY: passed on from the caller.
-        self.operands = unsafe { [staged(self.cells.left(), self.recurs[0], stores), staged(self.cells.right(), self.recurs[1], stores)] };
+        self.operands = unsafe {
+            [
+                staged(self.cells.left(), self.recurs[0], stores),
+                staged(self.cells.right(), self.recurs[1], stores),
+            ]
+        };
     }
 
     /// Writes `region` in row-major order, calling the function once for each cell.
-    unsafe fn write_cells(&self, region: &Region<L>, out: *mut <Self as Form>::Elem, parallel: bool) {
+    unsafe fn write_cells(
+        &self,
+        region: &Region<L>,
+        out: *mut <Self as Form>::Elem,
+        parallel: bool,
+    ) {
         let (cell, strides) = (Self::cell_region(region), Store::new(out, *region).offset.slopes);
         let frame = L::each(|k| if k < Self::FRAME { region.dims()[k] } else { 1 });
-        let nest = Nest::<L>::writing(region.first, frame.as_ref(), strides.as_ref(), &|step| self.probe(step));
+        let nest = Nest::<L>::writing(region.first, frame.as_ref(), strides.as_ref(), &|step| {
+            self.probe(step)
+        });
         // SAFETY: each cell is its own part of the region (E1, E3).
         unsafe {
-            threads::share(&nest, threads::count(parallel), cell.reads.saturating_mul(Self::WORK).saturating_add(64), &|share| {
-                share.for_each(0, &mut |point, offset| self.visit(point, |mut form, stores| stage(&mut form, &cell, out.offset(offset), stores)));
-            });
+            threads::share(
+                &nest,
+                threads::count(parallel),
+                cell.reads.saturating_mul(Self::WORK).saturating_add(64),
+                &|share| {
+                    share.for_each(0, &mut |point, offset| {
+                        self.visit(point, |mut form, stores| {
+                            stage(&mut form, &cell, out.offset(offset), stores)
+                        })
+                    });
+                },
+            );
         }
     }
 }
@@ -139,7 +176,8 @@ impl<C: Cells<Result: Run, Left: Run, Right: Run>, L: Rank> Run for Omega<C, L> 
             if let Some(lowering) = &mut stores.lowering {
                 if !self.eager {
                     lowering.frames.push(self.frame(vec![Default::default(); Self::FRAME]));
-                    let sample = self.cells.result(&L::splat(0).as_ref()[..Self::FRAME], Visit::Sample);
+                    let sample =
+                        self.cells.result(&L::splat(0).as_ref()[..Self::FRAME], Visit::Sample);
                     self.sample.insert(sample).prepare(&Self::cell_region(region), stores);
                     stores.lowering.as_mut().and_then(|lowering| lowering.frames.pop());
                 }
@@ -147,14 +185,21 @@ impl<C: Cells<Result: Run, Left: Run, Right: Run>, L: Rank> Run for Omega<C, L> 
             }
             self.stage_operands(stores);
             // What the function does once for a cell must not be done again for each piece of it.
-            if (self.eager || C::Result::STAGES) && let Some(first) = stores.reserve(region.once().reads) {
+            if (self.eager || C::Result::STAGES)
+                && let Some(first) = stores.reserve(region.once().reads)
+            {
                 self.write_cells(region, first, stores.parallel);
                 self.store = Some(Store::new(first, *region));
             }
         }
     }
 
-    unsafe fn deliver(&mut self, region: &Region<L>, out: *mut Self::Elem, stores: &mut Stores) -> bool {
+    unsafe fn deliver(
+        &mut self,
+        region: &Region<L>,
+        out: *mut Self::Elem,
+        stores: &mut Stores,
+    ) -> bool {
         // SAFETY: passed on from the caller.
         unsafe {
             self.stage_operands(stores);
@@ -195,11 +240,16 @@ impl<C: Cells<Result: Run, Left: Run, Right: Run>, L: Rank> Run for Omega<C, L> 
             }
             for row in (0..patch.rows).step_by(rows) {
                 for col in (0..patch.cols).step_by(cols) {
-                    let (part, out) = (patch.part(Rect { row, col, rows, cols }), out.from(row, col));
+                    let (part, out) =
+                        (patch.part(Rect { row, col, rows, cols }), out.from(row, col));
                     let inner = part.converted::<CellLoops<C>>(Self::in_cell);
                     self.visit(part.origin, |mut form, stores| {
                         form.prepare(&inner.region(), stores);
-                        if rows * cols == 1 { out.first.write(form.at::<false>(inner.origin)) } else { form.fill(&inner, out) }
+                        if rows * cols == 1 {
+                            out.first.write(form.at::<false>(inner.origin))
+                        } else {
+                            form.fill(&inner, out)
+                        }
                     });
                 }
             }

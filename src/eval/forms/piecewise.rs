@@ -4,13 +4,14 @@
 use crate::{
     eval::{
         block::{Block, Rect, Strided},
+        chain::Factors,
         cover::{Cutting, Fit, cover},
         patch::Patch,
         run::{Run, block_fit, tile_is_block},
         scratch::{Need, Scratch, Stores},
         write::stage,
     },
-    form::{Extension, Point, Region, Select, Store, Unravel, Wrap},
+    form::{Extension, Form, Point, Region, Select, Store, Unravel, Wrap, unit},
     shape::Rank,
 };
 
@@ -133,6 +134,33 @@ impl<L: Rank, F: Run> Run for Unravel<L, F> {
     reads_pieces!();
     const DELIVERS: bool = !F::STORED || F::DELIVERS || F::Loops::N > 1;
 
+    /// A Kronecker product is a table whose axes merge in pairs. It must be read whole.
+    fn factors(&mut self, plane: &Patch<L>, factors: &mut Factors<F::Elem>) -> Option<f64> {
+        if const { !Self::FACTORS } || self.position.at(plane.origin) != 0 {
+            return None;
+        }
+        let dims = self.dims;
+        let (rows, cols) = (dims[0] * dims[1], dims[2] * dims[3]);
+        let is_whole = |plane: Patch<L>| {
+            let moves_by = |step, count: usize, by: usize| {
+                count == 1 || self.position.along(step) == by as isize
+            };
+            (plane.rows, plane.cols) == (rows, cols)
+                && moves_by(plane.down, rows, cols)
+                && moves_by(plane.across, cols, 1)
+        };
+        let planes = [0, 1].map(|k| {
+            Patch::new(F::Loops::splat(0), [k, k + 2].map(unit::<F::Loops>), [dims[k], dims[k + 2]])
+        });
+        if is_whole(*plane) {
+            self.form.table_factors(planes, factors)
+        } else if is_whole(plane.transposed()) {
+            self.form.table_factors(planes.map(Patch::transposed), factors)
+        } else {
+            None
+        }
+    }
+
     #[inline]
     unsafe fn prepare(&mut self, region: &Region<L>, stores: &mut Stores) {
         let (least, greatest) = self.position.range(region);
@@ -214,7 +242,13 @@ impl<A: Run, B: Run<Elem = A::Elem, Loops = A::Loops>> Run for Select<A, B> {
     #[inline(always)]
     unsafe fn at<const TINY: bool>(&self, point: Point<A::Loops>) -> A::Elem {
         // SAFETY: passed on from the caller.
-        unsafe { if self.is_below(point) { self.below.at::<TINY>(point) } else { self.above.at::<TINY>(point) } }
+        unsafe {
+            if self.is_below(point) {
+                self.below.at::<TINY>(point)
+            } else {
+                self.above.at::<TINY>(point)
+            }
+        }
     }
 
     /// Pieces end at the bound, so that an arm that is stored is not copied.

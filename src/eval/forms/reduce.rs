@@ -41,9 +41,22 @@ impl<M: Monoid<F::Elem>, F: Run, R: Rank> Run for Reduce<M, F, R> {
         // SAFETY: passed on from the caller.
         unsafe {
             if const { TINY } {
-                fold_tiny(&self.operation, &self.form, Self::extend(point), R::N, self.depths.as_ref())
+                fold_tiny(
+                    &self.operation,
+                    &self.form,
+                    Self::extend(point),
+                    R::N,
+                    self.depths.as_ref(),
+                )
             } else {
-                fold(&self.operation, &self.form, Self::extend(point), R::N, self.depths, self.parallel)
+                fold(
+                    &self.operation,
+                    &self.form,
+                    Self::extend(point),
+                    R::N,
+                    self.depths,
+                    self.parallel,
+                )
             }
         }
     }
@@ -165,7 +178,7 @@ impl<T: Element, L: Rank> AcrossResults<'_, T, L> {
     unsafe fn add_total(&self, nest: &Nest<L>, results: &Patch<L>, out: Block<T>) {
         let (Patch { rows, cols, .. }, need) = (*results, Need::block::<T>());
         let mut stack = Stack::uninit();
-let mut workspace = Workspace::new(&mut stack);
+        let mut workspace = Workspace::new(&mut stack);
         let block =
             workspace.scratch(need.per_element * rows * cols + need.padding).block(rows, cols);
         // SAFETY: the block has room, and is filled before it is read (E2).

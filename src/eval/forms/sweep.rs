@@ -35,7 +35,11 @@ where
         let mut out = [MaybeUninit::uninit()];
         // SAFETY: passed on from the caller; a sweep writes every element.
         unsafe {
-            self.operation.sweep(&[self.left.at::<TINY>(point)], &[self.right.at::<TINY>(point)], &mut out);
+            self.operation.sweep(
+                &[self.left.at::<TINY>(point)],
+                &[self.right.at::<TINY>(point)],
+                &mut out,
+            );
             out[0].assume_init()
         }
     }

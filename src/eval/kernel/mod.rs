@@ -20,9 +20,11 @@ mod product;
 mod product_tiles;
 mod scratch;
 mod select;
+mod small;
 #[cfg(all(test, feature = "std"))]
 mod tests;
 
+pub use self::small::{Batch, Sizes, small_products};
 use self::{filter::Filter, narrow::Narrow, pairwise::pairwise, product::Product, select::Flipped};
 use super::block::{Block, Matrix};
 use crate::element::{Element, Semiring};

@@ -1,0 +1,170 @@
+//! The matrices of a chain, with their forms' types hidden.
+
+use core::ptr::NonNull;
+
+use super::is_same;
+#[cfg(feature = "std")]
+use crate::form::{
+    Lowering,
+    program::{Index, Term},
+};
+use crate::{
+    element::Element,
+    eval::{
+        block::{Block, Strided},
+        patch::Patch,
+        run::Run,
+        scratch::Stores,
+    },
+    form::{Intermediate, Point, Probe, Region},
+    shape::{Axes, Rank},
+};
+
+/// The loops of any operand. Those that it lacks stand still.
+pub type Any = Axes<8>;
+
+/// A form of any type and rank.
+pub trait Leaf<T> {
+    unsafe fn prepare(&mut self, region: &Region<Any>, stores: &mut Stores);
+    fn probe(&self, step: Point<Any>) -> Probe;
+    fn stored(&self, patch: &Patch<Any>) -> Option<Strided<T>>;
+    unsafe fn fill(&self, patch: &Patch<Any>, out: Block<T>);
+    #[cfg(feature = "std")]
+    fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term;
+}
+
+fn own<L: Rank>(point: Point<Any>) -> Point<L> {
+    L::copied(&point)
+}
+
+impl<F: Run> Leaf<F::Elem> for F {
+    unsafe fn prepare(&mut self, region: &Region<Any>, stores: &mut Stores) {
+        let region = Region {
+            first: own::<F::Loops>(region.first),
+            last: own::<F::Loops>(region.last),
+            reads: region.reads,
+        };
+        // SAFETY: passed on from the caller.
+        unsafe { Run::prepare(self, &region, stores) }
+    }
+
+    fn probe(&self, step: Point<Any>) -> Probe {
+        crate::form::Form::probe(self, own::<F::Loops>(step))
+    }
+
+    fn stored(&self, patch: &Patch<Any>) -> Option<Strided<F::Elem>> {
+        Run::stored(self, &patch.converted(own::<F::Loops>))
+    }
+
+    unsafe fn fill(&self, patch: &Patch<Any>, out: Block<F::Elem>) {
+        // SAFETY: passed on from the caller.
+        unsafe { Run::fill(self, &patch.converted(own::<F::Loops>), out) }
+    }
+
+    #[cfg(feature = "std")]
+    fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
+        crate::form::Form::lower(self, &index[..F::Loops::N], lowering)
+    }
+}
+
+/// Where a matrix's elements come from.
+#[derive(Clone, Copy)]
+pub enum Source<T> {
+    /// A part of the form that is being reordered, which stays in place meanwhile (E2).
+    Leaf(NonNull<dyn Leaf<T>>),
+    /// An earlier step. The first loop is the row-major position in it.
+    Step(*mut T, Intermediate),
+}
+
+/// A matrix.
+#[derive(Clone, Copy)]
+pub struct Factor<T> {
+    pub source: Source<T>,
+    pub plane: Patch<Any>,
+}
+
+impl<T> Factor<T> {
+    pub fn transposed(self) -> Self {
+        Self { plane: self.plane.transposed(), ..self }
+    }
+}
+
+/// A longer chain keeps its inner products as they were written.
+pub const MOST: usize = 12;
+
+/// A product of links, each a matrix or a Kronecker product of several.
+pub struct Factors<T> {
+    matrices: [Option<Factor<T>>; MOST],
+    /// The link that each matrix belongs to.
+    link_of: [usize; MOST],
+    len: usize,
+    /// Where the Kronecker product that is being listed began.
+    kronecker: Option<usize>,
+}
+
+impl<T: Element> Factors<T> {
+    pub(super) fn new() -> Self {
+        Self { matrices: [None; MOST], link_of: [0; MOST], len: 0, kronecker: None }
+    }
+
+    pub fn is_in_kronecker(&self) -> bool {
+        self.kronecker.is_some()
+    }
+
+    pub(super) fn links(&self) -> usize {
+        self.len.checked_sub(1).map_or(0, |last| self.link_of[last] + 1)
+    }
+
+    pub(super) fn link(&self, link: usize) -> impl Iterator<Item = Factor<T>> + Clone {
+        (0..self.len).filter(move |&k| self.link_of[k] == link).filter_map(|k| self.matrices[k])
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = Factor<T>> {
+        self.matrices[..self.len].iter().flatten().copied()
+    }
+
+    /// Lists the matrices that `plane` of `form` is the product of, and returns the multiplications
+    /// that it takes as written. If it fails, nothing was listed.
+    pub fn list<F: Run>(&mut self, form: &mut F, plane: &Patch<F::Loops>) -> Option<f64> {
+        if !is_same::<F::Elem, T>() {
+            return None;
+        }
+        // SAFETY: the types are one.
+        let same = unsafe { &mut *(&raw mut *self).cast::<Factors<F::Elem>>() };
+        let before = same.len;
+        let written = form.factors(plane, same);
+        if written.is_none() {
+            self.len = before;
+        }
+        written
+    }
+
+    /// Lists `plane` of `form` as one matrix.
+    pub fn push<F: Run<Elem = T>>(&mut self, form: &mut F, plane: &Patch<F::Loops>) -> Option<f64> {
+        if self.len == MOST || F::Loops::N > Any::N {
+            return None;
+        }
+        // SAFETY: only the lifetime changes, and the list is dropped before the form moves (E2).
+        let leaf = unsafe {
+            core::mem::transmute::<NonNull<dyn Leaf<T> + '_>, NonNull<dyn Leaf<T>>>(NonNull::from(
+                form,
+            ))
+        };
+        let plane =
+            plane.converted(|point| Any::each(|k| point.as_ref().get(k).copied().unwrap_or(0)));
+        self.link_of[self.len] =
+            self.links() - usize::from(self.kronecker.is_some_and(|start| start < self.len));
+        self.matrices[self.len] = Some(Factor { source: Source::Leaf(leaf), plane });
+        self.len += 1;
+        Some(0.0)
+    }
+
+    /// Makes one link of all that `list` lists.
+    pub fn kronecker(&mut self, list: impl FnOnce(&mut Self) -> Option<f64>) -> Option<f64> {
+        let outer = self.kronecker;
+        self.kronecker = outer.or(Some(self.len));
+        let written = list(self);
+        self.kronecker = outer;
+        written
+    }
+}

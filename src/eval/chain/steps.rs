@@ -1,0 +1,287 @@
+//! Running a chain in a chosen order.
+
+use core::{
+    marker::PhantomData,
+    mem::{MaybeUninit, transmute_copy},
+};
+
+use super::{
+    factors::{Any, Factor, Factors, Source},
+    order::Order,
+};
+#[cfg(feature = "std")]
+use crate::form::{
+    Lowering,
+    program::{Index, Term},
+};
+use crate::{
+    element::{Element, Semiring},
+    eval::{
+        block::{Block, Strided},
+        copy::copy,
+        patch::Patch,
+        run::{Run, tile_is_block},
+        scratch::Stores,
+        write::stage,
+    },
+    form::{
+        Affine, Cache, Form, Intermediate, Kernels, Map, Point, Probe, Product, Reduce, Region,
+        Reindex, Zip, unit,
+    },
+    shape::{Axes, Rank},
+};
+
+impl<T: Element> Form for Source<T> {
+    type Elem = T;
+    type Loops = Any;
+    const STAGES: bool = false;
+
+    fn probe(&self, step: Point<Any>) -> Probe {
+        match self {
+            // SAFETY: E2.
+            Self::Leaf(leaf) => unsafe { leaf.as_ref() }.probe(step),
+            Self::Step(..) => Probe::load(step[0]),
+        }
+    }
+
+    #[cfg(feature = "std")]
+    fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
+        match self {
+            // SAFETY: E2.
+            Self::Leaf(leaf) => unsafe { leaf.as_ref() }.lower(index, lowering),
+            Self::Step(_, step) => step.lower::<T>(index[0].clone(), lowering),
+        }
+    }
+}
+
+impl<T: Element> Run for Source<T> {
+    tile_is_block!(computed);
+
+    /// Leaves are prepared once, before the first step.
+    unsafe fn prepare(&mut self, _: &Region<Any>, _: &mut Stores) {}
+
+    #[inline(never)]
+    unsafe fn at<const TINY: bool>(&self, point: Point<Any>) -> T {
+        let mut value = MaybeUninit::uninit();
+        // SAFETY: passed on from the caller.
+        unsafe {
+            self.fill(&Patch::row(point, Any::splat(0), 1), Block::dense(value.as_mut_ptr(), 1));
+            value.assume_init()
+        }
+    }
+
+    fn stored(&self, patch: &Patch<Any>) -> Option<Strided<T>> {
+        match self {
+            // SAFETY: E2.
+            Self::Leaf(leaf) => unsafe { leaf.as_ref() }.stored(patch),
+            Self::Step(first, _) => Some(patch.in_memory(*first, Affine::of_loop(0))),
+        }
+    }
+
+    unsafe fn fill(&self, patch: &Patch<Any>, out: Block<T>) {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            match self {
+                Self::Leaf(leaf) => leaf.as_ref().fill(patch, out),
+                Self::Step(first, _) => copy(
+                    patch.in_memory(*first, Affine::of_loop(0)),
+                    out.strided(),
+                    patch.rows,
+                    patch.cols,
+                ),
+            }
+        }
+    }
+}
+
+struct ProductOnly;
+
+impl Kernels for ProductOnly {
+    const PRODUCT: bool = true;
+    const FILTER: bool = false;
+    type Extents = ();
+}
+
+impl<T: Element> Factor<T> {
+    /// The matrix as a form of the type `Same`, whose rows and columns follow these loops.
+    unsafe fn read<Same: Element, L: Rank>(
+        self,
+        [down, across]: [usize; 2],
+    ) -> Reindex<L, Cache<Source<Same>>> {
+        let Patch { origin, down: row, across: col, .. } = self.plane;
+        let map = Map::new(|k| {
+            Affine::of_loop(down) * row[k] + Affine::of_loop(across) * col[k] + origin[k]
+        });
+        // SAFETY: the caller vouches that the types are one.
+        Reindex { map, form: Cache { form: unsafe { transmute_copy(&self.source) }, store: None } }
+    }
+
+    /// The step from each element to the next in row-major order, if there is one.
+    fn flat_step(&self) -> Option<Point<Any>> {
+        let Patch { down, across, rows, cols, .. } = self.plane;
+        let dense = matches!(self.source, Source::Step(..)) && down[0] == across[0] * cols as isize;
+        if cols == 1 { Some(down) } else { (rows == 1 || dense).then_some(across) }
+    }
+}
+
+/// Products of matrices whose elements, `A`, `B` and the pair's output, are all one type.
+pub struct Steps<'a, Pair, A, B> {
+    pair: Pair,
+    stores: &'a mut Stores,
+    elements: PhantomData<(A, B)>,
+}
+
+/// Where a step's result must go, if it is the last.
+type Place<T> = Option<*mut T>;
+
+/// The unsafe methods ask that the factors be prepared (E1), and that a place have room (E2).
+impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
+    Steps<'a, Pair, A, B>
+{
+    pub fn new(pair: Pair, stores: &'a mut Stores) -> Self {
+        Self { pair, stores, elements: PhantomData }
+    }
+
+    /// Prepares the factors, and writes their product to `out` in row-major order.
+    #[inline(never)]
+    pub unsafe fn run(&mut self, factors: &Factors<T>, order: &Order, out: *mut T) -> Intermediate {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            for Factor { source, plane } in factors.all() {
+                if let Source::Leaf(mut leaf) = source {
+                    leaf.as_mut()
+                        .prepare(&Region { reads: usize::MAX, ..plane.region() }, self.stores);
+                }
+            }
+            match self.links(factors, order, [0, factors.links() - 1], Some(out)).source {
+                Source::Step(_, result) => result,
+                Source::Leaf(_) => unreachable!("a chain has two links"),
+            }
+        }
+    }
+
+    unsafe fn links(
+        &mut self,
+        factors: &Factors<T>,
+        order: &Order,
+        [first, last]: [usize; 2],
+        place: Place<T>,
+    ) -> Factor<T> {
+        let mut own = factors.link(first);
+        if first == last {
+            return own.next().expect("a link has a matrix");
+        }
+        let split = order.split(first, last);
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if first == split && own.clone().count() > 1 {
+                let right = self.links(factors, order, [split + 1, last], None);
+                let is_vector = right.plane.cols == 1;
+                let product = self.by_factors(own, right, place.filter(|_| is_vector)).transposed();
+                return if place.is_some() && !is_vector {
+                    self.copied(product, place)
+                } else {
+                    product
+                };
+            }
+            let left = self.links(factors, order, [first, split], None);
+            if split + 1 == last && factors.link(last).count() > 1 {
+                return self.by_factors(
+                    factors.link(last).map(Factor::transposed),
+                    left.transposed(),
+                    place,
+                );
+            }
+            let right = self.links(factors, order, [split + 1, last], None);
+            self.product(left, right, place)
+        }
+    }
+
+    /// The transpose of `(A ⊗ B ⊗ …) x`. Each step contracts the leading axis of `x`, seen as a
+    /// tensor, and puts the new axis last, so that no step needs a transposition of its own.
+    unsafe fn by_factors(
+        &mut self,
+        matrices: impl Iterator<Item = Factor<T>>,
+        mut x: Factor<T>,
+        place: Place<T>,
+    ) -> Factor<T> {
+        let (vectors, mut matrices) = (x.plane.cols, matrices.peekable());
+        let reshaped = |x: Factor<T>, step: Point<Any>, rows: usize| {
+            let cols = x.plane.rows * x.plane.cols / rows;
+            Factor {
+                plane: Patch::new(
+                    x.plane.origin,
+                    [step.map(|k| k.wrapping_mul(cols as isize)), step],
+                    [rows, cols],
+                ),
+                ..x
+            }
+        };
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if x.flat_step().is_none() {
+                x = self.copied(x, None);
+            }
+            while let Some(matrix) = matrices.next() {
+                let tensor = reshaped(
+                    x,
+                    x.flat_step().expect("a step's result is dense"),
+                    matrix.plane.cols,
+                );
+                x = self.product(
+                    tensor.transposed(),
+                    matrix.transposed(),
+                    place.filter(|_| matrices.peek().is_none()),
+                );
+            }
+        }
+        reshaped(x, unit::<Any>(0), vectors)
+    }
+
+    unsafe fn product(&mut self, left: Factor<T>, right: Factor<T>, place: Place<T>) -> Factor<T> {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let terms = Zip {
+                operation: self.pair.mul(),
+                left: left.read::<A, Axes<3>>([0, 2]),
+                right: right.read::<B, _>([2, 1]),
+            };
+            let sum = Reduce::new(self.pair.add(), terms, [1, 1, left.plane.cols]);
+            let product = Product::<_, _, _, Axes<2>, ProductOnly> {
+                pair: self.pair,
+                sum,
+                uses: PhantomData,
+            };
+            self.step(product, [left.plane.rows, right.plane.cols], place)
+        }
+    }
+
+    unsafe fn copied(&mut self, matrix: Factor<T>, place: Place<T>) -> Factor<T> {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            self.step(matrix.read::<T, _>([0, 1]), [matrix.plane.rows, matrix.plane.cols], place)
+        }
+    }
+
+    unsafe fn step<F: Run<Elem = T, Loops = Axes<2>>>(
+        &mut self,
+        mut form: F,
+        dims: [usize; 2],
+        place: Place<T>,
+    ) -> Factor<T> {
+        let region = Region::whole(&dims);
+        let first = place
+            .or_else(|| self.stores.reserve(region.reads))
+            .expect("only a build with an allocator reorders");
+        // SAFETY: passed on from the caller.
+        unsafe { stage(&mut form, &region, first, self.stores) };
+        #[cfg(feature = "std")]
+        let stage =
+            self.stores.lowering.as_mut().map_or(0, |lowering| lowering.add_stage(&form, &region));
+        #[cfg(not(feature = "std"))]
+        let stage = 0;
+        let across = unit::<Any>(0);
+        let plane = Patch::new(Any::splat(0), [across.map(|k| k * dims[1] as isize), across], dims);
+        Factor { source: Source::Step(first, Intermediate { dims, stage }), plane }
+    }
+}
