@@ -10,3 +10,5 @@ mod python;
 mod signal;
 #[cfg(all(feature = "fft", feature = "npy"))]
 mod signal_scipy;
+mod omega;
+mod products;
