@@ -20,7 +20,7 @@ pub mod shape;
 pub mod signal;
 
 #[cfg(feature = "alloc")]
-pub use array::Array;
+pub use array::{Array, Csr};
 pub use array::{Inline, View, ViewMut};
 pub use eval::Machine;
 #[cfg(feature = "npy")]

@@ -8,10 +8,15 @@
 //!   element of one allocation that lives as long as the view's lifetime.
 //! - **A2.** A mutable view is the only way to its elements, and no two indices share one.
 //! - **A3.** An owned array holds exactly as many elements as its shape, in row-major order.
+//! - **A4.** A sparse matrix's row starts rise from 0 to its number of entries, and the columns of
+//!   each row increase and lie inside its shape.
 
 mod access;
 #[cfg(feature = "alloc")]
 mod buffer;
+mod compressed;
+#[cfg(feature = "alloc")]
+mod csr;
 mod display;
 #[cfg(any(feature = "faer", feature = "nalgebra", feature = "ndarray"))]
 mod foreign;
@@ -26,6 +31,11 @@ pub use access::Viewable;
 pub(crate) use access::for_kinds;
 #[cfg(feature = "alloc")]
 pub(crate) use buffer::Buffer;
+pub(crate) use compressed::Compressed;
+#[cfg(feature = "alloc")]
+pub use csr::Csr;
+#[cfg(feature = "alloc")]
+pub(crate) use csr::reserve_rows;
 pub use inline::{Fixed, Inline};
 pub(crate) use iter::indices;
 pub use iter::{Iter, IterMut};

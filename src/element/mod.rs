@@ -11,6 +11,7 @@ mod monoid;
 mod number;
 mod op;
 pub mod ops;
+mod sample;
 mod semiring;
 pub mod simd;
 
@@ -22,4 +23,5 @@ pub use math::{Analytic, Float, Function, Modulus};
 pub use monoid::{Monoid, Order, Starting};
 pub use number::{Number, Real};
 pub use op::{Binary, Op, Unary};
+pub use sample::Sample;
 pub use semiring::{FullProduct, MaxPlus, MaxTimes, MinPlus, OrAnd, PlusTimes, Semiring};

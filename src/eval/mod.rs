@@ -29,8 +29,11 @@ mod pieces;
 mod pool;
 mod run;
 mod scratch;
+mod several;
+mod sparse;
 mod threads;
 mod tile;
+mod unzip;
 mod write;
 
 pub(crate) use entry::*;
@@ -38,3 +41,6 @@ pub(crate) use entry::*;
 pub(crate) use forms::omega::watch_reads;
 pub use machine::Machine;
 pub(crate) use run::Run;
+pub use several::Monoids;
+pub(crate) use several::{Each, Repeat, Trues, for_tuples, sealed::Members, tally};
+pub(crate) use {forms::ReduceEach, unzip::unzip};

@@ -48,6 +48,8 @@ mod iota;
 pub(crate) mod join;
 mod lift;
 pub(crate) mod lines;
+#[cfg(feature = "alloc")]
+mod nonzero;
 #[cfg(feature = "std")]
 mod omega;
 mod operand;
@@ -59,7 +61,12 @@ pub(crate) mod remap;
 pub(crate) mod repeat;
 mod reshape;
 pub(crate) mod rotate;
+mod several;
 mod slice;
+#[cfg(feature = "alloc")]
+mod sparse;
+mod statistics;
+mod statistics_along;
 mod walk;
 
 pub use self::{
@@ -81,7 +88,9 @@ pub use self::{
     repeat::{Broadcast, Windows},
     reshape::Reshape,
     rotate::{Rotate, Shift},
+    several::{Destination, Destinations, ReduceSeveral, Sources},
     slice::Slice,
+    statistics::Statistics,
     walk::{AxisIter, AxisIterMut},
 };
 pub(crate) use self::{
@@ -89,5 +98,6 @@ pub(crate) use self::{
     elementwise::{Mapped, mapped},
     operand::Constant,
 };
+pub use crate::eval::Monoids;
 #[cfg(feature = "std")]
 pub use omega::Omega;

@@ -303,3 +303,5 @@ impl<N: Node, S: Shape> IntoExpr for Expr<N, S> {
     }
 }
 argument!([N: Node, S: Shape] Expr<N, S>);
+#[cfg(feature = "alloc")]
+argument!(['a, T: crate::element::Number, S: Shape<Dims = [usize; 2]>] &'a crate::Csr<T, S>);

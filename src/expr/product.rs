@@ -42,7 +42,7 @@ where
         let terms =
             Zip { operation: self.pair.mul(), left: self.left.form(), right: self.right.form() };
         let sum = Reduce::new(self.pair.add(), terms, self.depths);
-        let product = Product { pair: self.pair, sum, uses: PhantomData };
+        let product = Product { pair: self.pair, sum, store: None, uses: PhantomData };
         Reindex { map: Map::trailing(index), form: Chain { product, reordered: None } }
     }
 }

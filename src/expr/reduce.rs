@@ -18,7 +18,7 @@ use crate::{
 };
 
 #[inline(always)]
-fn total<N: Node, S: Shape>(
+pub(super) fn total<N: Node, S: Shape>(
     operation: impl Monoid<N::Elem>,
     operand: Expr<N, S>,
     parallel: bool,

@@ -90,7 +90,7 @@ type Searched<X, A, Operation> = <X as Runnable>::Then<
 
 impl<X: Runnable, A: AxisSet<X::Shape>> Along<X, A> {
     #[inline(always)]
-    fn folded<M: Monoid<N::Elem>, N: Node>(
+    pub(super) fn folded<M: Monoid<N::Elem>, N: Node>(
         operation: M,
         operand: Expr<N, X::Shape>,
     ) -> Folded<X, A, M, N> {
@@ -99,7 +99,7 @@ impl<X: Runnable, A: AxisSet<X::Shape>> Along<X, A> {
 
     /// The operand, if each result has a term.
     #[inline(always)]
-    fn filled(self, operation: &str) -> Result<Expr<X::Node, X::Shape>, ShapeError> {
+    pub(super) fn filled(self, operation: &str) -> Result<Expr<X::Node, X::Shape>, ShapeError> {
         let operand = self.target.expression();
         let dims = operand.dims();
         match (0..X::Shape::RANK).find(|&axis| A::MASK >> axis & 1 == 1 && dims[axis] == 0) {

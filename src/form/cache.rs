@@ -1,6 +1,6 @@
 //! The form of an operand whose elements may each be read many times.
 
-use super::{Affine, Form, Point, Probe, Region};
+use super::{Affine, Form, Point, Probe, Region, Sparse};
 #[cfg(feature = "std")]
 use super::{
     Lowering,
@@ -48,6 +48,12 @@ impl<F: Form> Form for Cache<F> {
     const STAGES: bool = F::COSTLY || F::STAGES;
     const REUSES: bool = true;
     const FACTORS: bool = F::FACTORS;
+    const SPARSE: bool = F::SPARSE;
+
+    #[inline(always)]
+    fn sparse(&self) -> Option<Sparse<'_, F::Elem, F::Loops>> {
+        self.form.sparse()
+    }
 
     #[inline(always)]
     fn probe(&self, step: Point<F::Loops>) -> Probe {

@@ -12,6 +12,7 @@ mod leaf;
 #[cfg(feature = "std")]
 mod lowering;
 mod nest;
+mod norm;
 #[cfg(feature = "std")]
 mod omega;
 mod probe;
@@ -20,6 +21,7 @@ pub mod program;
 mod reduce;
 mod reindex;
 mod select;
+mod sparse;
 mod unravel;
 mod whole;
 mod wrap;
@@ -32,10 +34,12 @@ pub(crate) use self::{
     gather::Gather,
     leaf::{Iota, Load, Splat},
     nest::{Nest, for_points, is_tiny},
+    norm::{ByPart, Norm, Shared},
     probe::Probe,
     reduce::{Kernels, KnownExtents, Method, Product, Reduce},
     reindex::{Mirror, Reindex, Shifted},
     select::Select,
+    sparse::{Entries, Sparse},
     unravel::Unravel,
     whole::{LineOp, Whole},
     wrap::{Cyclic, Edge, Extension, Reflect, Wrap},
@@ -72,6 +76,15 @@ pub trait Form {
     const IS_TABLE: bool = false;
     /// Whether the index arithmetic is affine only piece by piece.
     const PIECEWISE: bool = false;
+
+    /// Whether this is a sparse matrix, at most rearranged.
+    const SPARSE: bool = false;
+
+    /// That matrix.
+    #[inline(always)]
+    fn sparse(&self) -> Option<Sparse<'_, Self::Elem, Self::Loops>> {
+        None
+    }
 
     /// What one `step` of the loops does to the reads.
     fn probe(&self, step: Point<Self::Loops>) -> Probe;

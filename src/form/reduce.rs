@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Form, Point, Probe, Zip, unit};
+use super::{Form, Point, Probe, Store, Zip, unit};
 #[cfg(feature = "std")]
 use super::{
     Lowering,
@@ -135,7 +135,7 @@ const fn last(extents: &[Option<usize>]) -> Option<usize> {
 }
 
 /// A reduction of products, whose two operands are in plain sight of the kernels.
-pub struct Product<Pair, A, B, R, Uses>
+pub struct Product<Pair, A, B, R: Rank, Uses>
 where
     Pair: Semiring<A::Elem, B::Elem>,
     A: Form,
@@ -143,6 +143,8 @@ where
 {
     pub pair: Pair,
     pub sum: Reduce<Pair::Add, Terms<Pair, A, B>, R>,
+    /// The results of a sparse product, computed beforehand.
+    pub store: Option<Store<Pair::Output, R>>,
     pub uses: PhantomData<Uses>,
 }
 
@@ -214,8 +216,9 @@ where
 {
     type Elem = Pair::Output;
     type Loops = R;
-    const STAGES: bool = A::STAGES || B::STAGES;
+    const STAGES: bool = A::STAGES || B::STAGES || Self::SKIPS;
     const FACTORS: bool = cfg!(feature = "alloc")
+        && !Self::SKIPS
         && A::Loops::N == R::N + 1
         && matches!(
             (Pair::Add::OP, Pair::Add::ORDER, Pair::Mul::OP),
@@ -226,12 +229,16 @@ where
 
     #[inline(always)]
     fn probe(&self, step: Point<R>) -> Probe {
+        if let Some(store) = self.store() {
+            return Probe::load(store.offset.along(step));
+        }
         Probe { sides: self.sides(step), near: 0, far: 0, ..self.sum.probe(step) }
     }
 
     #[cfg(feature = "std")]
     fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
         let (down, across) = lowering.directions::<R>(index);
-        self.sum.lower_by(self.method(down, across), index, lowering)
+        self.lower_sparse(index, lowering)
+            .unwrap_or_else(|| self.sum.lower_by(self.method(down, across), index, lowering))
     }
 }

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Form, Map, Point, Probe};
+use super::{Form, Map, Point, Probe, Sparse};
 #[cfg(feature = "std")]
 use super::{
     Lowering,
@@ -25,6 +25,12 @@ impl<L: Rank, F: Form> Form for Reindex<L, F> {
     const REUSES: bool = F::REUSES;
     const FACTORS: bool = F::FACTORS;
     const PIECEWISE: bool = F::PIECEWISE;
+    const SPARSE: bool = F::SPARSE;
+
+    #[inline(always)]
+    fn sparse(&self) -> Option<Sparse<'_, F::Elem, L>> {
+        self.form.sparse().map(|sparse| sparse.of(&self.map))
+    }
 
     #[inline(always)]
     fn probe(&self, step: Point<L>) -> Probe {
@@ -51,6 +57,12 @@ impl<F: Form, Axis, R> Form for Mirror<F, Axis, R> {
     const REUSES: bool = F::REUSES;
     const FACTORS: bool = F::FACTORS;
     const PIECEWISE: bool = F::PIECEWISE;
+    const SPARSE: bool = F::SPARSE;
+
+    #[inline(always)]
+    fn sparse(&self) -> Option<Sparse<'_, F::Elem, F::Loops>> {
+        self.0.sparse()
+    }
 
     #[inline(always)]
     fn probe(&self, step: Point<F::Loops>) -> Probe {

@@ -14,3 +14,5 @@ mod rand;
 mod replace;
 #[cfg(feature = "serde")]
 mod serde;
+#[cfg(feature = "sprs")]
+mod sprs;

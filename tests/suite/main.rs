@@ -4,11 +4,14 @@ mod display;
 mod ecosystem;
 #[cfg(feature = "npy")]
 mod npy;
+mod omega;
+mod products;
 #[cfg(feature = "npy")]
 mod python;
+mod several;
 #[cfg(feature = "fft")]
 mod signal;
 #[cfg(all(feature = "fft", feature = "npy"))]
 mod signal_scipy;
-mod omega;
-mod products;
+mod sparse;
+mod statistics;

@@ -250,6 +250,7 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
             let product = Product::<_, _, _, Axes<2>, ProductOnly> {
                 pair: self.pair,
                 sum,
+                store: None,
                 uses: PhantomData,
             };
             self.step(product, [left.plane.rows, right.plane.cols], place)

@@ -20,8 +20,9 @@ where
     B: Run<Loops = A::Loops>,
 {
     tile_is_block!(computed);
-    const DELIVERS: bool =
-        Product::<Pair, A, B, R, Uses>::REORDERS || Product::<Pair, A, B, R, Uses>::MAY_BE_SMALL;
+    const DELIVERS: bool = Product::<Pair, A, B, R, Uses>::REORDERS
+        || Product::<Pair, A, B, R, Uses>::MAY_BE_SMALL
+        || Product::<Pair, A, B, R, Uses>::SKIPS;
 
     #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<R>, stores: &mut Stores) {
@@ -52,6 +53,8 @@ where
         unsafe {
             if const { Product::<Pair, A, B, R, Uses>::REORDERS } {
                 self.product.reorder(region, &mut |_| Some(out), stores).is_some()
+            } else if const { Product::<Pair, A, B, R, Uses>::SKIPS } {
+                self.product.deliver_sparse(region, out, stores)
             } else {
                 self.product.deliver_small(region, out, stores)
             }

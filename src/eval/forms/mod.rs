@@ -5,13 +5,18 @@
 
 mod cache;
 mod chain;
+mod each;
 mod fused;
 mod gather;
+mod norm;
 #[cfg(feature = "std")]
 pub(super) mod omega;
 mod piecewise;
 mod product;
 mod reduce;
 mod small;
+mod sparse;
 mod sweep;
 mod whole;
+
+pub use each::ReduceEach;

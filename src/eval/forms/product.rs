@@ -25,13 +25,25 @@ where
     #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<R>, stores: &mut Stores) {
         // SAFETY: passed on from the caller.
-        unsafe { self.sum.prepare(region, stores) }
+        unsafe {
+            self.sum.prepare(region, stores);
+            if const { Self::SKIPS } {
+                self.stage_sparse(region, stores);
+            }
+        }
     }
 
     #[inline(always)]
     unsafe fn at<const TINY: bool>(&self, point: Point<R>) -> Pair::Output {
         // SAFETY: passed on from the caller.
-        unsafe { self.sum.at::<TINY>(point) }
+        unsafe {
+            if const { Self::SKIPS }
+                && let Some(result) = self.sparse_at(point)
+            {
+                return result;
+            }
+            self.sum.at::<TINY>(point)
+        }
     }
 
     #[inline(never)]
@@ -43,6 +55,9 @@ where
         // SAFETY: the method has found how the operands move, so each plane holds exactly the terms
         // of the patch (E1); the rest is passed on from the caller.
         unsafe {
+            if const { Self::SKIPS } && self.fill_sparse(patch, out.strided()) {
+                return;
+            }
             if rows > 1 && down.as_ref().iter().all(|&step| step == 0) {
                 self.fill(&patch.sized(1, cols), out);
                 return copy(

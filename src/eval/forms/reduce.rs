@@ -92,7 +92,7 @@ fn sum<L: Rank>(a: Point<L>, b: Point<L>) -> Point<L> {
 
 /// `nest` runs over the terms of the result at 0.
 #[inline(never)]
-unsafe fn along_terms<T: Element, L: Rank>(
+pub(super) unsafe fn along_terms<T: Element, L: Rank>(
     terms: &dyn Terms<T, L>,
     nest: &Nest<L>,
     results: &Patch<L>,

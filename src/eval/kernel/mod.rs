@@ -25,9 +25,10 @@ mod small;
 mod tests;
 
 pub use self::small::{Batch, Sizes, small_products};
-use self::{filter::Filter, narrow::Narrow, pairwise::pairwise, product::Product, select::Flipped};
+use self::{filter::Filter, narrow::Narrow, pairwise::pairwise, product::Product};
 use super::block::{Block, Matrix};
 use crate::element::{Element, Semiring};
+pub(super) use select::Flipped;
 
 /// Overwrites `out[i,j]` with the total over `k` of `mul(a[i,k], b[k,j])`, or of
 /// `mul(a[k,j], b[i,k])` when `swapped`.
