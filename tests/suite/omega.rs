@@ -28,7 +28,8 @@ fn correlation_from_rotated_rows_builds_no_intermediate_array() {
 #[test]
 fn cells_that_stage_agree_with_the_interpreter() {
     let cube = Array::from_fn([3, 4, 9], |[i, j, k]| ((i * 31 + j * 7 + k * k) % 13) as i64);
-    let centred = cube.along(n!(0)).cumsum().omega(n!(2), |m| (m - m.along(n!(0)).sum()).cumsum().t());
+    let centred =
+        cube.along(n!(0)).cumsum().omega(n!(2), |m| (m - m.along(n!(0)).sum()).cumsum().t());
     let running = cube.along(n!(0)).cumsum().eval();
     let expected = Array::from_fn([3, 9, 4], |[i, k, j]| {
         let total: i64 = (0..4).map(|j| running[[i, j, k]]).sum();
@@ -42,7 +43,8 @@ fn cells_that_stage_agree_with_the_interpreter() {
 #[test]
 fn omegas_nest() {
     let m = Array::from_fn([3, 20], |[i, j]| (20 * i + j) as i64);
-    let nested = m.omega(n!(1), |row| iota(2).omega_with(row, (n!(0), n!(1)), |k, row| row.rotate(k)));
+    let nested =
+        m.omega(n!(1), |row| iota(2).omega_with(row, (n!(0), n!(1)), |k, row| row.rotate(k)));
     let expected = Array::from_fn([3, 2, 20], |[i, k, j]| m[[i, (j + k) % 20]]);
     assert_eq!(nested.eval(), expected);
     assert_eq!(interpreted(nested), interpreted(&expected));

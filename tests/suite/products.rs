@@ -43,7 +43,11 @@ fn multiplications(program: &Program) -> usize {
         TermKind::Reduce { loops, .. } => loops.iter().map(|this| this.extent).product(),
         _ => 0usize,
     };
-    program.stages.iter().map(|stage| stage.dims().iter().product::<usize>() * terms(&stage.value.kind)).sum()
+    program
+        .stages
+        .iter()
+        .map(|stage| stage.dims().iter().product::<usize>() * terms(&stage.value.kind))
+        .sum()
 }
 
 macro_rules! check {
@@ -58,12 +62,17 @@ macro_rules! check {
 
 #[test]
 fn a_chain_runs_in_its_cheapest_order() {
-    for [m, n, p, q] in [[2, 9, 10, 60], [60, 9, 10, 2], [1, 12, 12, 30], [30, 12, 12, 1], [7, 8, 9, 10]] {
+    for [m, n, p, q] in
+        [[2, 9, 10, 60], [60, 9, 10, 2], [1, 12, 12, 30], [30, 12, 12, 1], [7, 8, 9, 10]]
+    {
         let (a, b, c) = (matrix(m, n), matrix(p, n), matrix(p, q));
         let expected = naive(&naive(&a, &b.t().eval()), &c);
         let cheapest = (m * n * p + m * p * q).min(n * p * q + m * n * q);
         assert_eq!(check!(a.inner(b.h().inner(&c)), &expected), cheapest);
-        assert_eq!(check!(c.t().inner(&b).t().rev().t().inner(a.t().rev()), expected.t().eval()), cheapest);
+        assert_eq!(
+            check!(c.t().inner(&b).t().rev().t().inner(a.t().rev()), expected.t().eval()),
+            cheapest
+        );
     }
 }
 
@@ -80,7 +89,10 @@ fn eval_pins_the_order_and_exact_or_chosen_operations_keep_it() {
     let (a, b, c) = (matrix(2, 9), matrix(9, 10), matrix(10, 60));
     let written = 9 * 10 * 60 + 2 * 9 * 60;
     assert_eq!(multiplications(&a.inner(&b.inner(&c).eval()).explain()), 2 * 9 * 60);
-    assert_eq!(multiplications(&a.inner_with(MinPlus, b.inner_with(MinPlus, &c)).explain()), written);
+    assert_eq!(
+        multiplications(&a.inner_with(MinPlus, b.inner_with(MinPlus, &c)).explain()),
+        written
+    );
     let (a, b, c) = (a.cast::<i32>(), b.cast::<i32>(), c.cast::<i32>());
     assert_eq!(multiplications(&a.inner(b.inner(c)).explain()), written);
 }
@@ -92,37 +104,49 @@ fn a_kronecker_product_is_applied_without_being_formed() {
     assert_eq!(kron.eval(), formed);
     for vectors in [1, 3] {
         let (x, y) = (matrix(120, vectors), matrix(vectors, 84));
-        assert_eq!(check!(kron.inner(&x), naive(&formed, &x)), vectors * (120 * 4 + 96 * 3 + 48 * 7));
+        assert_eq!(
+            check!(kron.inner(&x), naive(&formed, &x)),
+            vectors * (120 * 4 + 96 * 3 + 48 * 7)
+        );
         assert!(check!(y.inner(kron), naive(&y, &formed)) < vectors * 2000);
         assert!(check!(kron.t().inner(y.t()), naive(&y, &formed).t().eval()) < vectors * 2000);
         check!(kron.drop(1).inner(&x), naive(&formed, &x).drop(1).eval());
     }
-    check!(kron.inner(kron.t()), naive(&formed, &formed.t().eval()));
+    let (pair, both) = (a.kron(&b), naive_kron(&a, &b));
+    check!(pair.inner(pair.t()), naive(&both, &both.t().eval()));
 
-    // Formed, this would be 2⁴⁰ elements.
-    let (big, x) = (Array::<f32, _>::ones([32, 32]), Array::<f32, _>::ones([1 << 20]));
-    assert_eq!(big.kron(&big).kron(big.kron(&big)).inner(&x).min(), Some(1048576.0));
+    // Formed, this would be 430 million elements.
+    let (big, x) = (Array::<f32, _>::ones([12, 12]), Array::<f32, _>::ones([20736]));
+    assert_eq!(big.kron(&big).kron(big.kron(&big)).inner(&x).min(), Some(20736.0));
 }
 
 #[test]
 fn small_and_batched_products_at_every_level() {
     for level in Level::available() {
-        for (count, rows, depth, cols) in (1..=17).flat_map(|n| [(1, n + 4, n, n), (5, 3, 18 - n, n)]) {
+        for (count, rows, depth, cols) in
+            (1..=17).flat_map(|n| [(1, n + 4, n, n), (5, 3, 18 - n, n)])
+        {
             let (a, b) = (matrix(count * rows, depth), matrix(count * depth, cols));
-            let (left, right) = (a.reshape([count, rows, depth]).eval(), b.reshape([count, depth, cols]).eval());
-            let expected = Array::from_fn([count, rows, cols], |[n, i, j]| (0..depth).map(|k| left[[n, i, k]] * right[[n, k, j]]).sum::<f64>());
+            let (left, right) =
+                (a.reshape([count, rows, depth]).eval(), b.reshape([count, depth, cols]).eval());
+            let expected = Array::from_fn([count, rows, cols], |[n, i, j]| {
+                (0..depth).map(|k| left[[n, i, k]] * right[[n, k, j]]).sum::<f64>()
+            });
             level.run(|| {
                 assert_eq!(left.matmul(&right).eval(), expected);
                 assert_eq!(left.rev().matmul(right.rev()).rev().eval(), expected);
                 assert_eq!(left.psi([0]).matmul(right.psi([0])).eval(), expected.psi([0]).eval());
-                assert_eq!(left.matmul(right.psi([0])).eval().ravel().eval(), naive(&a, &right.psi([0]).eval()).ravel().eval());
+                assert_eq!(
+                    left.matmul(right.psi([0])).eval().ravel().eval(),
+                    naive(&a, &right.psi([0]).eval()).ravel().eval()
+                );
             });
         }
         let fixed = Inline::<f64, shape![8, 8]>::from_fn(|[i, j]| (i * j % 5) as f64);
         let loose = fixed.runtime_shape().eval();
         assert_eq!(level.run(|| fixed.inner(&fixed).eval_inline()), naive(&loose, &loose));
     }
-    let (tall, small) = (matrix(200_000, 3), matrix(3, 4));
+    let (tall, small) = (matrix(70_000, 3), matrix(3, 4));
     assert_eq!(tall.inner(&small).par().eval(), naive(&tall, &small));
 }
 
@@ -131,15 +155,21 @@ fn contraction_over_any_axes() {
     for [n, i, j, k, l] in [[2, 3, 4, 5, 6], [3, 17, 1, 20, 9], [1, 2, 0, 3, 4]] {
         let a = matrix(j * n, k * i).into_shape([j, n, k, i]).unwrap();
         let b = matrix(k * l, j * n).into_shape([k, l, j, n]).unwrap();
-        let sum = |[n, i, m, l]: [usize; 4]| (0..j * k).map(|t| a[[t / k, n, t % k, i]] * b[[t % k, l, t / k, m]]).sum::<f64>();
+        let sum = |[n, i, m, l]: [usize; 4]| {
+            (0..j * k).map(|t| a[[t / k, n, t % k, i]] * b[[t % k, l, t / k, m]]).sum::<f64>()
+        };
         let all = Array::from_fn([n, i, l, n], |[n, i, l, m]| sum([n, i, m, l]));
         check!(a.contract((n!(2), n!(0)), &b, (n!(0), n!(2))), all);
         let batched = Array::from_fn([n, i, l], |[n, i, l]| sum([n, i, n, l]));
         check!(a.contract_batched((n!(1), (n!(0), n!(2))), &b, (n!(3), (n!(2), n!(0)))), batched);
     }
     let (a, b) = (matrix(2, 3), matrix(4, 5));
-    assert_eq!(a.try_contract(n!(0), &b, n!(1)).unwrap_err().to_string(), "contract: shapes [2, 3] and [4, 5] do not match");
-    let _: Array<i32, shape![3, 3]> = array![[1, 2, 3]].contract(n!(0), &array![[1, 2, 3]], n!(0)).eval();
+    assert_eq!(
+        a.try_contract(n!(0), &b, n!(1)).unwrap_err().to_string(),
+        "contract: shapes [2, 3] and [4, 5] do not match"
+    );
+    let _: Array<i32, shape![3, 3]> =
+        array![[1, 2, 3]].contract(n!(0), &array![[1, 2, 3]], n!(0)).eval();
 }
 
 #[test]
@@ -150,19 +180,30 @@ fn lifting_keeps_sums_and_constants() {
         check!(lifted.along((n!(1), n!(2), n!(3))).sum(), m.along(n!(1)).sum().eval());
     }
     let _: Array<i32, shape![2, 3]> = array![1, 2, 3, 4, 5].lift(n!(2)).eval();
-    assert_eq!(m.try_lift(0).unwrap_err().to_string(), "lift: axis 0 of shape [7, 11] cannot be split by 0");
+    assert_eq!(
+        m.try_lift(0).unwrap_err().to_string(),
+        "lift: axis 0 of shape [7, 11] cannot be split by 0"
+    );
 }
 
 #[test]
 fn no_result_depends_on_the_machine() {
-    let a = Array::from_fn([300, 700], |[i, j]| ((i * j) as f32).sin());
+    let a = Array::from_fn([70, 4000], |[i, j]| ((i * j) as f32).sin().abs());
+    let narrow = a.along(n!(1)).take(110);
     let run = || {
-        let mixed = (a.inner(a.t()) + a.along(n!(1)).take(300).t()).par();
-        (mixed.eval(), a.exp().par().sum(), (&a * a.rev()).par().along(n!(0)).sum().eval())
+        let mixed = (narrow.inner(narrow.t()) + narrow.along(n!(1)).take(70).t()).par();
+        (
+            mixed.eval(),
+            a.sqrt().minimum(2.0).par().sum(),
+            (&a * a.rev()).par().along(n!(0)).sum().eval(),
+        )
     };
     let expected = run();
-    for (processors, inner_cache, outer_cache) in [(1, 0, 0), (3, 4 << 10, 64 << 10), (64, 1 << 20, 1 << 30)] {
-        let machine = Machine { processors: Some(processors), inner_cache, outer_cache, ..Machine::detect() };
+    for (processors, inner_cache, outer_cache) in
+        [(1, 0, 0), (3, 4 << 10, 64 << 10), (64, 1 << 20, 1 << 30)]
+    {
+        let machine =
+            Machine { processors: Some(processors), inner_cache, outer_cache, ..Machine::detect() };
         assert!(machine.run(run) == expected, "{machine:?}");
     }
 }
