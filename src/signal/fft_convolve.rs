@@ -9,21 +9,17 @@ use super::{
     FftInput, Unambiguous,
     convolve::check_kernel,
     mode::{AnyMode, Keeps},
+    relined::{Own, Relined, relined},
 };
 use crate::{
     ShapeError,
-    element::Element,
+    element::{CastTo, Element, Number},
     eval::{
         fft::{FftFloat, Spectra},
         lines::OverlapSave,
     },
-    expr::{
-        AimedExpr, Evaluate, Expr, IntoExpr, Node,
-        aim::{ExtentOf, RankOf, Resized, resized},
-        checked,
-        lines::{Lined, lined},
-    },
-    shape::{Extent, HasAxis, OrPanic, Shape, checked_size},
+    expr::{AimedExpr, Evaluate, Expr, IntoExpr, Node, aim::RankOf, checked},
+    shape::{Extent, HasAxis, OrPanic},
 };
 
 /// A kernel of `Len` taps of type `Tap`, prepared for
@@ -93,7 +89,7 @@ impl<Tap: FftInput + Element, Len: Extent> FftFilter<Tap, Len> {
             Expr { shape: (taps.len(),), node: Tap::complexified(taps.node) }.try_eval()?;
         if matched {
             taps.as_mut_slice().reverse();
-            taps.iter_mut().for_each(|tap| *tap = crate::element::Number::conjugate(*tap));
+            taps.iter_mut().for_each(|tap| *tap = tap.conjugate());
         }
         Ok(Self { spectra: Box::new(Spectra::new(taps)), len: PhantomData })
     }
@@ -175,7 +171,7 @@ pub trait FftSample<Tap>: Sized {
 macro_rules! samples {
     ($($sample:ty, $tap:ty => $output:ty, $promoted:ty, $promote:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<R: FftFloat + crate::element::CastTo<R>> FftSample<$tap> for $sample {
+        impl<R: FftFloat + CastTo<R>> FftSample<$tap> for $sample {
             type Output = $output;
             type Promoted<N: Node<Elem = Self>> = $promoted;
 
@@ -194,20 +190,11 @@ samples! {
     Complex<R>, Complex<R> => Complex<R>, N, core::convert::identity;
 }
 
-type Own<X> = ExtentOf<<X as AimedExpr>::Shape, <X as AimedExpr>::Axis>;
-type Output<X, H, M> = Expr<
-    Lined<
-        OverlapSave<<H as FftKernel>::Held>,
-        <<X as AimedExpr>::Elem as FftSample<<H as FftKernel>::Tap>>::Promoted<
-            <X as AimedExpr>::Node,
-        >,
-        RankOf<<X as AimedExpr>::Shape>,
-    >,
-    Resized<
-        <X as AimedExpr>::Shape,
-        <X as AimedExpr>::Axis,
-        <M as Keeps<Own<X>, <H as FftKernel>::Len>>::Output,
-    >,
+type Output<X, H, M> = Relined<
+    OverlapSave<<H as FftKernel>::Held>,
+    <<X as AimedExpr>::Elem as FftSample<<H as FftKernel>::Tap>>::Promoted<<X as AimedExpr>::Node>,
+    X,
+    <M as Keeps<Own<X>, <H as FftKernel>::Len>>::Output,
 >;
 
 /// Convolution by FFT, for long kernels. An operand of more than one axis needs `along`.
@@ -238,10 +225,8 @@ pub trait FftConvolve: AimedExpr {
             let spectra = kernel.held(|taps| check_kernel("fft_convolve", (dims, axis), [taps], mode))?;
             let taps = spectra.taps().len();
             let (before, after) = mode.padding(taps);
-            let shape = resized(dims.as_ref(), axis, before + dims[axis] + after + 1 - taps);
-            checked_size("fft_convolve", Shape::dims(shape))?;
-            let signal = signal.wrap(Self::Elem::promoted);
-            Ok(Expr { node: lined(OverlapSave { spectra, before, after }, (signal, axis)).node, shape })
+            let (signal, len) = (signal.wrap(Self::Elem::promoted), before + dims[axis] + after + 1 - taps);
+            relined("fft_convolve", OverlapSave { spectra, before, after }, (signal, axis), len)
         }
     }
 }

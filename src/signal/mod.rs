@@ -12,6 +12,8 @@ mod fourier;
 pub mod mode;
 #[cfg(feature = "fft")]
 mod real_fourier;
+#[cfg(feature = "fft")]
+mod relined;
 #[cfg(feature = "alloc")]
 mod stream;
 #[cfg(feature = "alloc")]

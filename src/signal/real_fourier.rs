@@ -2,28 +2,19 @@
 
 use num_complex::Complex;
 
-use super::{RealLength, Unambiguous};
+use super::{
+    RealLength, Unambiguous,
+    relined::{Own, Relined, relined},
+};
 use crate::{
     ShapeError,
     eval::{
         fft::FftFloat,
         lines::{InverseRealFourier, RealFourier},
     },
-    expr::{
-        AimedExpr, Expr,
-        aim::{ExtentOf, RankOf, Resized, resized},
-        checked,
-        lines::{Lined, lined},
-    },
+    expr::{AimedExpr, aim::RankOf, checked},
     shape::{HasAxis, rules::Same},
 };
-
-type Own<X> = ExtentOf<<X as AimedExpr>::Shape, <X as AimedExpr>::Axis>;
-/// `Operation` on the lines of `X`, which gives them the extent `Len`.
-type Relined<Operation, X, Len> = Expr<
-    Lined<Operation, <X as AimedExpr>::Node, RankOf<<X as AimedExpr>::Shape>>,
-    Resized<<X as AimedExpr>::Shape, <X as AimedExpr>::Axis, Len>,
->;
 
 /// Fourier transforms of real signals, which skip the negative frequencies and so half the work.
 /// An operand of more than one axis needs `along`.
@@ -37,7 +28,7 @@ pub trait RealFft: AimedExpr {
         /// assert_eq!(bins.re().eval(), array![10.0, -2.0, -2.0]);
         /// assert_eq!(bins.im().eval(), array![0.0, 2.0, 0.0]);
         /// ```
-        fn rfft, try_rfft[](self) -> Relined<RealFourier, Self, <Own<Self> as RealLength>::Bins>
+        fn rfft, try_rfft[](self) -> Relined<RealFourier, Self::Node, Self, <Own<Self> as RealLength>::Bins>
         where [
             Self::Elem: FftFloat,
             Self::Choice: Unambiguous<RankOf<Self::Shape>>,
@@ -48,8 +39,7 @@ pub trait RealFft: AimedExpr {
             if dims[axis] == 0 {
                 return Err(ShapeError::count("rfft", dims, axis, "has no spectrum: its length is", 0));
             }
-            let shape = resized(dims.as_ref(), axis, dims[axis] / 2 + 1);
-            Ok(Expr { node: lined(RealFourier, (operand, axis)).node, shape })
+            relined("rfft", RealFourier, (operand, axis), dims[axis] / 2 + 1)
         }
 
         /// The `len` real samples whose [`rfft`](Self::rfft) this is. The imaginary parts at zero
@@ -63,7 +53,7 @@ pub trait RealFft: AimedExpr {
         /// let x = array![1.0f32, 2.0, 3.0, 4.0];
         /// assert_eq!(x.rfft().irfft(n!(4)).eval(), x);
         /// ```
-        fn irfft, try_irfft[R: FftFloat, Len: RealLength](self, len: Len) -> Relined<InverseRealFourier, Self, Len>
+        fn irfft, try_irfft[R: FftFloat, Len: RealLength](self, len: Len) -> Relined<InverseRealFourier, Self::Node, Self, Len>
         where [
             Self: AimedExpr<Elem = Complex<R>>,
             Self::Choice: Unambiguous<RankOf<Self::Shape>>,
@@ -75,9 +65,7 @@ pub trait RealFft: AimedExpr {
                 let problem = "is not the spectrum of a real signal of length";
                 return Err(ShapeError::count("irfft", dims, axis, problem, len as i128));
             }
-            let shape = resized(dims.as_ref(), axis, len);
-            crate::shape::checked_size("irfft", crate::shape::Shape::dims(shape))?;
-            Ok(Expr { node: lined(InverseRealFourier { len }, (operand, axis)).node, shape })
+            relined("irfft", InverseRealFourier { len }, (operand, axis), len)
         }
     }
 }

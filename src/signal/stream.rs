@@ -2,7 +2,7 @@
 
 use super::{Convolve, Mode};
 use crate::{
-    Array, ShapeError,
+    Array, ShapeError, ViewMut,
     element::{Element, Number, PlusTimes, Semiring},
     expr::{Constant, Evaluate, Expr, IntoExpr, Join, Lazy, Slice},
     shape::{Extent, OrPanic},
@@ -10,6 +10,9 @@ use crate::{
 
 /// What filtering `Sample`s with `Tap`s gives.
 type Output<Sample, Tap> = <PlusTimes as Semiring<Sample, Tap>>::Output;
+
+/// A block up to this long, or as long as the kernel, is copied next to the samples before it.
+const SHORT_BLOCK: usize = 1024;
 
 /// A FIR filter that carries its state from one block of a signal to the next.
 ///
@@ -28,10 +31,9 @@ type Output<Sample, Tap> = <PlusTimes as Semiring<Sample, Tap>>::Output;
 #[derive(Clone)]
 pub struct StreamingFir<Sample: Element, Tap: Element = Sample> {
     taps: Array<Tap, (usize,)>,
-    /// The latest samples, one per tap.
-    history: Array<Sample, (usize,)>,
-    /// The history before the last block, which that block's results read.
-    previous: Array<Sample, (usize,)>,
+    /// The latest samples, at least one per tap, lie just before `end`.
+    samples: Array<Sample, (usize,)>,
+    end: usize,
     decimation: usize,
     /// How many results are dropped before the next one is kept.
     skipped: usize,
@@ -74,8 +76,8 @@ where
         if decimation == 0 {
             return Err(ShapeError::new("StreamingFir", format_args!("cannot decimate by 0")));
         }
-        let history = Array::try_zeros(taps.shape())?;
-        Ok(Self { taps, previous: history.clone(), history, decimation, skipped: 0 })
+        let (end, room) = (taps.len(), 2 * taps.len().max(SHORT_BLOCK));
+        Ok(Self { taps, samples: Array::try_zeros([end + room])?, end, decimation, skipped: 0 })
     }
 
     /// How many results the next block gives, if it has `len` samples.
@@ -90,31 +92,45 @@ where
         &mut self,
         block: impl IntoExpr<Elem = Sample, Shape = (Len,), Node: Lazy<Sample>>,
     ) -> Expr<impl Lazy<Output<Sample, Tap>>, (usize,)> {
-        let block = vector(block);
-        let dropped = self.advance(block);
-        self.filtered(block, dropped)
+        let (block, taps) = (vector(block), self.taps.len());
+        let len = block.len();
+        // A long block is read where it lies, and only its end is kept.
+        let (copied, kept) = if len <= taps.max(SHORT_BLOCK) { (len, len) } else { (0, taps) };
+        let start = self.append(block.drop(len - kept));
+        let dropped = self.skip(len);
+        self.filtered(self.samples.drop(start).take(taps + copied).cat(block.drop(copied)), dropped)
     }
 
     /// The results that remain if the signal ends here. The filter is then as new.
     pub fn flush(&mut self) -> Expr<impl Lazy<Output<Sample, Tap>>, (usize,)> {
-        let zeros = Expr { node: Constant(Sample::NOUGHT), shape: (self.taps.len() - 1,) };
-        let dropped = self.advance(zeros);
-        self.reset();
-        self.filtered(zeros, dropped)
+        let taps = self.taps.len();
+        let start = self.append(Expr { node: Constant(Sample::NOUGHT), shape: (taps,) });
+        let dropped = core::mem::take(&mut self.skipped).min(taps - 1);
+        self.filtered(self.samples.drop(start).take(2 * taps - 1), dropped)
     }
 
     /// Forgets the signal so far.
     pub fn reset(&mut self) {
-        self.history.as_mut_slice().fill(Sample::NOUGHT);
-        self.skipped = 0;
+        let _ = self.flush();
     }
 
-    /// Moves past `block`, and returns how many of its first results are dropped.
+    /// Stores `new`, and returns where the samples before it start, one per tap.
     #[inline(always)]
-    fn advance<N: Lazy<Sample>>(&mut self, block: Expr<N, (usize,)>) -> usize {
-        let (len, skipped) = (block.len(), self.skipped);
-        core::mem::swap(&mut self.history, &mut self.previous);
-        self.history.assign(self.previous.cat(block).drop(len));
+    fn append<N: Lazy<Sample>>(&mut self, new: Expr<N, (usize,)>) -> usize {
+        let (samples, taps) = (self.samples.as_mut_slice(), self.taps.len());
+        if self.end + new.len() > samples.len() {
+            samples.copy_within(self.end - taps..self.end, 0);
+            self.end = taps;
+        }
+        ViewMut::from(&mut samples[self.end..][..new.len()]).assign(new);
+        self.end += new.len();
+        self.end - new.len() - taps
+    }
+
+    /// Counts `len` more samples, and returns how many of their first results are dropped.
+    #[inline]
+    fn skip(&mut self, len: usize) -> usize {
+        let skipped = self.skipped;
         self.skipped = match len.checked_sub(skipped) {
             Some(rest) => (self.decimation - rest % self.decimation) % self.decimation,
             None => skipped - len,
@@ -122,15 +138,14 @@ where
         skipped.min(len)
     }
 
+    /// The first window of `samples` holds only old ones, so even an empty block has a valid part.
     #[inline(always)]
     fn filtered<N: Lazy<Sample>>(
         &self,
-        block: Expr<N, (usize,)>,
+        samples: Expr<N, (usize,)>,
         dropped: usize,
     ) -> Expr<impl Lazy<Output<Sample, Tap>>, (usize,)> {
-        // The first window is the history alone, so that even an empty block has a valid part.
-        let results = self.previous.cat(block).convolve(&self.taps, Mode::Valid);
-        results.drop(1 + dropped).step(self.decimation)
+        samples.convolve(&self.taps, Mode::Valid).drop(1 + dropped).step(self.decimation)
     }
 }
 

@@ -233,13 +233,15 @@ fn programs_compute_what_the_cpu_does() {
 
 #[test]
 fn a_stream_equals_the_whole_however_it_is_cut() {
-    let x = noise(700, 11).map(|z| (z.re * 128.0) as i16).eval();
-    for (taps, decimation) in [(1, 1), (2, 3), (16, 1), (31, 4), (5, 50), (3, usize::MAX)] {
+    let x = noise(3000, 11).map(|z| (z.re * 128.0) as i16).eval();
+    for (taps, decimation) in
+        [(1, 1), (2, 3), (16, 1), (31, 4), (5, 50), (3, usize::MAX), (1100, 7)]
+    {
         let h = noise(taps, 12).map(|z| (z.re * 128.0) as i16).eval();
         let full = defined_convolution(&complex(&x), &complex(&h), AnyMode::Full);
         let expected: Vec<i64> = full.iter().step_by(decimation).map(|z| z.re as i64).collect();
         let mut filter = StreamingFir::decimating(&h, decimation);
-        for cuts in [&[700][..], &[1; 700], &[0, 3, 0, 1, 300, 29, 367]] {
+        for cuts in [&[3000][..], &[2; 1500], &[0, 3, 0, 1, 1024, 1025, 29, 918]] {
             let (mut found, mut start) = (Vec::<i64>::new(), 0);
             for &len in cuts {
                 let mut results = Array::zeros([filter.results(len)]);

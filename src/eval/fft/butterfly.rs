@@ -70,6 +70,21 @@ impl<R: Precision, S: Simd> Lanes<R, S> {
         }
     }
 
+    /// The product, lane by lane.
+    #[inline(always)]
+    pub fn times_each(self, other: Self) -> Self {
+        Self {
+            re: self.re.mul_sub(other.re, self.im * other.im),
+            im: self.re.mul_add(other.im, self.im * other.re),
+        }
+    }
+
+    /// The conjugates, in reverse order.
+    #[inline(always)]
+    pub fn mirrored(self) -> Self {
+        Self { re: self.re.reverse(), im: -self.im.reverse() }
+    }
+
     /// `self + other * factor`.
     #[inline(always)]
     fn plus_scaled(self, other: Self, factor: f64) -> Self {

@@ -9,10 +9,10 @@ use num_complex::Complex;
 use super::{Direction, Precision, rows::Plan};
 use crate::{
     array::Array,
-    element::{Real, simd::vectorized},
+    element::{Number, Real, simd::vectorized},
     eval::{
         block::{Block, Matrix, Rect},
-        pool::Lease,
+        scratch::{Need, Stack, Workspace},
     },
 };
 
@@ -49,8 +49,12 @@ pub struct Filtering<'a, R: Real> {
 
 /// The smallest block: below it the calls cost more than the arithmetic.
 const FEWEST_POINTS: usize = 32;
-/// Blocks beyond this size leave the L1 cache.
-const CACHED_BYTES: usize = 8 << 10;
+/// Blocks beyond this size leave the L2 cache, with their spectra and twiddles.
+const CACHED_BYTES: usize = 128 << 10;
+/// Up to this size, one block for a whole row is as good as any choice.
+const UNDIVIDED_POINTS: usize = 256;
+/// Keeps blocks from starting a multiple of 4 KiB apart, where loads wait for unrelated stores.
+const STAGGER: usize = 40;
 
 /// How many results a block of `size` gives. A multiple of 16 keeps a row's alignment.
 fn hop(size: usize, taps: usize) -> usize {
@@ -65,11 +69,15 @@ fn covering(results: usize, taps: usize) -> usize {
 
 /// The size of block that gives `results` soonest, if a last smaller one gives the remainder.
 fn best_size<R>(results: usize, taps: usize) -> usize {
+    // Fitted to rustfft's timings. A unit is a third of a nanosecond.
     let cost = |size: usize| {
         let spills = (size * size_of::<Complex<R>>() / CACHED_BYTES).max(1).ilog2();
-        size * (size.ilog2() + 2 + spills) as usize + 400
+        size * (size.ilog2() - 3 + spills) as usize + 150
     };
     let whole = covering(results, taps);
+    if whole <= UNDIVIDED_POINTS {
+        return whole;
+    }
     let total = |&size: &usize| {
         let hop = if size == whole { results } else { hop(size, taps) };
         let rest =
@@ -125,8 +133,8 @@ impl<'a, R: Precision + Real> Circular<'a, R> {
 }
 
 #[inline(always)]
-fn multiply<R: Precision>(bins: &mut [Complex<R>], spectrum: &[Complex<R>]) {
-    bins.iter_mut().zip(spectrum).for_each(|(bin, gain)| *bin = *bin * gain);
+fn multiply<R: Real>(bins: &mut [Complex<R>], spectrum: &[Complex<R>]) {
+    bins.iter_mut().zip(spectrum).for_each(|(bin, gain)| *bin = bin.times(*gain));
 }
 
 /// Working memory for the largest block.
@@ -154,9 +162,13 @@ impl<R: Precision + Real> Filtering<'_, R> {
         let last =
             (rest > 0).then(|| Circular::new(self.spectra, covering(rest.div_ceil(blocks), taps)));
         let scratch_len = last.iter().fold(usual.scratch_len(), |len, c| len.max(c.scratch_len()));
-        let mut lease = Lease::new::<Complex<R>>(2 * size + scratch_len);
-        let [block, bins, scratch] =
-            [0, 1, 2].map(|k| lease.start::<Complex<R>>().wrapping_add(k * size));
+        let lens = [size + STAGGER, size + STAGGER, scratch_len];
+        let Need { per_element, padding } = Need::block::<Complex<R>>();
+        let mut stack = Stack::uninit();
+        let mut workspace = Workspace::new(&mut stack);
+        let mut memory =
+            workspace.scratch(lens.iter().map(|len| len * per_element + padding).sum());
+        let [block, bins, scratch] = lens.map(|len| memory.block(1, len).first);
         let room = Room { block, bins, scratch };
         for row in 0..self.rows {
             for first in (0..self.results - rest).step_by(step) {

@@ -4,19 +4,22 @@
 use core::{f64::consts::TAU, slice};
 use std::{rc::Rc, vec::Vec};
 
+use fearless_simd::Simd;
 use num_complex::Complex;
 
-use super::{Direction, Precision, cache, rows};
+use super::{Direction, Precision, butterfly::Lanes, cache, rows};
 use crate::{
     element::simd::vectorized,
     eval::{
         block::{Block, Matrix, Rect},
-        scratch::{Need, Workspace},
+        scratch::{Need, Stack, Workspace},
     },
 };
 
 /// Rows that have to be computed are computed in groups of this size.
 const GROUP_BYTES: usize = 8 << 10;
+/// The lanes of the widest vector.
+const FEWEST_IN_VECTORS: usize = 16;
 
 struct Plan<R> {
     complex: Rc<rows::Plan<R>>,
@@ -47,14 +50,39 @@ impl<R: Precision> Plan<R> {
     }
 
     /// Turns bins `1..points` of the complex transform into those of the real one, or back.
+    #[inline]
     fn untangle(&self, from: &[Complex<R>], to: &mut [Complex<R>]) {
         let (from, to) = (&from[1..self.points], &mut to[1..self.points]);
-        let (low, high) = to.split_at_mut(self.twiddles.len());
-        if let Some(&twiddle) = self.twiddles.get(high.len()) {
-            let middle = from[high.len()];
-            low[high.len()] = mixed(middle, middle, twiddle, self.weight).0;
+        if self.twiddles.len() >= FEWEST_IN_VECTORS {
+            return vectorized!(simd => self.untangle_lanes(simd, from, to));
         }
-        vectorized!(_simd => mix(from, &self.twiddles, self.weight, low, high));
+        for (low, twiddle) in self.twiddles.iter().enumerate() {
+            let high = from.len() - 1 - low;
+            let (a, b) = (from[low], from[high].conj());
+            let (even, odd) = ((a + b).scale(self.weight), (a - b) * twiddle);
+            (to[low], to[high]) = (even + odd, (even - odd).conj());
+        }
+    }
+
+    #[inline(always)]
+    fn untangle_lanes<S: Simd>(&self, simd: S, from: &[Complex<R>], to: &mut [Complex<R>]) {
+        let (lanes, pairs, weight) = (Lanes::<R, S>::LEN, self.twiddles.len(), self.weight);
+        assert!(lanes <= pairs && pairs <= from.len() && from.len() == to.len());
+        let (last, twiddles) = (from.len() - lanes, self.twiddles.as_ptr());
+        let (from, to) = (from.as_ptr(), to.as_mut_ptr());
+        for vector in 0..pairs.div_ceil(lanes) {
+            // The last vector overlaps the one before.
+            let low = (vector * lanes).min(pairs - lanes);
+            // SAFETY: by the assertion, every vector lies inside its slice (E2).
+            unsafe {
+                let a = Lanes::load(simd, from.add(low)).separated();
+                let b = Lanes::load(simd, from.add(last - low)).separated().mirrored();
+                let twiddle = Lanes::load(simd, twiddles.add(low)).separated();
+                let (even, odd) = ((a + b).scaled(weight), (a - b).times_each(twiddle));
+                (even + odd).paired().store(to.add(low));
+                (even - odd).mirrored().paired().store(to.add(last - low));
+            }
+        }
     }
 
     /// Calls `each` with every row of `input`, a buffer of `points` and rustfft's scratch space.
@@ -73,7 +101,7 @@ impl<R: Precision> Plan<R> {
             stored.map_or_else(|| (GROUP_BYTES / size_of::<T>() / cols).clamp(1, rows), |_| 0);
         let lens = [self.points, self.complex.scratch_len];
         let bytes = (lens[0] + lens[1]) * size_of::<Complex<R>>() + group * cols * size_of::<T>();
-        let mut stack = crate::eval::scratch::Stack::uninit();
+        let mut stack = Stack::uninit();
         let mut workspace = Workspace::new(&mut stack);
         let mut room = workspace.scratch(bytes + 3 * Need::block::<T>().padding);
         // SAFETY: the blocks are separate, and a group is filled before its rows are read (E2).
@@ -94,32 +122,6 @@ impl<R: Precision> Plan<R> {
                 each(row, slice::from_raw_parts(first, cols), buffer, scratch);
             }
         }
-    }
-}
-
-#[inline(always)]
-fn mixed<R: Precision>(
-    low: Complex<R>,
-    high: Complex<R>,
-    twiddle: Complex<R>,
-    weight: R,
-) -> (Complex<R>, Complex<R>) {
-    let (even, odd) = ((low + high.conj()).scale(weight), (low - high.conj()) * twiddle);
-    (even + odd, (even - odd).conj())
-}
-
-#[inline(always)]
-fn mix<R: Precision>(
-    from: &[Complex<R>],
-    twiddles: &[Complex<R>],
-    weight: R,
-    low: &mut [Complex<R>],
-    high: &mut [Complex<R>],
-) {
-    let pairs = from.iter().zip(from.iter().rev()).zip(twiddles);
-    for (((&a, &b), &twiddle), (low, high)) in pairs.zip(low.iter_mut().zip(high.iter_mut().rev()))
-    {
-        (*low, *high) = mixed(a, b, twiddle, weight);
     }
 }
 
