@@ -3,18 +3,18 @@
 use std::{
     fmt,
     fs::{self, File},
-    io::{BufRead, BufReader, BufWriter, Write},
+    io::{BufRead, BufReader, Write},
     path::{self, Path},
 };
 
-use hound::{SampleFormat, WavReader, WavSpec, WavWriter};
+use hound::{SampleFormat, WavSpec};
 use psiray::{
     element::ElementType,
     npy::{self, Dtype},
     prelude::*,
 };
 
-use crate::{Channels, Outcome};
+use crate::{Channels, Outcome, wav};
 
 /// A signal, and how its file arranged it. A real filter treats the real and imaginary parts of a
 /// complex signal alike, so each is a channel.
@@ -83,18 +83,8 @@ impl Recording {
         Self::arranged(&values, dims, axis, complex, sample_rate)
     }
 
-    /// Integer samples are scaled so that full scale is 1.
     fn from_wav(file: BufReader<File>) -> Outcome<Self> {
-        let reader = WavReader::new(file).map_err(wav_problem)?;
-        let spec = reader.spec();
-        let values: Result<Vec<f64>, _> = match spec.sample_format {
-            SampleFormat::Float => reader.into_samples::<f32>().map(|x| x.map(f64::from)).collect(),
-            SampleFormat::Int => {
-                let scaled = |sample: i32| f64::from(sample) / full_scale(spec);
-                reader.into_samples().map(|sample| sample.map(scaled)).collect()
-            }
-        };
-        let values = values.map_err(wav_problem)?;
+        let (spec, values) = wav::read(file)?;
         let dims = match usize::from(spec.channels) {
             1 => vec![values.len()],
             channels => vec![values.len() / channels, channels],
@@ -133,22 +123,6 @@ impl fmt::Display for Recording {
         let [count, len] = self.channels.dims();
         let (count, kind) = if self.complex { (count / 2, "complex") } else { (count, "real") };
         write!(f, "{count} × {len} {kind} samples at {} Hz", self.sample_rate)
-    }
-}
-
-fn full_scale(spec: WavSpec) -> f64 {
-    2f64.powi(i32::from(spec.bits_per_sample) - 1)
-}
-
-fn wav_problem(error: hound::Error) -> String {
-    match error {
-        hound::Error::IoError(error) if error.raw_os_error().is_none() => {
-            "the WAV file is shorter than its header says".into()
-        }
-        hound::Error::Unsupported | hound::Error::TooWide | hound::Error::InvalidSampleFormat => {
-            "WAV samples must be 8-, 16-, 24- or 32-bit integers, or 32-bit floats".into()
-        }
-        other => other.to_string(),
     }
 }
 
@@ -196,7 +170,7 @@ impl<'a> Destination<'a> {
         let (path, dims) = (self.path, &self.recording.dims);
         let values = self.recording.in_file_order(channels)?;
         if let Some(spec) = self.sound {
-            let clipped = write_wav(path, spec, &values)
+            let clipped = wav::write(path, spec, &values)
                 .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
             if clipped > 0 {
                 writeln!(
@@ -224,32 +198,4 @@ fn write_npy<T: Dtype>(path: &Path, dims: &[usize], values: &[T]) -> Outcome {
     }
     ranks!(1 2 3 4 5 6 7 8);
     Err(format!("cannot write an array of {} axes", dims.len()).into())
-}
-
-/// Returns how many samples were beyond the format's range.
-fn write_wav(path: &Path, spec: WavSpec, values: &[f64]) -> Outcome<usize> {
-    let target = fs::canonicalize(path).or_else(|_| path::absolute(path))?;
-    let directory = target.parent().ok_or("it is not in a directory")?;
-    let mut temporary =
-        tempfile::Builder::new().make_in(directory, |path| File::create_new(path))?;
-    if let Ok(old) = fs::metadata(&target) {
-        if old.permissions().readonly() {
-            return Err("it is read-only".into());
-        }
-        temporary.as_file().set_permissions(old.permissions())?;
-    }
-    let (mut writer, mut clipped) = (WavWriter::new(BufWriter::new(&mut temporary), spec)?, 0);
-    let scale = full_scale(spec);
-    for &value in values {
-        if spec.sample_format == SampleFormat::Float {
-            writer.write_sample(value as f32)?;
-        } else {
-            let level = (value * scale).round();
-            clipped += usize::from(!(-scale..scale).contains(&level));
-            writer.write_sample(level.clamp(-scale, scale - 1.0) as i32)?;
-        }
-    }
-    writer.finalize()?;
-    temporary.persist(target)?;
-    Ok(clipped)
 }

@@ -5,6 +5,7 @@ mod files;
 mod picture;
 #[cfg(test)]
 mod tests;
+mod wav;
 
 use std::{
     error::Error,
@@ -153,8 +154,9 @@ fn test_signal() -> Recording {
 /// Draws the start of the first channel: enough for a few dozen periods of the cutoff.
 fn draw(path: &Path, [before, after]: [&Channels; 2], rate: f64, cutoff: f64) -> Outcome {
     let shown = ((40.0 * rate / cutoff) as usize).clamp(200, 4000).min(before.dims()[1]);
-    let curve =
-        |name, x: &Channels| Line::new(name, (0..shown).map(|i| (i as f64 / rate, x[[0, i]])));
+    // Single precision keeps the axes' ranges within what the plot can divide into ticks.
+    let point = |i: usize, y: f64| (f64::from((i as f64 / rate) as f32), f64::from(y as f32));
+    let curve = |name, x: &Channels| Line::new(name, (0..shown).map(|i| point(i, x[[0, i]])));
     let labels = Labels { title: "Low-pass filter", x: "time (s)", y: "amplitude" };
     picture::line_plot(path, labels, &[curve("signal", before), curve("filtered", after)])
 }

@@ -94,6 +94,27 @@ fn sound_keeps_its_format_and_its_channels_apart() {
 }
 
 #[test]
+fn doubles_are_read_past_a_chunk_of_odd_length() {
+    let sandbox = Sandbox::new();
+    let header = b"RIFF\x40\0\0\0WAVEfmt \x10\0\0\0\x03\0\x01\0\x40\x1f\0\0\0\xfa\0\0\x08\0\x40\0";
+    let chunks = b"LIST\x03\0\0\0abc\0data\x10\0\0\0";
+    let bytes = [&header[..], chunks, &0.1f64.to_le_bytes(), &(-0.7f64).to_le_bytes()].concat();
+    fs::write(sandbox.path("in.wav"), bytes).unwrap();
+    assert!(sandbox.run("in.wav --taps 1 -o out.npy").unwrap().contains("at 8000 Hz"));
+    assert_eq!(npy::read::<f64, shape![2]>(sandbox.path("out.npy")).unwrap(), array![0.1, -0.7]);
+}
+
+#[test]
+fn extreme_values_are_filtered_and_drawn() {
+    let sandbox = Sandbox::new();
+    for x in [[1e308, -1e308], [1e-320, 0.0], [1.0, 1.0 + f64::EPSILON], [1e30, 1e30]] {
+        npy::write(sandbox.path("in.npy"), View::from(&x[..])).unwrap();
+        sandbox.run("in.npy --taps 1 -o out.npy").unwrap();
+        assert_eq!(npy::read::<f64, shape![2]>(sandbox.path("out.npy")).unwrap().as_slice(), x);
+    }
+}
+
+#[test]
 fn an_overshoot_is_clipped_and_reported() {
     let sandbox = Sandbox::new();
     sandbox.write_wav(spec(1, 16, SampleFormat::Int), (0..300).map(|_| -1.0));
