@@ -1,7 +1,15 @@
 //! The integration tests, in one binary because linking is slow.
 
+#[cfg(feature = "fft")]
+mod compile_errors;
+#[cfg(feature = "rayon")]
+mod determinism;
 mod display;
 mod ecosystem;
+mod elements;
+mod errors;
+mod faults;
+mod generic;
 #[cfg(feature = "npy")]
 mod npy;
 mod omega;
@@ -15,3 +23,4 @@ mod signal;
 mod signal_scipy;
 mod sparse;
 mod statistics;
+mod work;
