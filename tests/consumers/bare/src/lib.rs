@@ -72,6 +72,6 @@ mod tests {
         let mut out = Vector::zeros();
         let x = Vector::from_fn(|[i]| if i == 60 { 1.0 } else { -1.0 });
         assert_eq!(envelope(&x, &mut out), Some([60]));
-        assert_eq!(out, Vector::from_fn(|[i]| i as f32 + 1.0));
+        assert_eq!(out, Vector::<100>::from_fn(|[i]| i as f32 + 1.0));
     }
 }
