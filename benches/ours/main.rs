@@ -1,6 +1,7 @@
 //! psiray's side of the cases, written as a user would write it. A kernel that no module knows
 //! shows as missing in the tables.
 
+mod algebra;
 mod loops;
 mod operations;
 mod products;
@@ -28,6 +29,7 @@ fn main() {
     signals::run(&case);
     structure::run(&case);
     operations::run(&case);
+    algebra::run(&case);
 }
 
 /// An input, copied to an array of psiray's own: on a cache line and, if large, on huge pages.

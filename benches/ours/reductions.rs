@@ -41,7 +41,7 @@ pub fn run(case: &Case) {
     }
 }
 
-fn reduce<T: Value>(case: &Case, function: impl Fn(&Vector) -> T) {
+pub fn reduce<T: Value>(case: &Case, function: impl Fn(&Vector) -> T) {
     let a = vector(case, 0);
     time_value(case, || function(&a));
 }

@@ -130,7 +130,7 @@ impl Lowering {
         let value = form.lower(&index, self);
         let mut kernels = core::mem::replace(&mut self.stage, outer).kernels;
         if kernel == Kernel::Scalar {
-            kernels.truncate(1);
+            kernels.retain(|kernel| matches!(kernel, Kernel::Scalar | Kernel::Sparse));
         } else if kernels.len() > 1 && matches!(value.kind, TermKind::Reduce { .. }) {
             kernels.remove(0);
         }

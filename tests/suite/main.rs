@@ -10,6 +10,7 @@ mod elements;
 mod errors;
 mod faults;
 mod generic;
+mod lines;
 #[cfg(feature = "npy")]
 mod npy;
 mod omega;

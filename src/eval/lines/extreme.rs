@@ -9,6 +9,7 @@ use crate::{
     element::{Monoid, Op, Real, ops::is_nan, simd::vectorized},
     eval::{
         block::{Block, Matrix, Rect},
+        copy::copy,
         cover::{Cutting, chunks},
         fold_rows::fold_rows,
         scratch::Need,
@@ -61,11 +62,48 @@ fn position<T: Real>(values: &[T], wanted: T) -> usize {
     skipped + values[skipped..].iter().position(found).unwrap_or(0)
 }
 
+/// Up to this length, vectors do better across rows than along them.
+const SHORT: usize = 32;
+
+impl<Choice> Extreme<Choice> {
+    /// Searches the rows as the columns of their transpose, a block at a time.
+    unsafe fn short_rows<T: Real>(
+        &self,
+        input: &dyn Matrix<T>,
+        rows: usize,
+        len: usize,
+        out: Block<usize>,
+    ) where
+        Choice: Monoid<T>,
+    {
+        let one = Need::block::<T>();
+        let column = Need { per_element: one.per_element * len, ..one };
+        let need = column.and(column).and(Need::block::<usize>());
+        // SAFETY: passed on from the caller; each block is filled before it is read (E2).
+        chunks([1, rows], Cutting::WIDE, need, &mut |strip, mut scratch| unsafe {
+            let rect = Rect { row: strip.col, col: 0, rows: strip.cols, cols: len };
+            let (turned, places) = (scratch.block(len, rect.rows), scratch.block(1, rect.rows));
+            copy(
+                read(input, rect, &mut scratch).strided().transposed(),
+                turned.strided(),
+                len,
+                rect.rows,
+            );
+            self.columns(&turned.strided(), len, rect.rows, places, rect.rows);
+            copy(places.strided(), out.from(rect.row, 0).strided().transposed(), 1, rect.rows);
+        });
+    }
+}
+
 impl<T: Real, Choice: Monoid<T>> RunLines<T> for Extreme<Choice> {
     const WORK: usize = 1;
 
     /// A chunk's extreme comes from the vector reduction, and is looked for only if it is a record.
     unsafe fn rows(&self, input: &dyn Matrix<T>, rows: usize, len: usize, out: Block<usize>) {
+        if len <= SHORT && rows >= SHORT {
+            // SAFETY: passed on from the caller.
+            return unsafe { self.short_rows(input, rows, len, out) };
+        }
         let mut best = self.0.identity();
         // SAFETY: passed on from the caller.
         chunks(

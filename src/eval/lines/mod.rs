@@ -5,6 +5,8 @@ mod convolution;
 mod extreme;
 #[cfg(feature = "fft")]
 mod fourier;
+#[cfg(feature = "alloc")]
+mod keys;
 #[cfg(feature = "fft")]
 mod real_fourier;
 mod scan;

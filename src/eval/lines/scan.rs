@@ -79,13 +79,17 @@ impl<T: Element, M: Monoid<T>> RunLines<T> for Scan<M> {
                 for row in 0..rect.rows {
                     let mut parts = if rect.col == 0 { [self.0.identity(); 3] } else { carried };
                     let (terms, out) = (block.row(row), out.row(row));
-                    for col in 0..rect.cols {
-                        out.add(col).write(self.step(
-                            parts.each_mut(),
-                            *terms.add(col),
-                            rect.col + col,
-                        ));
+                    let mut step = |col: usize, position| {
+                        out.add(col).write(self.step(parts.each_mut(), *terms.add(col), position));
+                    };
+                    // Within a whole span no position needs a test, and spans overlap in time.
+                    let spans =
+                        if rect.col.is_multiple_of(SPANS[0]) { rect.cols / SPANS[0] } else { 0 };
+                    for first in (0..spans).map(|span| span * SPANS[0]) {
+                        (0..SPANS[0] - 1).for_each(|within| step(first + within, within));
+                        step(first + SPANS[0] - 1, (rect.col + first) | (SPANS[0] - 1));
                     }
+                    (spans * SPANS[0]..rect.cols).for_each(|col| step(col, rect.col + col));
                     carried = parts;
                 }
             },

@@ -2,7 +2,7 @@
 
 use core::{cmp::Ordering, slice};
 
-use super::RunLines;
+use super::{RunLines, keys};
 #[cfg(feature = "std")]
 use crate::form::{Lowering, program::Transform};
 use crate::{
@@ -10,6 +10,7 @@ use crate::{
     eval::{
         block::{Block, Matrix, Rect},
         copy::copy,
+        pieces::pieces,
         pool::Lease,
     },
     form::LineOp,
@@ -47,9 +48,30 @@ fn compare<T: PartialOrd>(a: &T, b: &T) -> Ordering {
     }
 }
 
+/// Sorts each line of `len`, or at least gives the position `only` its element.
+fn order<T: Element + PartialOrd>(lines: &mut [T], len: usize, only: Option<usize>) {
+    if keys::order(lines, len, only) {
+        return;
+    }
+    for numbers in lines.chunks_exact_mut(len).map(numbers_first) {
+        match only {
+            None => numbers.sort_unstable_by(compare),
+            Some(place) if place < numbers.len() => {
+                _ = numbers.select_nth_unstable_by(place, compare)
+            }
+            Some(_) => {}
+        }
+    }
+}
+
+/// How many lines of `len` stay in the L1 cache, or else 1.
+fn cached<T>(len: usize) -> usize {
+    ((16 << 10) / (len * size_of::<T>()).max(1)).max(1)
+}
+
 /// How many lines of `len` are worked on together: enough to use whole cache lines of columns.
 fn batch<T>(len: usize) -> usize {
-    ((16 << 10) / (len * size_of::<T>()).max(1)).max(if len < 1 << 20 { 16 } else { 1 })
+    cached::<T>(len).max(if len < 1 << 20 { 16 } else { 1 })
 }
 
 /// Calls `visit(first column, columns as rows)` on copies of the columns, a strip at a time.
@@ -86,20 +108,17 @@ impl<T: Element + PartialOrd> LineOp<T> for Sort {
     }
 }
 
-impl Sort {
-    fn line<T: Element + PartialOrd>(line: &mut [T]) {
-        numbers_first(line).sort_unstable_by(compare);
-    }
-}
-
 impl<T: Element + PartialOrd> RunLines<T> for Sort {
     const WORK: usize = 64;
 
     unsafe fn rows(&self, input: &dyn Matrix<T>, rows: usize, len: usize, out: Block<T>) {
-        // SAFETY: passed on from the caller; each row is filled before it is sorted (E2).
-        unsafe {
-            input.fill(Rect { row: 0, col: 0, rows, cols: len }, out);
-            (0..rows).for_each(|row| Self::line(slice::from_raw_parts_mut(out.row(row), len)));
+        let adjacent = out.row_stride == len as isize;
+        for (row, rows) in pieces(rows, if adjacent { cached::<T>(len) } else { 1 }) {
+            // SAFETY: passed on from the caller; the rows are filled before they are sorted (E2).
+            unsafe {
+                input.fill(Rect { row, col: 0, rows, cols: len }, out.from(row, 0));
+                order(slice::from_raw_parts_mut(out.row(row), rows * len), len, None);
+            }
         }
     }
 
@@ -114,7 +133,7 @@ impl<T: Element + PartialOrd> RunLines<T> for Sort {
         // SAFETY: passed on from the caller.
         unsafe {
             for_strips(input, len, cols, |strip, lines| {
-                lines.chunks_exact_mut(len).for_each(Self::line);
+                order(lines, len, None);
                 let sorted = Block::dense(lines.as_mut_ptr(), len).strided().transposed();
                 copy(sorted, out.from(0, strip.col).strided(), len, strip.cols);
             });
@@ -135,21 +154,11 @@ impl<T: Element + PartialOrd> LineOp<T> for Kth {
     }
 }
 
-impl Kth {
-    fn line<T: Element + PartialOrd>(&self, line: &mut [T]) -> T {
-        let numbers = numbers_first(line);
-        if self.0 < numbers.len() {
-            numbers.select_nth_unstable_by(self.0, compare);
-        }
-        line[self.0]
-    }
-}
-
 impl<T: Element + PartialOrd> RunLines<T> for Kth {
     const WORK: usize = 16;
 
     unsafe fn rows(&self, input: &dyn Matrix<T>, rows: usize, len: usize, out: Block<T>) {
-        let height = batch::<T>(len).min(rows);
+        let height = cached::<T>(len).min(rows);
         let mut lease = Lease::new::<T>(height * len);
         let lines = Block::dense(lease.start::<T>(), len);
         for first in (0..rows).step_by(height) {
@@ -157,9 +166,9 @@ impl<T: Element + PartialOrd> RunLines<T> for Kth {
             // SAFETY: the lease holds the rows, which are filled before they are read (E2).
             unsafe {
                 input.fill(rect, lines);
+                order(slice::from_raw_parts_mut(lines.first, rect.rows * len), len, Some(self.0));
                 for row in 0..rect.rows {
-                    out.row(first + row)
-                        .write(self.line(slice::from_raw_parts_mut(lines.row(row), len)));
+                    out.row(first + row).write(*lines.row(row).add(self.0));
                 }
             }
         }
@@ -176,8 +185,9 @@ impl<T: Element + PartialOrd> RunLines<T> for Kth {
         // SAFETY: passed on from the caller.
         unsafe {
             for_strips(input, len, cols, |strip, lines| {
-                for (col, line) in lines.chunks_exact_mut(len).enumerate() {
-                    out.first.add(strip.col + col).write(self.line(line));
+                order(lines, len, Some(self.0));
+                for (col, line) in lines.chunks_exact(len).enumerate() {
+                    out.first.add(strip.col + col).write(line[self.0]);
                 }
             });
         }
