@@ -39,6 +39,8 @@ mod write;
 pub(crate) use entry::*;
 #[cfg(feature = "std")]
 pub(crate) use forms::omega::watch_reads;
+#[cfg(feature = "std")]
+pub(crate) use kernel::reserve_for_fir;
 pub use machine::Machine;
 pub(crate) use run::Run;
 pub use several::Monoids;

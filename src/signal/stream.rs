@@ -17,8 +17,8 @@ const SHORT_BLOCK: usize = 1024;
 /// A FIR filter that carries its state from one block of a signal to the next.
 ///
 /// The results for all the blocks, and then those of [`flush`](Self::flush), are together
-/// `signal.convolve(taps, Mode::Full).step(decimation)`, however the signal is cut. The filter
-/// allocates only when it is made.
+/// `signal.convolve(taps, Mode::Full).step(decimation)`, however the signal is cut. With `std`, it
+/// allocates nothing after the first block.
 ///
 /// ```
 /// use psiray::{prelude::*, signal::StreamingFir};
@@ -37,6 +37,9 @@ pub struct StreamingFir<Sample: Element, Tap: Element = Sample> {
     decimation: usize,
     /// How many results are dropped before the next one is kept.
     skipped: usize,
+    /// Whether the working memory that longer blocks may need has been set aside.
+    #[cfg(feature = "std")]
+    reserved: bool,
 }
 
 impl<Sample: Number, Tap: Element> StreamingFir<Sample, Tap>
@@ -77,7 +80,15 @@ where
             return Err(ShapeError::new("StreamingFir", format_args!("cannot decimate by 0")));
         }
         let (end, room) = (taps.len(), 2 * taps.len().max(SHORT_BLOCK));
-        Ok(Self { taps, samples: Array::try_zeros([end + room])?, end, decimation, skipped: 0 })
+        Ok(Self {
+            taps,
+            samples: Array::try_zeros([end + room])?,
+            end,
+            decimation,
+            skipped: 0,
+            #[cfg(feature = "std")]
+            reserved: false,
+        })
     }
 
     /// How many results the next block gives, if it has `len` samples.
@@ -94,6 +105,10 @@ where
     ) -> Expr<impl Lazy<Output<Sample, Tap>>, (usize,)> {
         let (block, taps) = (vector(block), self.taps.len());
         let len = block.len();
+        #[cfg(feature = "std")]
+        if !core::mem::replace(&mut self.reserved, true) {
+            crate::eval::reserve_for_fir(taps, self.decimation);
+        }
         // A long block is read where it lies, and only its end is kept.
         let (copied, kept) = if len <= taps.max(SHORT_BLOCK) { (len, len) } else { (0, taps) };
         let start = self.append(block.drop(len - kept));

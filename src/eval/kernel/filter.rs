@@ -16,7 +16,7 @@ use crate::eval::{
 /// The most terms that are summed in registers.
 const LONGEST: usize = 256;
 /// The size of staged samples, when windows are tall or far apart.
-const STAGED_BYTES: usize = 128 << 10;
+pub const STAGED_BYTES: usize = 128 << 10;
 /// The size of the samples under one row of a piece, which the next row reads again.
 const REUSED_BYTES: usize = 32 << 10;
 /// The rows whose padded ends are staged together.

@@ -118,3 +118,17 @@ pub unsafe fn fir<A: Element, B: Element, P: Semiring<A, B>>(
         })
     }
 }
+
+/// Stocks this thread's pool with all that [`fir`] can ask for, with one row of `taps`.
+#[cfg(feature = "std")]
+pub fn reserve_for_fir(taps: usize, step: usize) {
+    fn hold(count: u32, bytes: usize) {
+        if count > 0 {
+            let _lease = super::pool::Lease::new::<u8>(bytes);
+            hold(count - 1, bytes);
+        }
+    }
+    let halvings = taps.div_ceil(pairwise::LONGEST_RUN).next_power_of_two().ilog2();
+    let bytes = if halvings > 0 { pairwise::HALF_BYTES } else { 0 };
+    hold(halvings + if step > 1 { 2 } else { 0 }, bytes.max(filter::STAGED_BYTES));
+}

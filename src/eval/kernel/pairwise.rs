@@ -10,9 +10,9 @@ use crate::{
 };
 
 /// The most terms that a kernel sums in one go, itself in blocks.
-const LONGEST_RUN: usize = 1 << 14;
+pub const LONGEST_RUN: usize = 1 << 14;
 /// The size of the totals of one half.
-const HALF_BYTES: usize = 256 << 10;
+pub const HALF_BYTES: usize = 256 << 10;
 
 /// Has `sum(terms, results, out)` overwrite `out` with totals over a rectangle of terms, as often
 /// as `Add` needs to total all `terms` for all `results`.
