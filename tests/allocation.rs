@@ -91,3 +91,27 @@ fn staged_operands_allocate_only_the_first_time() {
         assert!(counts.iter().all(|&count| count == 0), "{counts:?} at {n} by {n}");
     }
 }
+
+#[test]
+#[cfg(feature = "fft")]
+fn signals_allocate_nothing_after_the_first() {
+    use psiray::signal::{FftFilter, StreamingFir};
+    let (x, h) = (Array::<f32, _>::ones([100_000]), Array::<f32, _>::ones([300]));
+    let (mut y, mut bins) = (x.clone(), x.rfft().eval());
+    for decimation in [1, 3, 40] {
+        let mut filter = StreamingFir::<f32>::decimating(&h, decimation);
+        let counts = [1, 0, 64, 1024, 1025, 100_000, 7].map(|len| {
+            let mut results = y.view_mut().take(filter.results(len));
+            allocations(|| results.assign(filter.process(x.take(len))))
+        });
+        assert_eq!(counts[1..], [0; 6], "decimation {decimation}");
+    }
+    let filter = FftFilter::new(&h);
+    let mut round = || {
+        y.assign(x.fft_convolve(&filter, Mode::Same));
+        bins.assign(y.rfft());
+        y.assign(bins.irfft(x.len()));
+    };
+    round();
+    assert_eq!(allocations(round), 0);
+}
