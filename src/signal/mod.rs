@@ -55,3 +55,6 @@ pub trait Unambiguous<Rank, Wanted = Axes<1>> {}
 impl<Rank, Wanted> Unambiguous<Rank, Wanted> for Chosen {}
 #[diagnostic::do_not_recommend]
 impl<Rank> Unambiguous<Rank, Rank> for Assumed {}
+// Never applies. With one candidate only, the compiler reports unequal ranks and not the message.
+#[diagnostic::do_not_recommend]
+impl<const N: usize> Unambiguous<Axes<N>, ()> for Assumed {}
