@@ -15,6 +15,8 @@ mod eval;
 pub mod expr;
 pub mod form;
 mod interop;
+#[cfg(feature = "linalg")]
+pub mod linalg;
 pub mod prelude;
 pub mod shape;
 pub mod signal;

@@ -2,6 +2,7 @@
 //! shows as missing in the tables.
 
 mod algebra;
+mod linalg;
 mod loops;
 mod operations;
 mod products;
@@ -27,6 +28,7 @@ fn main() {
     reductions::run(&case);
     products::run(&case);
     signals::run(&case);
+    linalg::run(&case);
     structure::run(&case);
     operations::run(&case);
     algebra::run(&case);

@@ -1,9 +1,9 @@
-//! Filters, FFTs and the radar chain.
+//! Filters and FFTs.
 
 use psiray::{prelude::*, signal::FftFilter};
 use psiray_benches::{C32, Case};
 
-use crate::{input, matrices, matrix, time_assign, time_of, vector, vectors};
+use crate::{matrices, time_assign, time_of, vectors};
 
 pub fn run(case: &Case) {
     match case.kernel.as_str() {
@@ -23,15 +23,6 @@ pub fn run(case: &Case) {
         }
         "fft-axis-0" => time_of!(case, matrices::<C32, _>, |x| x.along(n!(0)).fft()),
         "fft-axis-1" => time_of!(case, matrices::<C32, _>, |x| x.along(n!(1)).fft()),
-        "radar" => {
-            let frame = input::<C32, _>(case, 0, case.dims::<3>(0));
-            let (pulse, weights) = (vector::<C32>(case, 1), matrix::<C32>(case, 2));
-            let matched = FftFilter::matched(&pulse);
-            time_assign!(case, {
-                let compressed = frame.along(n!(2)).fft_convolve(&matched, Mode::Valid);
-                weights.inner(compressed.along(n!(1)).fft()).norm_sqr()
-            });
-        }
         _ => {}
     }
 }

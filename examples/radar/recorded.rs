@@ -1,8 +1,12 @@
 //! A recorded FMCW frame: one FFT gives range, a second Doppler, and the antennas a bearing.
 
-use std::{f64::consts::PI, io::Write, path::Path};
+use std::{io::Write, path::Path};
 
-use psiray::{npy, prelude::*};
+use psiray::{
+    npy,
+    prelude::*,
+    signal::radar::{Beamformer, steering},
+};
 
 use crate::{
     Outcome,
@@ -50,7 +54,7 @@ pub fn read(path: &Path, adc_words: bool, as_is: bool) -> Outcome<Frame> {
 
 pub fn report(frame: &Frame, picture: &Path, out: &mut impl Write) -> Outcome {
     let [chirps, antennas, samples] = frame.dims();
-    let cells = frame.along(n!(2)).fft().along(n!(0)).fft().eval();
+    let cells = frame.along((n!(0), n!(2))).fft().eval();
     let power = cells.norm_sqr().along(n!(1)).sum().eval();
     if !power.iter().all(|power| power.is_finite()) {
         return Err("the samples are so large that their power overflows".into());
@@ -66,8 +70,8 @@ pub fn report(frame: &Frame, picture: &Path, out: &mut impl Write) -> Outcome {
     writeln!(out, "frame: {chirps} chirps x {antennas} antennas x {samples} samples")?;
     writeln!(out, "strongest: doppler bin {doppler}, range bin {range}, {level:.3} dB")?;
     if antennas > 1 {
-        let snapshot = cells.psi([doppler]).along(n!(1)).pick(range).eval();
-        writeln!(out, "bearing: {:.1} deg", bearing(&snapshot))?;
+        let snapshot = cells.psi([doppler]).along(n!(1)).pick(range).insert_axis(n!(1)).eval();
+        writeln!(out, "bearing: {:.1} deg", bearing(&snapshot)?)?;
     }
 
     // The upper half of the Doppler bins stands for negative frequencies.
@@ -75,7 +79,7 @@ pub fn report(frame: &Frame, picture: &Path, out: &mut impl Write) -> Outcome {
     let lowest = -(negative as f64) - 0.5;
     HeatMap {
         labels: Labels { title: "Range-Doppler map", x: "range bin", y: "Doppler bin" },
-        decibels: power.rotate(chirps - negative).map(decibels).eval().view(),
+        decibels: power.along(n!(0)).fftshift().map(decibels).eval().view(),
         x: -0.5..samples as f64 - 0.5,
         y: lowest..lowest + chirps as f64,
         marks: &[(range as f64, ((doppler + negative) % chirps) as f64 - negative as f64)],
@@ -84,10 +88,8 @@ pub fn report(frame: &Frame, picture: &Path, out: &mut impl Write) -> Outcome {
 }
 
 /// The peak of one cell's Bartlett spectrum, for antennas half a wavelength apart.
-fn bearing(snapshot: &Array<Complex<f64>, shape![_]>) -> f64 {
+fn bearing(snapshot: &Array<Complex<f64>, shape![_, 1]>) -> Outcome<f64> {
     let degrees = bearings();
-    let steering = Array::from_fn([degrees.len(), snapshot.len()], |[look, antenna]| {
-        Complex::cis(PI * antenna as f64 * degrees[[look]].to_radians().sin())
-    });
-    degrees[steering.conj().inner(snapshot).norm_sqr().argmax().expect("the scan is not empty")]
+    let mut beams = Beamformer::conventional(&steering(snapshot.len(), 0.5, &degrees))?;
+    Ok(degrees[beams.spectrum(snapshot)?.argmax().expect("the scan is not empty")])
 }

@@ -1,4 +1,4 @@
-//! A synthetic scene: an X-band pulse-Doppler radar with a line array, targets and noise.
+//! A synthetic scene: an X-band pulse-Doppler radar with a line array, targets, a jammer and noise.
 
 use std::f64::consts::{PI, TAU};
 
@@ -41,6 +41,10 @@ pub const TARGETS: [Target; 4] = [
     Target { metres: 12600.0, velocity: -7.5, degrees: -12.0, level: -22.0 },
 ];
 
+/// Where a noise jammer stands, and its power over the noise in decibels.
+pub const JAMMER_DEGREES: f64 = 31.0;
+pub const JAMMER_LEVEL: f64 = 16.0;
+
 /// The transmitted pulse, which sweeps the whole band.
 pub fn pulse() -> Array<Complex<f32>, shape![_]> {
     Array::from_fn([PULSE_SAMPLES], |[sample]| single(sweep(sample as f64)))
@@ -65,6 +69,9 @@ fn arrival(degrees: f64) -> Array<Complex<f32>, shape![_]> {
 pub fn frame(seed: u64) -> Array<Complex<f32>, shape![_, _, _]> {
     let mut noise = Noise::new(seed);
     let mut frame = Array::from_fn([CHANNELS, PULSES, SAMPLES], |_| single(noise.sample()));
+    let jamming =
+        Array::from_fn([PULSES, SAMPLES], |_| single(noise.sample() * amplitude(JAMMER_LEVEL)));
+    frame += arrival(JAMMER_DEGREES).outer(&jamming);
     for target in TARGETS {
         let turn = TAU * target.velocity / VELOCITY_STEP / PULSES as f64;
         let doppler = Array::from_fn([PULSES], |[pulse]| single(Complex::cis(turn * pulse as f64)));

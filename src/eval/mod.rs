@@ -27,6 +27,8 @@ mod machine;
 mod patch;
 mod pieces;
 mod pool;
+#[cfg(feature = "linalg")]
+pub(crate) mod reflect;
 mod run;
 mod scratch;
 mod several;

@@ -10,6 +10,8 @@ mod fft_convolve;
 #[cfg(feature = "fft")]
 mod fourier;
 pub mod mode;
+#[cfg(all(feature = "fft", feature = "linalg"))]
+pub mod radar;
 #[cfg(feature = "fft")]
 mod real_fourier;
 #[cfg(feature = "fft")]

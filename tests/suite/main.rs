@@ -10,6 +10,8 @@ mod elements;
 mod errors;
 mod faults;
 mod generic;
+#[cfg(feature = "linalg")]
+mod linalg;
 mod lines;
 #[cfg(feature = "npy")]
 mod npy;
@@ -17,6 +19,8 @@ mod omega;
 mod products;
 #[cfg(feature = "npy")]
 mod python;
+#[cfg(all(feature = "fft", feature = "linalg"))]
+mod radar;
 mod several;
 #[cfg(feature = "fft")]
 mod signal;

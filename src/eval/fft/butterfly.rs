@@ -99,6 +99,41 @@ impl<R: Precision, S: Simd> Lanes<R, S> {
     }
 }
 
+/// What sums of products need.
+#[cfg(feature = "linalg")]
+impl<R: Precision, S: Simd> Lanes<R, S> {
+    /// Whether the level has room for eight of these as totals: AVX-512 and NEON do.
+    #[inline(always)]
+    pub fn has_32_registers(_: S) -> bool {
+        size_of::<R::Vector<S>>() == 64 || cfg!(target_arch = "aarch64")
+    }
+
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        let zero = R::Vector::<S>::splat(simd, R::zero());
+        Self { re: zero, im: zero }
+    }
+
+    #[inline(always)]
+    pub fn from_parts(simd: S, re: &[R], im: &[R]) -> Self {
+        Self { re: R::Vector::<S>::from_slice(simd, re), im: R::Vector::<S>::from_slice(simd, im) }
+    }
+
+    /// `self + other * factor`.
+    #[inline(always)]
+    pub fn plus_times(self, other: Self, factor: Complex<R>) -> Self {
+        Self {
+            re: (-other.im).mul_add(factor.im, other.re.mul_add(factor.re, self.re)),
+            im: other.re.mul_add(factor.im, other.im.mul_add(factor.re, self.im)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn norm_sqr(self) -> R::Vector<S> {
+        self.re.mul_add(self.re, self.im * self.im)
+    }
+}
+
 impl<R: Precision, S: Simd> Add for Lanes<R, S> {
     type Output = Self;
 

@@ -8,6 +8,8 @@ mod cache;
 mod columns;
 mod overlap_save;
 mod pass;
+#[cfg(feature = "linalg")]
+pub mod radar;
 mod real;
 mod rows;
 mod strip;

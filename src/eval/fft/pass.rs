@@ -53,7 +53,7 @@ pub struct Pass<R> {
     /// The number of rows in each group that the pass leaves.
     pub spacing: usize,
     /// `radix - 1` factors for each butterfly of a group.
-    twiddles: Vec<Complex<R>>,
+    pub twiddles: Vec<Complex<R>>,
     kernel: Kernel<R>,
 }
 

@@ -57,13 +57,13 @@ fn radices(mut len: usize) -> Vec<usize> {
     radices
 }
 
-struct Plan<R> {
-    passes: Vec<Pass<R>>,
-    destinations: Vec<u32>,
+pub struct Plan<R> {
+    pub passes: Vec<Pass<R>>,
+    pub destinations: Vec<u32>,
 }
 
 impl<R: Precision> Plan<R> {
-    fn new(len: usize, direction: Direction) -> Self {
+    pub fn new(len: usize, direction: Direction) -> Self {
         let radices = radices(len);
         let passes: Vec<_> = (0..radices.len()).map(|index| Pass::new(&radices, index)).collect();
         let destination = |row: usize| {
@@ -144,7 +144,7 @@ fn usual_width<R>(len: usize) -> usize {
     (bytes / size_of::<Complex<R>>()).max(1).next_multiple_of(2 * per_line::<R>())
 }
 
-fn lanes<R: Precision, S: Simd>(_: S) -> usize {
+pub fn lanes<R: Precision, S: Simd>(_: S) -> usize {
     Lanes::<R, S>::LEN
 }
 

@@ -1,0 +1,153 @@
+//! Pulse compression and Doppler filtering, one cache-sized block of ranges at a time.
+//!
+//! Compression is by overlap-save, with a transform that stops short of the lanes. A block is read
+//! as a sequence of vectors, and only that sequence is transformed, so no butterfly crosses lanes.
+//! What is left of the correlation at each frequency mixes a vector's lanes through one small
+//! Toeplitz matrix, which is nothing but multiply-adds.
+
+use core::array::from_fn;
+use std::{vec, vec::Vec};
+
+use num_complex::Complex;
+
+use super::passes::{Group, ROWS, Upcoming};
+use crate::{
+    element::simd::vectorized,
+    eval::{
+        block::Block,
+        fft::{Direction, Extents, Precision, cache, columns, strip},
+        pool::Lease,
+    },
+};
+
+/// A block is at least this many pulse lengths, which bounds the work that overlap repeats.
+const PULSES_PER_BLOCK: usize = 4;
+/// Shorter blocks would read too little of each row for the memory to stream.
+const SHORTEST_BLOCK: usize = 512;
+/// The fewest vectors that two passes of radix 4 or 8 can transform.
+const FEWEST_VECTORS: usize = 16;
+
+/// A transmitted pulse, and its response for the block length and the level that were used last.
+#[derive(Clone)]
+pub struct MatchedFilter<R> {
+    pulse: Vec<Complex<R>>,
+    /// The vectors in a block, and the lanes in a vector.
+    prepared_for: [usize; 2],
+    /// For each frequency, in the order that the passes leave them, the diagonals of its matrix:
+    /// two vectors of real parts, then two of imaginary parts.
+    diagonals: Vec<R>,
+}
+
+impl<R> MatchedFilter<R> {
+    pub fn new(pulse: Vec<Complex<R>>) -> Self {
+        assert!(!pulse.is_empty());
+        Self { pulse, prepared_for: [0; 2], diagonals: Vec::new() }
+    }
+
+    pub fn taps(&self) -> usize {
+        self.pulse.len()
+    }
+}
+
+/// Output lane `a` takes input lane `b`, `q` vectors later, times tap `q × lanes + b - a`.
+fn prepare<R: Precision>(filter: &mut MatchedFilter<R>, frequencies: &[u32], lanes: usize) {
+    let vectors = frequencies.len();
+    if filter.prepared_for == [vectors, lanes] {
+        return;
+    }
+    let (block, width, zero) = (vectors * lanes, 2 * lanes, Complex::new(R::zero(), R::zero()));
+    let tap = |at: usize| {
+        let index = (at / width * lanes + lanes - 1 + block - at % width) % block;
+        filter.pulse.get(index).map_or(zero, Complex::conj)
+    };
+    let (mut taps, mut spectra) = (Vec::from_iter((0..2 * block).map(tap)), vec![zero; 2 * block]);
+    let [from, to] =
+        [&mut taps, &mut spectra].map(|matrix| Block::dense(matrix.as_mut_ptr(), width));
+    let extents = Extents { len: vectors, count: width, total: width };
+    // SAFETY: both matrices hold `vectors × width` elements (E2, E3).
+    unsafe { columns::transform(Direction::Inverse, &from.strided(), extents, to) };
+
+    filter.diagonals.clear();
+    for &frequency in frequencies {
+        let row = &spectra[frequency as usize * width..][..width];
+        filter.diagonals.extend(row.iter().map(|z| z.re).chain(row.iter().map(|z| z.im)));
+    }
+    filter.prepared_for = [vectors, lanes];
+}
+
+/// Correlates each row of `frame` with the pulse where they overlap fully, then transforms each
+/// channel across its pulses, under `window`.
+///
+/// `frame` is by channel, pulse and sample, and `out` by channel, Doppler bin and range.
+pub fn range_doppler<R: Precision>(
+    filter: &mut MatchedFilter<R>,
+    window: &[R],
+    frame: &[Complex<R>],
+    samples: usize,
+    out: &mut [Complex<R>],
+) {
+    let (pulses, taps) = (window.len(), filter.taps());
+    assert!(pulses > 0 && taps <= samples);
+    let (channels, ranges) = (frame.len() / (pulses * samples), samples - taps + 1);
+    assert_eq!(out.len(), channels * pulses * ranges);
+
+    let lanes = vectorized!(simd => strip::lanes::<R, _>(simd));
+    let block = (PULSES_PER_BLOCK * taps).max(SHORTEST_BLOCK).min(samples);
+    let block = block.next_power_of_two().max(FEWEST_VECTORS * lanes);
+    let (vectors, step) = (block / lanes, (block - taps + 1).min(ranges));
+    let plan = cache::plan(vectors, Direction::Forward, || {
+        strip::Plan::<R>::new(vectors, Direction::Forward)
+    });
+    prepare(filter, &plan.destinations, lanes);
+
+    // An extra vector in each row spreads the rows over the sets of the cache.
+    let stride = block + lanes;
+    let mut leases = [ROWS * block, pulses * stride].map(Lease::new::<Complex<R>>);
+    let (work, compressed) = (leases[0].start(), Block::dense(leases[1].start(), stride));
+    let frame = Block::dense(frame.as_ptr().cast_mut(), samples);
+    let out = Block::dense(out.as_mut_ptr(), ranges);
+
+    // The last block of a row starts early, so that it is whole.
+    let start = |range: usize| range.min(ranges - step);
+    let groups = (0..channels).flat_map(|channel| {
+        let blocks = (0..ranges).step_by(step);
+        blocks.flat_map(move |range| {
+            (0..pulses).step_by(ROWS).map(move |pulse| (channel * pulses, range, pulse))
+        })
+    });
+    let mut groups = groups.peekable();
+    while let Some((first_row, range, pulse)) = groups.next() {
+        // A short group repeats its last row.
+        let rows: [usize; ROWS] = from_fn(|row| (pulse + row).min(pulses - 1));
+        let (next_row, next_range, next_pulse) = groups.peek().copied().unwrap_or_default();
+        let mut group = Group {
+            input: rows.map(|row| frame.from(first_row + row, start(range)).first),
+            work,
+            out: rows.map(|row| compressed.row(row)),
+            gains: rows.map(|row| window[row]),
+            upcoming: [
+                Upcoming::new(frame.from(next_row + next_pulse, start(next_range)), block),
+                Upcoming::new(out.from(first_row + pulse, range), step),
+            ],
+        };
+        // SAFETY: each row of the group has a block of samples, or is padded to one in its row of
+        // `compressed`, which is read before it is written. The leases have room (E2), and the
+        // ranges that are transformed lie inside `out` (E3).
+        unsafe {
+            if samples < block {
+                for (&from, &to) in group.input.iter().zip(&group.out) {
+                    to.copy_from_nonoverlapping(from, samples);
+                    to.add(samples).write_bytes(0, block - samples);
+                }
+                group.input = group.out;
+            }
+            group.correlate(&plan.passes, &filter.diagonals);
+            if pulse + ROWS >= pulses {
+                let fresh = compressed.from(0, range - start(range)).strided();
+                let extents =
+                    Extents { len: pulses, count: step.min(ranges - range), total: ranges };
+                columns::transform(Direction::Forward, &fresh, extents, out.from(first_row, range));
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Cholesky's factorisation of a positive definite matrix.
+
+use faer::{
+    Par,
+    linalg::cholesky::llt::{
+        factor::{self, LltError, LltRegularization},
+        solve,
+    },
+};
+
+use super::{
+    Error, ErrorKind, Field, Matrix, Result, Sides,
+    checks::{self, Independence},
+    columns::{Columns, Scratch, workspace},
+    sides::overwrite,
+};
+use crate::{Array, ViewMut, expr::IntoExpr, shape::Extent};
+
+const NAME: &str = "cholesky";
+
+/// The lower triangular `L`, with a positive diagonal, for which `L Lᴴ` is `matrix`.
+///
+/// ```
+/// use psiray::{linalg, prelude::*};
+///
+/// let l = linalg::cholesky(&array![[4.0, 2.0], [2.0, 17.0]])?;
+/// assert_eq!(l, array![[2.0, 0.0], [1.0, 4.0]]);
+/// # Ok::<(), linalg::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`Cholesky::factor`].
+pub fn cholesky<T: Field, Rows: Extent, Cols: Extent>(
+    matrix: impl IntoExpr<Elem = T, Shape = (Rows, Cols)>,
+) -> Result<Matrix<T, Rows, Cols>> {
+    let l = Cholesky::new(matrix)?.l();
+    let [n, _] = l.dims();
+    Ok(l.into_shape((Rows::of(n), Cols::of(n)))?)
+}
+
+/// The Cholesky factorisation of a Hermitian positive definite matrix, whose memory the next one
+/// reuses.
+pub struct Cholesky<T: Field> {
+    /// `L`, below whatever was above the diagonal.
+    factor: Columns<T>,
+    independence: Independence<T>,
+    scratch: Scratch,
+}
+workspace!(Cholesky);
+
+impl<T: Field> Cholesky<T> {
+    fn empty() -> Self {
+        Self {
+            factor: Columns::new(),
+            independence: Independence::new(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// The shape of the matrix.
+    pub fn dims(&self) -> [usize; 2] {
+        self.factor.dims()
+    }
+
+    /// Replaces the factorisation with that of `matrix`.
+    ///
+    /// # Errors
+    /// If the matrix is not square, finite, Hermitian and positive definite, or has lost rank. The
+    /// workspace is then empty.
+    pub fn factor<Rows: Extent, Cols: Extent>(
+        &mut self,
+        matrix: impl IntoExpr<Elem = T, Shape = (Rows, Cols)>,
+    ) -> Result {
+        self.all_or_nothing(|this| {
+            this.factor.load(NAME, matrix)?;
+            this.take_root()
+        })
+    }
+
+    fn take_root(&mut self) -> Result {
+        let n = checks::square(NAME, self.dims())?;
+        checks::hermitian(NAME, self.factor.get())?;
+        let zero = T::NOUGHT.parts().re;
+        let unregularised = LltRegularization {
+            dynamic_regularization_delta: zero,
+            dynamic_regularization_epsilon: zero,
+        };
+        let stack = self.scratch.stack(factor::cholesky_in_place_scratch::<T>(
+            n,
+            Par::Seq,
+            Default::default(),
+        ));
+        factor::cholesky_in_place(
+            self.factor.get_mut(),
+            unregularised,
+            Par::Seq,
+            stack,
+            Default::default(),
+        )
+        .map_err(|LltError::NonPositivePivot { index }| {
+            let problem =
+                format_args!("the matrix is not positive definite: pivot {index} is not positive");
+            Error::new(ErrorKind::NotPositiveDefinite, NAME, problem)
+        })?;
+        // The matrix's singular values are the squares of its factor's.
+        let estimate = self.independence.of_upper(self.factor.get().transpose()).powi(2);
+        checks::full_rank::<T>(NAME, n, estimate)
+    }
+
+    /// The lower triangular factor.
+    pub fn l(&self) -> Matrix<T> {
+        let factor = self.factor.get();
+        Array::from_fn(self.dims(), |[i, j]| if i >= j { factor[(i, j)] } else { T::NOUGHT })
+    }
+
+    /// Overwrites the right-hand sides, where they lie, with the solutions.
+    ///
+    /// # Errors
+    /// As for [`Lu::solve_in_place`](super::Lu::solve_in_place).
+    pub fn solve_in_place<S: Sides>(&mut self, sides: ViewMut<'_, T, S>) -> Result {
+        overwrite(NAME, self.dims(), sides, |sides| {
+            let need = solve::solve_in_place_scratch::<T>(sides.nrows(), sides.ncols(), Par::Seq);
+            solve::solve_in_place(self.factor.get(), sides, Par::Seq, self.scratch.stack(need));
+        })
+    }
+}

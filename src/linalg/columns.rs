@@ -1,0 +1,123 @@
+//! The memory that factorisations work in, which is kept from one matrix to the next.
+
+use faer::{
+    MatMut, MatRef,
+    dyn_stack::{MemBuffer, MemStack, StackReq},
+};
+
+use super::{Field, Matrix, Result, checks};
+use crate::{
+    Array,
+    eval::reflect::GRAIN_BYTES,
+    expr::{IntoExpr, Reshape, Slice, Transpose},
+    n,
+    shape::Extent,
+};
+
+/// A column-major matrix. Zeros pad each column to whole vectors.
+#[derive(Clone)]
+pub(super) struct Columns<T: Field> {
+    padded: Matrix<T>,
+    rows: usize,
+}
+
+impl<T: Field> Columns<T> {
+    /// The elements in a whole vector of any level.
+    pub const GRAIN: usize = GRAIN_BYTES / size_of::<T>();
+
+    pub fn new() -> Self {
+        Self { padded: Array::zeros([0, Self::GRAIN]), rows: 0 }
+    }
+
+    /// Takes this shape, keeping the memory and its contents if the shape is not new.
+    pub fn resize(&mut self, [rows, cols]: [usize; 2]) -> Result {
+        if self.dims() != [rows, cols] {
+            // An odd stride spreads a row over all the sets of the cache.
+            let stride = (rows.div_ceil(Self::GRAIN) | 1) * Self::GRAIN;
+            *self = Self { padded: Array::try_zeros([cols, stride])?, rows };
+        }
+        Ok(())
+    }
+
+    /// Evaluates `matrix` straight into the columns, and refuses it unless it is finite.
+    pub fn load<Rows: Extent, Cols: Extent>(
+        &mut self,
+        operation: &str,
+        matrix: impl IntoExpr<Elem = T, Shape = (Rows, Cols)>,
+    ) -> Result {
+        let matrix = matrix.runtime_shape();
+        self.resize(matrix.dims())?;
+        self.padded.view_mut().along(n!(1)).take(self.rows).assign(matrix.t());
+        checks::finite_input(operation, "the matrix", self.get())
+    }
+
+    pub fn dims(&self) -> [usize; 2] {
+        [self.rows, self.padded.dims()[0]]
+    }
+
+    pub fn stride(&self) -> usize {
+        self.padded.dims()[1]
+    }
+
+    pub fn padded_mut(&mut self) -> &mut [T] {
+        self.padded.as_mut_slice()
+    }
+
+    pub fn get(&self) -> MatRef<'_, T> {
+        MatRef::from(self.padded.view()).transpose().subrows(0, self.rows)
+    }
+
+    pub fn get_mut(&mut self) -> MatMut<'_, T> {
+        MatMut::from(self.padded.view_mut()).transpose_mut().subrows_mut(0, self.rows)
+    }
+}
+
+/// Scratch space for faer, which only grows.
+#[derive(Default)]
+pub(super) struct Scratch(Option<MemBuffer>);
+
+impl Scratch {
+    pub fn stack(&mut self, need: StackReq) -> &mut MemStack {
+        self.0.take_if(|buffer| !MemStack::new(buffer).can_hold(need));
+        MemStack::new(self.0.get_or_insert_with(|| MemBuffer::new(need)))
+    }
+}
+
+/// Implements what every workspace has, given its `empty` and `dims`.
+macro_rules! workspace {
+    ($name:ident) => {
+        /// The factorisation of a 0 × 0 matrix: a workspace to start a stream with.
+        impl<T: Field> Default for $name<T> {
+            fn default() -> Self {
+                Self::empty()
+            }
+        }
+
+        impl<T: Field> core::fmt::Debug for $name<T> {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.debug_struct(stringify!($name))
+                    .field("dims", &self.dims())
+                    .finish_non_exhaustive()
+            }
+        }
+
+        impl<T: Field> $name<T> {
+            /// Factorises `matrix`.
+            ///
+            /// # Errors
+            /// As for [`factor`](Self::factor).
+            pub fn new<Rows: Extent, Cols: Extent>(
+                matrix: impl IntoExpr<Elem = T, Shape = (Rows, Cols)>,
+            ) -> Result<Self> {
+                let mut workspace = Self::empty();
+                workspace.factor(matrix).map(|()| workspace)
+            }
+
+            /// Runs `work`. If it fails, nothing half done is left to be used by mistake.
+            fn all_or_nothing(&mut self, work: impl FnOnce(&mut Self) -> Result) -> Result {
+                work(self).inspect_err(|_| *self = Self::empty())
+            }
+        }
+    };
+}
+pub(super) use workspace;

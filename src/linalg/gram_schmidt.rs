@@ -1,0 +1,61 @@
+//! Modified Gram-Schmidt QR, written in the array algebra.
+
+use faer::MatRef;
+use num_traits::Float;
+
+use super::{
+    Factors, Field, Result,
+    checks::{self, Independence},
+    field::divided,
+};
+use crate::{prelude::*, shape::Extent};
+
+const NAME: &str = "gram_schmidt";
+
+/// The thin `Q` and `R` of `matrix`, by modified Gram-Schmidt. `R` has a positive diagonal.
+///
+/// `Q R` is as close to the matrix as with [`qr`](super::qr()), but `Q` loses orthogonality in
+/// proportion to the condition number.
+///
+/// ```
+/// use psiray::{linalg, prelude::*};
+///
+/// let (q, r) = linalg::gram_schmidt(&array![[0.0, 3.0], [2.0, 5.0]])?;
+/// assert_eq!(q, array![[0.0, 1.0], [1.0, 0.0]]);
+/// assert_eq!(r, array![[2.0, 5.0], [0.0, 3.0]]);
+/// # Ok::<(), linalg::Error>(())
+/// ```
+///
+/// # Errors
+/// If the matrix has more columns than rows, is not finite or has lost rank.
+pub fn gram_schmidt<T: Field, Rows: Extent, Cols: Extent>(
+    matrix: impl IntoExpr<Elem = T, Shape = (Rows, Cols)>,
+) -> Result<Factors<T, Rows, Cols, Cols>> {
+    let matrix = matrix.runtime_shape();
+    let dims @ [rows, cols] = matrix.dims();
+    checks::not_wide(NAME, dims)?;
+    // A column of the matrix is a row here, so that its elements are adjacent.
+    let mut vectors = matrix.t().try_eval()?;
+    checks::finite_input(NAME, "the matrix", MatRef::from(vectors.view()).transpose())?;
+    let mut r = Array::<T, _>::try_zeros([cols, cols])?;
+
+    for j in 0..cols {
+        let length = checks::length(&vectors.as_slice()[j * rows..][..rows]);
+        if !Float::is_finite(length) {
+            return Err(checks::overflow(NAME));
+        }
+        // Only a zero needs to stop the loop: the whole of `R` is judged afterwards.
+        checks::full_rank::<T>(NAME, cols, if length.into() > 0.0 { 1.0 } else { 0.0 })?;
+        r[[j, j]] = T::from_real_impl(&length);
+
+        let (done, mut later) = vectors.view_mut().split_at(j + 1);
+        let mut q = done.psi([j]);
+        q.update(|value| divided(value, length));
+        let mut overlaps = r.view_mut().psi([j]).drop(j + 1);
+        overlaps.assign(later.view().inner(q.view().conj()));
+        later -= overlaps.view().outer(q.view());
+    }
+    checks::full_rank::<T>(NAME, cols, Independence::new().of_upper(r.view().into()))?;
+    let (rows, cols) = (Rows::of(rows), Cols::of(cols));
+    Ok((vectors.t().try_eval()?.into_shape((rows, cols))?, r.into_shape((cols, cols))?))
+}
