@@ -24,7 +24,7 @@ pub fn run(case: &Case) {
             let [a, b] = &vectors::<f32, _>(case);
             time(case, (2, a.len()), |out| {
                 let (sums, differences) = out.view_mut().split_at(1);
-                (sums, differences).assign_each((a + b, a - b));
+                (sums.pick(0), differences.pick(0)).assign_each((a + b, a - b));
             });
         }
         "sparse-vector" => {

@@ -8,8 +8,8 @@ use super::{
     fold::{Terms, fold_nest, terms_nest},
     fold_rows::fold_rows,
     patch::Patch,
-    run::{Run, block, cutting},
-    scratch::{Need, Stores},
+    run::{Run, block, cutting, merged_direction},
+    scratch::{Need, STACK_BYTES, Stores},
 };
 use crate::{
     element::{Binary, Element, Monoid, Op, Order, Unary, simd::vectorized},
@@ -94,6 +94,18 @@ impl<How: Tally<F::Elem>, F: Run> Tallying<'_, How, F> {
     ) -> How::Total {
         if dims.contains(&0) {
             return self.0.start();
+        }
+        let size = dims.iter().product();
+        if const { F::Loops::N > 0 }
+            && size <= STACK_BYTES / size_of::<F::Elem>().max(1)
+            && let Some(across) = merged_direction(self.1, 0, dims)
+            && let Some(terms) = self.1.stored(&Patch::row(origin, across, size))
+            && let Some(terms) = terms.block(size)
+        {
+            let mut total = self.0.start();
+            // SAFETY: the row is the box (E1, E2).
+            unsafe { self.0.add_rows(terms, [1, size], &raw mut total, 0) };
+            return total;
         }
         // SAFETY: passed on from the caller.
         unsafe { fold_nest(self, &terms_nest(self, origin, dims), parallel) }

@@ -5,8 +5,7 @@ use core::marker::PhantomData;
 use super::{
     block::{Block, Matrix, Rect, Strided},
     copy::copy,
-    hint::keep_order,
-    pieces::pieces,
+    pieces::{by_fours, pieces},
     run::splat,
     scratch::{Need, Stack, Workspace},
     threads::{self, LEAST_SHARE},
@@ -69,10 +68,12 @@ impl Span {
 impl<T> Compressed<'_, T> {
     /// The columns and values of the entries of `row` that lie within the bounds of `cols`.
     #[inline(always)]
-    pub(super) fn entries(&self, row: usize, cols: Span) -> (&[u32], &[T]) {
-        let (mut start, mut end, [least, past]) =
-            (self.starts[row], self.starts[row + 1], cols.bounds());
-        if past - least < self.cols {
+    pub(super) unsafe fn entries(&self, row: usize, cols: Span) -> (&[u32], &[T]) {
+        // SAFETY: the row exists (A4, E1).
+        let [mut start, mut end] =
+            unsafe { self.starts.as_ptr().add(row).cast::<[usize; 2]>().read() };
+        let [least, past] = cols.bounds();
+        if cols.len != self.cols {
             let own = &self.columns[start..end];
             end = start + own.partition_point(|&col| (col as usize) < past);
             start += own.partition_point(|&col| (col as usize) < least);
@@ -228,11 +229,11 @@ impl<T: Element, D: Element, Out: Element, Pair: Semiring<T, D, Output = Out>>
             if self.transposed { (self.terms, self.lines) } else { (self.lines, self.terms) };
         let adjacent =
             if self.transposed { strip.out.row_stride } else { strip.dense.row_stride } == 1;
-        let unit = Span { step: 1, ..cols };
+        let unit = Span { first: 0, step: 1, len: self.matrix.cols };
         // SAFETY: passed on from the caller.
         unsafe {
-            if cols.step == 1 && strip.width == 1 && adjacent {
-                // With the stride of 1 as a constant, a column is an address.
+            if cols.step == 1 && cols.len == self.matrix.cols && strip.width == 1 && adjacent {
+                // With the span and the stride as constants, a column is an address.
                 match self.transposed {
                     true => self.rows::<true>(
                         rows,
@@ -258,7 +259,8 @@ impl<T: Element, D: Element, Out: Element, Pair: Semiring<T, D, Output = Out>>
     unsafe fn rows<const TRANSPOSED: bool>(&self, rows: Span, cols: Span, strip: Strip<D, Out>) {
         let (this, Strip { dense, out, width }) = (Self { ..*self }, strip);
         for place in 0..rows.len {
-            let (entries, mut col) = (this.matrix.entries(rows.at(place), cols), 0);
+            // SAFETY: a span lies inside the matrix (E1).
+            let (entries, mut col) = (unsafe { this.matrix.entries(rows.at(place), cols) }, 0);
             macro_rules! tiles {
                 ($($lanes:literal)*) => {$(
                     while width - col >= $lanes {
@@ -275,7 +277,7 @@ impl<T: Element, D: Element, Out: Element, Pair: Semiring<T, D, Output = Out>>
                     }
                 )*};
             }
-            tiles!(64 16 4 1);
+            tiles!(64 16 4 3 2 1);
         }
     }
 
@@ -288,12 +290,17 @@ impl<T: Element, D: Element, Out: Element, Pair: Semiring<T, D, Output = Out>>
         factors: [D; LANES],
         out: Block<Out>,
     ) {
-        for (&col, &value) in columns.iter().zip(values) {
-            let Some(line) = cols.place(col) else { continue };
-            let totals = out.row(line).cast::<[Out; LANES]>();
-            // SAFETY: the line is one of the results, which were cleared (E2).
-            unsafe { totals.write(self.step(totals.read(), value, factors)) };
-        }
+        // SAFETY: each column has a value (A4), and each line is a result that was cleared (E2).
+        by_fours(
+            columns.len(),
+            #[inline(always)]
+            |at| unsafe {
+                if let Some(line) = cols.place(*columns.get_unchecked(at)) {
+                    let totals = out.row(line).cast::<[Out; LANES]>();
+                    totals.write(self.step(totals.read(), *values.get_unchecked(at), factors));
+                }
+            },
+        );
     }
 
     /// The total of the products of one row's entries with the dense rows for their columns.
@@ -323,7 +330,6 @@ impl<T: Element, D: Element, Out: Element, Pair: Semiring<T, D, Output = Out>>
                 columns.as_chunks::<2>().0[..len].iter().zip(values.as_chunks::<2>().0)
             {
                 parts = [step(parts[0], cols[0], values[0]), step(parts[1], cols[1], values[1])];
-                keep_order();
             }
             for lane in 0..LANES {
                 totals[lane] = self
@@ -333,10 +339,15 @@ impl<T: Element, D: Element, Out: Element, Pair: Semiring<T, D, Output = Out>>
             }
             (columns, values) = (&columns[2 * len..], &values[2 * len..]);
         }
-        for (&col, &value) in columns.iter().zip(values) {
-            totals = step(totals, col, value);
-            keep_order();
-        }
+        by_fours(
+            columns.len(),
+            #[inline(always)]
+            |at| {
+                // SAFETY: each column has a value (A4).
+                totals =
+                    unsafe { step(totals, *columns.get_unchecked(at), *values.get_unchecked(at)) };
+            },
+        );
         totals
     }
 

@@ -6,7 +6,7 @@ use super::{
     block::Strided,
     patch::Patch,
     run::{Run, cutting, for_tiles},
-    scratch::Stores,
+    scratch::{Scratch, Stores},
     several::for_tuples,
     threads,
     tile::Tile,
@@ -129,7 +129,15 @@ pub fn unzip<F: Run>(
     // SAFETY: mutable views overlap nothing (A2, E1, E3).
     Stores::with::<F, _>(parallel, |stores| unsafe {
         form.prepare(&Region::whole(dims), stores);
-        write(&form, outputs.places(), dims, parallel);
+        let places = outputs.places();
+        // One vector loop over operands that lie ready needs no planning.
+        if const { F::Loops::N == 1 } && !parallel {
+            let patch = Patch::row(F::Loops::splat(0), F::Loops::splat(1), dims[0]);
+            if form.fit(&patch).is_direct(&patch) {
+                return places.put(form.tile(&patch, &mut { Scratch::EMPTY }), &patch);
+            }
+        }
+        write(&form, places, dims, parallel);
     });
 }
 

@@ -69,6 +69,7 @@ type Tallied<Operations, N, S, A> =
 impl<X: Runnable, A: AxisSet<X::Shape>> Along<X, A> {
     /// [`reduce`](Self::reduce) with each of a tuple of 2 to 4 operations, which gives an array of
     /// tuples. The operand is read, or computed, once. [`Destinations`] takes the tuples apart.
+    /// A lowered program shows tuples, but cannot run them.
     ///
     /// ```
     /// # use psiray::{element::ops::{Max, Min}, prelude::*};

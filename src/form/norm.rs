@@ -79,11 +79,17 @@ impl<F: Form<Elem: Number<Part: Float>>, R: Rank> Norm<F, R> {
         limits.map(|exponent| num_traits::cast(f64::from_bits(exponent << 52)).unwrap_or_default())
     }
 
+    /// Whether a plain sum has kept its accuracy. NaN has.
+    #[inline(always)]
+    pub fn is_trusted(plain: Length<F>) -> bool {
+        !((plain < Self::limits()[0]) | (plain == Length::<F>::infinity()))
+    }
+
     /// The scale to sum again with, if `plain` cannot be trusted.
     #[inline(always)]
     pub fn rescue(plain: Length<F>) -> Option<Length<F>> {
         let [least, scale] = Self::limits();
-        if plain < least { Some(scale) } else { plain.is_infinite().then(|| scale.recip()) }
+        (!Self::is_trusted(plain)).then(|| if plain < least { scale } else { scale.recip() })
     }
 
     /// The sums of the squares of the terms times `scale`.

@@ -5,6 +5,7 @@ use crate::{
         block::{Block, Strided},
         cover::{Cutting, chunks},
         patch::Patch,
+        pieces::by_fours,
         run::{Run, block, tile_is_block},
         scratch::{Need, Stores},
     },
@@ -87,41 +88,102 @@ impl<F: Run, Positions: Run<Elem = usize>, const K: usize> Run for Gather<F, Pos
                 self.positions.each_ref().map(|positions| block(positions, &part, &mut scratch));
             let cols = if whole_rows { patch.cols } else { rect.cols };
             let inner = part.sized(rect.rows, cols).mapped(&self.map);
-            let memory = self.in_memory(&inner);
+            let positions = positions
+                .map(|block| Strided { col_stride: (!whole_rows).into(), ..block.strided() });
+            if let Some((elements, strides)) = self.in_memory(&inner) {
+                return Lookup { elements, strides, extents, positions }.copy(out, rect.rows, cols);
+            }
             for row in 0..rect.rows {
-                let (positions, out) =
-                    (positions.map(|positions| positions.row(row)), out.from(row, 0));
-                let point = |col| self.placed(inner.at(row, col), |k| *positions[k].add(col));
-                let of_all = memory.map(|(elements, strides)| (elements.from(row, 0), strides));
-                let of_row = || self.in_memory(&Patch::row(inner.at(row, 0), inner.across, cols));
-                let Some((elements, strides)) = of_all.or_else(of_row) else {
-                    if whole_rows && cols >= 8 {
-                        self.form.fill(&Patch::row(point(0), inner.across, cols), out);
-                    } else {
-                        let first = whole_rows
-                            .then(|| Patch::<F::Loops>::row(point(0), inner.across, cols));
-                        for col in 0..cols {
-                            let point = first.map_or_else(|| point(col), |first| first.at(0, col));
-                            out.first.add(col).write(self.form.at::<false>(point));
-                        }
-                    }
-                    continue;
-                };
-                let source = |col: usize| {
-                    let offset = |k: usize| {
-                        checked(*positions[k].add(col), extents[k]) as isize * strides[k]
-                    };
-                    elements.at(0, col).offset((0..K).map(offset).sum())
-                };
-                if !whole_rows {
-                    (0..cols).for_each(|col| out.first.add(col).write(*source(col)));
-                } else if elements.col_stride == 1 && cols >= 8 {
-                    out.first.copy_from_nonoverlapping(source(0), cols);
+                let (positions, out) = (positions.map(|all| all.from(row, 0)), out.from(row, 0));
+                let line = Patch::row(inner.at(row, 0), inner.across, cols);
+                let point = |col| self.placed(line.at(0, col), |k| *positions[k].at(0, col));
+                if let Some((elements, strides)) = self.in_memory(&line) {
+                    Lookup { elements, strides, extents, positions }.copy(out, 1, cols);
+                } else if whole_rows && cols >= 8 {
+                    self.form.fill(&Patch { origin: point(0), ..line }, out);
                 } else {
-                    let line = Strided { first: source(0), ..elements };
-                    (0..cols).for_each(|col| out.first.add(col).write(*line.at(0, col)));
+                    (0..cols).for_each(|col| {
+                        out.first.add(col).write(self.form.at::<false>(point(col)))
+                    });
                 }
             }
         });
+    }
+}
+
+/// Elements in memory: each lies where `elements` says, moved on by its positions.
+#[derive(Clone, Copy)]
+struct Lookup<T, const K: usize> {
+    elements: Strided<T>,
+    strides: [isize; K],
+    extents: [usize; K],
+    positions: [Strided<usize>; K],
+}
+
+impl<T: Copy, const K: usize> Lookup<T, K> {
+    #[inline(always)]
+    unsafe fn source(self, row: usize, col: usize) -> *mut T {
+        // SAFETY: passed on from the caller.
+        let position =
+            |k: usize| checked(unsafe { *self.positions[k].at(row, col) }, self.extents[k]);
+        let offset = (0..K).map(|k| position(k) as isize * self.strides[k]).sum();
+        self.elements.at(row, col).wrapping_offset(offset)
+    }
+
+    #[inline(always)]
+    fn has_whole_rows(self) -> bool {
+        self.positions.iter().all(|positions| positions.col_stride == 0)
+    }
+
+    #[inline(never)]
+    unsafe fn copy(self, out: Block<T>, rows: usize, cols: usize) {
+        let whole_rows = self.has_whole_rows();
+        // SAFETY: each position is checked (E1); the rest is passed on from the caller.
+        unsafe {
+            let copy_rows = |cols| {
+                (0..rows).for_each(|row| {
+                    out.row(row).copy_from_nonoverlapping(self.source(row, 0), cols)
+                });
+            };
+            if whole_rows && self.elements.col_stride == 1 {
+                // A short copy of constant length needs no call.
+                match cols {
+                    2 => copy_rows(2),
+                    3 => copy_rows(3),
+                    4 => copy_rows(4),
+                    _ => copy_rows(cols),
+                }
+            } else if cols < 8 && rows > cols {
+                let positions = self.positions.map(Strided::transposed);
+                let turned = Self { elements: self.elements.transposed(), positions, ..self };
+                turned.copy_each(out.strided().transposed(), cols, rows);
+            } else if self.elements.col_stride == 0 && !whole_rows && self.strides[K - 1] == 1 {
+                // The usual case, with its strides as constants.
+                let mut plain = Self {
+                    positions: self.positions.map(|all| Strided { col_stride: 1, ..all }),
+                    ..self
+                };
+                (plain.elements.col_stride, plain.strides[K - 1]) = (0, 1);
+                plain.copy_each(out.strided(), rows, cols);
+            } else {
+                self.copy_each(out.strided(), rows, cols);
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn copy_each(self, out: Strided<T>, rows: usize, cols: usize) {
+        let whole_rows = self.has_whole_rows();
+        for row in 0..rows {
+            // SAFETY: passed on from the caller.
+            unsafe {
+                if whole_rows {
+                    let line = Strided { first: self.source(row, 0), ..self.elements };
+                    by_fours(cols, |col| out.at(row, col).write(*line.at(0, col)));
+                } else {
+                    by_fours(cols, |col| out.at(row, col).write(*self.source(row, col)));
+                }
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Euclidean norms.
 
-use core::slice;
+use core::{mem::MaybeUninit, slice};
 
 use num_traits::Float as _;
 
@@ -87,16 +87,17 @@ impl<F: Run<Elem: Number<Part: Float>>, R: Rank> Run for Norm<F, R> {
             &mut |rect, mut scratch| unsafe {
                 let (part, out) = (patch.part(rect), out.from(rect.row, rect.col));
                 let [plain, scaled] = [(); 2].map(|()| scratch.block(rect.rows, rect.cols));
-                let row_of = |block: Block<Self::Elem>, row| {
-                    slice::from_raw_parts(block.row(row), rect.cols)
-                };
                 self.plain().fill(&part, plain);
-                let mut trusted = true;
-                vectorized!(_simd => for row in 0..rect.rows {
-                    for (col, &sum) in row_of(plain, row).iter().enumerate() {
-                        trusted &= Self::rescue(sum).is_none();
-                        out.row(row).add(col).write(sum.sqrt());
+                let trusted = vectorized!(_simd => {
+                    let (mut trusted, cols, out) = (true, rect.cols, out);
+                    for row in 0..rect.rows {
+                        let sums = slice::from_raw_parts(plain.row(row), cols);
+                        for (slot, &sum) in slice::from_raw_parts_mut(out.row(row).cast::<MaybeUninit<Self::Elem>>(), cols).iter_mut().zip(sums) {
+                            trusted &= Self::is_trusted(sum);
+                            slot.write(sum.sqrt());
+                        }
                     }
+                    trusted
                 });
                 if trusted {
                     return;

@@ -4,8 +4,6 @@
 //! sum's does. Each result adds the parts in the order in which they later merge, so sums of
 //! non-negative terms never decrease.
 
-use core::slice;
-
 use super::{RunLines, read};
 #[cfg(feature = "std")]
 use crate::form::{Lowering, program::Transform};
@@ -62,6 +60,52 @@ impl<M> Scan<M> {
         }
         total
     }
+
+    /// Scans `rows` more rows of a few columns, whose three rows of parts stay in registers.
+    #[inline(always)]
+    unsafe fn advance<T: Copy, const LANES: usize>(
+        &self,
+        [parts, terms, out]: [Block<T>; 3],
+        first: usize,
+        rows: usize,
+    ) where
+        M: Monoid<T>,
+    {
+        let lanes = |block: Block<T>, row| block.row(row).cast::<[T; LANES]>();
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let (mut fine, mut middle, mut coarse) =
+                (*lanes(parts, 0), *lanes(parts, 1), *lanes(parts, 2));
+            let mut row = 0;
+            // A constant position leaves all the lanes the same straight code.
+            macro_rules! take_row {
+                ($position:expr) => {{
+                    let mut totals = *lanes(terms, row);
+                    for lane in 0..LANES {
+                        totals[lane] = self.step(
+                            [&mut fine[lane], &mut middle[lane], &mut coarse[lane]],
+                            totals[lane],
+                            $position,
+                        );
+                    }
+                    lanes(out, row).write(totals);
+                    row += 1;
+                }};
+            }
+            while row < rows {
+                let last = (first + row) | (SPANS[0] - 1);
+                while row < rows.min(last - first) {
+                    take_row!(0);
+                }
+                if row < rows && (last + 1).is_multiple_of(SPANS[1]) {
+                    take_row!(SPANS[1] - 1);
+                } else if row < rows {
+                    take_row!(SPANS[0] - 1);
+                }
+            }
+            (*lanes(parts, 0), *lanes(parts, 1), *lanes(parts, 2)) = (fine, middle, coarse);
+        }
+    }
 }
 
 impl<T: Element, M: Monoid<T>> RunLines<T> for Scan<M> {
@@ -113,14 +157,17 @@ impl<T: Element, M: Monoid<T>> RunLines<T> for Scan<M> {
                 let within = Rect { col: strip.col + rect.col, ..rect };
                 let (block, out) =
                     (read(input, within, &mut scratch), out.from(within.row, within.col));
-                let [fine, middle, coarse] = [0, 1, 2].map(|part| {
-                    slice::from_raw_parts_mut(parts.from(part, rect.col).first, rect.cols)
-                });
-                vectorized!(_simd => for row in 0..rect.rows {
-                    let (terms, out, position) = (block.row(row), out.row(row), rect.row + row);
-                    for (col, ((fine, middle), coarse)) in fine.iter_mut().zip(&mut *middle).zip(&mut *coarse).enumerate() {
-                        out.add(col).write(self.step([fine, middle, coarse], *terms.add(col), position));
+                vectorized!(_simd => {
+                    let (parts, block, out, rect, mut col) = (parts.from(0, rect.col), block, out, rect, 0);
+                    macro_rules! tiles {
+                        ($($lanes:literal)*) => {$(
+                            while rect.cols - col >= $lanes {
+                                self.advance::<T, $lanes>([parts, block, out].map(|all| all.from(0, col)), rect.row, rect.rows);
+                                col += $lanes;
+                            }
+                        )*};
                     }
+                    tiles!(16 4 1);
                 });
             });
         });

@@ -106,17 +106,22 @@ macro_rules! vectors {
                 unsafe {
                     let below = $less(first(len) as _, keys, pivot);
                     let count = below.count_ones() as usize;
-                    if $lanes == 8 && !EXACT {
+                    // Compressing straight into memory is very slow on Zen 4.
+                    if EXACT {
+                        Self::store(low, count, $compress(keys, below, keys));
+                        Self::store(high.sub(len - count), len - count, $compress(keys, !below, keys));
+                        return count;
+                    }
+                    let parted = if $lanes == 8 {
                         let sources = _mm512_set1_epi32(SET_FIRST[below as usize] as i32);
                         let sources = _mm512_srlv_epi64(sources, _mm512_setr_epi64(0, 4, 8, 12, 16, 20, 24, 28));
-                        let parted = _mm512_permutexvar_epi64(sources, keys);
-                        Self::store(low, $lanes, parted);
-                        Self::store(high.sub($lanes), $lanes, parted);
+                        _mm512_permutexvar_epi64(sources, keys)
                     } else {
-                        // Compressing straight into memory is very slow on Zen 4.
-                        Self::store(low, if EXACT { count } else { $lanes }, $compress(below, keys));
-                        Self::store(high.sub(len - count), len - count, $compress(!below, keys));
-                    }
+                        let others = $compress(keys, !below, keys);
+                        $compress(Self::shuffle(others, others, |lane| $lanes - 1 - lane), below, keys)
+                    };
+                    Self::store(low, $lanes, parted);
+                    Self::store(high.sub($lanes), $lanes, parted);
                     count
                 }
             }
@@ -128,11 +133,11 @@ vectors! {
     Narrow: i32, 16, [
         _mm512_set1_epi32 _mm512_mask_loadu_epi32 _mm512_mask_storeu_epi32 _mm512_min_epi32
         _mm512_mask_ternarylogic_epi32 _mm512_permutex2var_epi32 _mm512_mask_cmplt_epi32_mask
-        _mm512_maskz_compress_epi32
+        _mm512_mask_compress_epi32
     ];
     Wide: i64, 8, [
         _mm512_set1_epi64 _mm512_mask_loadu_epi64 _mm512_mask_storeu_epi64 _mm512_min_epi64
         _mm512_mask_ternarylogic_epi64 _mm512_permutex2var_epi64 _mm512_mask_cmplt_epi64_mask
-        _mm512_maskz_compress_epi64
+        _mm512_mask_compress_epi64
     ];
 }

@@ -1,13 +1,14 @@
 //! Quicksort and quickselect, with a vector of keys partitioned at each step.
 
-use core::hint::select_unpredictable;
+use core::{hint::select_unpredictable, mem::MaybeUninit};
 
-use num_traits::{CheckedAdd, one, zero};
+use num_traits::{CheckedAdd, one};
 
 use super::{avx512::Vectors, network, order_scalars};
+use crate::eval::hint::prefetch;
 
 /// How many vectors are read from one end before the other end is considered.
-const GROUP: usize = 8;
+const GROUP: usize = 4;
 
 /// Sorts `keys`, or at least puts the right one at `only`.
 ///
@@ -34,7 +35,7 @@ unsafe fn order_within<V: Vectors>(
                 return order_scalars(keys, only);
             }
             splits -= 1;
-            let pivot = pivot::<V>(keys);
+            let pivot = pivot::<V>(keys, only);
             let below = partition::<V>(keys, pivot);
             // If the pivot is the least key, its copies are set apart, and need no more work.
             let done = match pivot.checked_add(&one()) {
@@ -58,34 +59,46 @@ unsafe fn order_within<V: Vectors>(
     }
 }
 
-/// The median of a sample.
+/// The median of a sample; or, to find one position, a key just past it on the side of the median.
 #[inline(always)]
-unsafe fn pivot<V: Vectors>(keys: &[V::Key]) -> V::Key {
-    let mut sample = [zero(); 64];
-    let sample = &mut sample[..if keys.len() > 8192 { 64 } else { V::LANES }];
-    let step = (keys.len() / sample.len() - 1) | 1;
-    for (place, key) in sample.iter_mut().enumerate() {
-        *key = keys[place * step + step / 2];
+unsafe fn pivot<V: Vectors>(keys: &[V::Key], only: Option<usize>) -> V::Key {
+    let mut sample = [MaybeUninit::uninit(); 128];
+    let count = match keys.len() {
+        ..2048 => 16,
+        2048..32_768 => 64,
+        _ => 128,
+    };
+    let step = (keys.len() / count - 1) | 1;
+    for (place, key) in sample[..count].iter_mut().enumerate() {
+        key.write(keys[place * step + step / 2]);
     }
-    // SAFETY: passed on from the caller.
-    unsafe { network::sort::<V>(sample) };
-    sample[sample.len() / 2]
+    let rank = only.map_or(count / 2, |place| {
+        let (rank, margin) = (place / keys.len().div_ceil(count), count.isqrt() / 2 + 1);
+        (count / 2).clamp(rank.saturating_sub(margin), rank + margin)
+    });
+    // SAFETY: passed on from the caller; the sample has been written.
+    unsafe {
+        let sample = sample[..count].assume_init_mut();
+        network::sort::<V>(sample);
+        sample[rank]
+    }
 }
 
-/// Moves the keys below `pivot` to the front, and counts them. There are over two groups of keys.
+/// Moves the keys below `pivot` to the front, and counts them. There are over three groups.
 ///
 /// A group from each end is held in registers, which leaves that much room to write in. Reading
-/// from the end that has less room keeps a group's worth at both.
+/// from the end that has less room keeps a group's worth at both. A third group is read
+/// ahead, so that choosing an end does not wait for the latest comparisons.
 #[inline(never)]
 #[target_feature(enable = "avx512f,bmi2,popcnt")]
 unsafe fn partition<V: Vectors>(keys: &mut [V::Key], pivot: V::Key) -> usize {
     let (lanes, group) = (V::LANES, GROUP * V::LANES);
-    assert!(keys.len() >= 2 * group);
+    assert!(keys.len() >= 3 * group);
     // SAFETY: `low <= next <= end <= high` all lie in `keys`, and only the room is written (E2).
     unsafe {
         let (first, pivot) = (keys.as_mut_ptr(), V::splat(pivot));
         let (mut low, mut high) = (first, first.add(keys.len()));
-        let (mut next, mut end) = (low.add(group), high.sub(group));
+        let (mut next, mut end) = (low.add(2 * group), high.sub(group));
         let read = |from: *mut V::Key| -> [_; GROUP] {
             let mut vectors = [pivot; GROUP];
             for (place, keys) in vectors.iter_mut().enumerate() {
@@ -107,9 +120,12 @@ unsafe fn partition<V: Vectors>(keys: &mut [V::Key], pivot: V::Key) -> usize {
                 from
             }};
         }
-        let held = [read(first), read(end)];
+        let (held, mut ahead) = ([read(first), read(end)], read(first.add(group)));
         while end.offset_from_unsigned(next) >= group {
-            for keys in read(take!(group)) {
+            let from = take!(group);
+            let later = from.wrapping_offset(if from == end { -8 } else { 8 } * group as isize);
+            (0..GROUP).for_each(|place| prefetch(later.wrapping_add(place * lanes)));
+            for keys in core::mem::replace(&mut ahead, read(from)) {
                 put!(false, keys, lanes);
             }
         }
@@ -120,7 +136,7 @@ unsafe fn partition<V: Vectors>(keys: &mut [V::Key], pivot: V::Key) -> usize {
         let len = end.offset_from_unsigned(next);
         put!(true, V::load(next, len), len);
         // The room is now one gap of whole vectors, so the two writes are apart or the same.
-        for &keys in held.as_flattened() {
+        for &keys in [held[0], held[1], ahead].as_flattened() {
             put!(false, keys, lanes);
         }
         low.offset_from_unsigned(first)
