@@ -89,6 +89,11 @@ pub trait Number: Element + PartialEq {
     fn to_total(self) -> Self::Total;
     /// The product as a term of an inner product.
     fn full_product(self, other: Self) -> Self::Product;
+    /// The same with `other` conjugated, which never overflows in the operands' own type.
+    #[inline(always)]
+    fn conjugate_product(self, other: Self) -> Self::Product {
+        self.full_product(other)
+    }
 }
 
 impl<R: Real> Number for R {
@@ -192,6 +197,14 @@ impl<R: Real> Number for Complex<R> {
     #[inline(always)]
     fn full_product(self, other: Self) -> Self::Product {
         complex_product(self, other, R::wide_product)
+    }
+    #[inline(always)]
+    fn conjugate_product(self, other: Self) -> Self::Product {
+        let (Complex { re, im }, times) = (self, R::wide_product);
+        Complex::new(
+            times(re, other.re) + times(im, other.im),
+            times(im, other.re) - times(re, other.im),
+        )
     }
 }
 

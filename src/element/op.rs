@@ -15,6 +15,8 @@ pub enum Op {
     Sub,
     /// `a * b`. The result may be wider than the operands, and then holds the full product.
     Mul,
+    /// `a * conj(b)`, where the conjugate is taken in the type of the full product.
+    MulConj,
     /// `a / b`.
     Div,
     /// `a % b`.

@@ -13,9 +13,9 @@ use {
 
 use super::{
     fold::fold,
+    put_rows::{Overwrite, Update},
     run::Run,
     scratch::Stores,
-    tile::{Overwrite, Update},
     write::{Assign, Destination, write},
 };
 #[cfg(feature = "alloc")]
@@ -60,14 +60,23 @@ unsafe fn run<F: Run, How: Assign<F>>(
 }
 
 #[inline(always)]
-unsafe fn run_dense<F: Run>(form: F, dims: &[usize], first: *mut F::Elem, parallel: bool) {
+unsafe fn run_dense<F: Run, S: Shape>(form: F, shape: S, first: *mut F::Elem, parallel: bool) {
+    let dims = shape.dims();
+    let out = Destination {
+        is_fixed: S::KNOWN_SIZE.is_some(),
+        ..Destination::dense(first, &Region::whole(dims.as_ref()))
+    };
     // SAFETY: passed on from the caller.
-    unsafe { run(form, Overwrite, dims, Destination::dense(first, &Region::whole(dims)), parallel) }
+    unsafe { run(form, Overwrite, dims.as_ref(), out, parallel) }
 }
 
 #[inline(always)]
 fn destination<T: Element, S: Shape>(out: &mut ViewMut<'_, T, S>) -> Destination<T, S::Rank> {
-    Destination { first: out.as_mut_ptr(), strides: S::Rank::copied(out.view().strides().as_ref()) }
+    Destination {
+        first: out.as_mut_ptr(),
+        strides: S::Rank::copied(out.view().strides().as_ref()),
+        is_fixed: S::KNOWN_SIZE.is_some(),
+    }
 }
 
 /// `out = form`.
@@ -112,7 +121,7 @@ pub fn to_array<F: Run, S: Shape<Rank = F::Loops>>(
                 len,
                 #[inline(always)]
                 |slots: &mut [MaybeUninit<F::Elem>]| {
-                    run_dense(form, shape.dims().as_ref(), slots.as_mut_ptr().cast(), parallel);
+                    run_dense(form, shape, slots.as_mut_ptr().cast(), parallel);
                 },
             )
         },
@@ -128,7 +137,7 @@ pub fn to_inline<F: Run, S: Fixed<Rank = F::Loops>>(
     let mut elements = MaybeUninit::<generic_array::GenericArray<F::Elem, S::Len>>::uninit();
     // SAFETY: the array is new, and every element of it is written (A3, E3).
     unsafe {
-        run_dense(form, shape.dims().as_ref(), elements.as_mut_ptr().cast(), parallel);
+        run_dense(form, shape, elements.as_mut_ptr().cast(), parallel);
         Inline(elements.assume_init())
     }
 }

@@ -1,17 +1,20 @@
 //! The vector loop that reduces each row of a tile to one value.
 
+use core::hint::black_box;
+
+use fearless_simd::Simd;
+
 use super::{
+    floats::{fuses, mul_add, with_two},
     hint::opaque,
-    tile::{Borrowed, Tile},
+    tile::{Borrowed, Column, Tile},
 };
-use crate::element::{Monoid, Order, simd::vectorized};
+use crate::element::{Monoid, Op, Order, simd::vectorized};
 
 /// The most terms that one lane adds up before its total joins a coarser one.
 const RUN: usize = 32;
 
 /// Combines each row of the tile into `out[row * stride]`, which is initialised (E2).
-///
-/// The lanes are the same at every SIMD level, and so is the result.
 #[inline(always)]
 pub unsafe fn fold_rows<T: Tile, M: Monoid<T::Elem>>(
     monoid: &M,
@@ -20,125 +23,159 @@ pub unsafe fn fold_rows<T: Tile, M: Monoid<T::Elem>>(
     out: *mut T::Elem,
     stride: usize,
 ) {
-    let monoid = Borrowed::new(monoid);
+    let (monoid, shared) = (Borrowed::new(monoid), &raw const tile);
     // SAFETY: passed on from the caller.
-    vectorized!([move] _simd => unsafe {
-            let monoid = monoid.get();
-            for row in 0..rows {
-                let row = opaque(row);
-    let (tile, total) = (tile.below(row), out.add(row * stride));
-                *total = if const { !matches!(M::ORDER, Order::Blocked) } {
-                    in_order(monoid, tile, *total, 0, cols)
-                } else if const { size_of::<T::Elem>() <= 4 } {
-                    monoid.apply(*total, in_lanes::<_, _, 64, 16>(monoid, tile, cols))
-                } else if const { size_of::<T::Elem>() <= 8 } {
-                    monoid.apply(*total, in_lanes::<_, _, 32, 8>(monoid, tile, cols))
-                } else {
-                    monoid.apply(*total, in_lanes::<_, _, 16, 4>(monoid, tile, cols))
-                };
-            }
-        });
-}
-
-/// The compiler vectorises this itself where the order cannot matter.
-#[inline(always)]
-unsafe fn in_order<T: Tile, M: Monoid<T::Elem>>(
-    monoid: &M,
-    tile: T,
-    mut total: T::Elem,
-    mut col: usize,
-    end: usize,
-) -> T::Elem {
-    while col < end {
-        // SAFETY: E2.
-        total = monoid.apply(total, unsafe { tile.get(col) });
-        col += 1;
-    }
-    total
-}
-
-/// `WIDE` lanes hide the operation's latency; `NARROW` ones take what they leave.
-#[inline(always)]
-unsafe fn in_lanes<T: Tile, M: Monoid<T::Elem>, const WIDE: usize, const NARROW: usize>(
-    monoid: &M,
-    tile: T,
-    cols: usize,
-) -> T::Elem {
-    let (identity, mut col) = (monoid.identity(), 0);
-    // SAFETY: every column read is less than `cols` (E2).
-    unsafe {
-        if cols < NARROW {
-            return in_order(monoid, tile, identity, 0, cols);
+    vectorized!([move] simd => unsafe {
+        for row in 0..rows {
+            let row = opaque(row);
+            let (terms, total) = (Row { monoid: monoid.get(), tile: (*shared).below(row), _simd: simd }, out.add(row * stride));
+            *total = if const { !matches!(M::ORDER, Order::Blocked) } {
+                terms.in_order(*total, cols)
+            } else if const { size_of::<T::Elem>() <= 4 } {
+                terms.monoid.apply(*total, terms.in_lanes::<64, 16, 4>(cols))
+            } else if const { size_of::<T::Elem>() <= 8 } {
+                terms.monoid.apply(*total, terms.in_lanes::<32, 8, 2>(cols))
+            } else {
+                terms.monoid.apply(*total, terms.in_lanes::<16, 4, 1>(cols))
+            };
         }
+    });
+}
+
+/// The terms of one result. The unsafe methods ask that the columns lie in the tile (E2).
+struct Row<'a, M, T, S> {
+    monoid: &'a M,
+    tile: T,
+    _simd: S,
+}
+
+impl<T: Tile, M: Monoid<T::Elem>, S: Simd> Row<'_, M, T, S> {
+    /// The compiler vectorises this itself where the order cannot matter.
+    #[inline(always)]
+    unsafe fn in_order(&self, mut total: T::Elem, cols: usize) -> T::Elem {
+        let mut col = 0;
+        while col < cols {
+            // SAFETY: passed on from the caller.
+            total = self.monoid.apply(total, unsafe { self.tile.get(Column::at(col)) });
+            col += 1;
+        }
+        total
+    }
+
+    /// Adds the next terms to the lanes, a group at a time, while a whole group lies before `end`.
+    #[inline(always)]
+    unsafe fn add_groups<const LANES: usize>(
+        &self,
+        lanes: &mut [T::Elem; LANES],
+        col: &mut usize,
+        end: usize,
+    ) {
+        while *col + LANES <= end {
+            let first = Column::at(opaque(*col));
+            // SAFETY: passed on from the caller.
+            for_lanes(
+                lanes,
+                #[inline(always)]
+                |lane, total| unsafe {
+                    if const { T::IS_PRODUCT }
+                        && fuses::<S, M, T::Elem>()
+                        && let Some([a, b]) = self.tile.factors(first.lane(lane))
+                    {
+                        return mul_add(a, b, total);
+                    }
+                    self.monoid.apply(total, self.tile.get(first.lane(lane)))
+                },
+            );
+            *col += LANES;
+        }
+    }
+
+    /// `WIDE` lanes hide the operation's latency. Each narrower set takes a quarter as many, and
+    /// the terms that are left.
+    #[inline(always)]
+    unsafe fn in_lanes<const WIDE: usize, const MIDDLE: usize, const NARROW: usize>(
+        &self,
+        cols: usize,
+    ) -> T::Elem {
+        let (monoid, identity, mut col) = (self.monoid, self.monoid.identity(), 0);
         let mut narrow = [identity; NARROW];
-        if cols >= WIDE {
-            let mut wide = [identity; WIDE];
-            while cols - col >= WIDE {
-                let (mut run, end) = ([identity; WIDE], cols.min(col + RUN * WIDE) - WIDE);
-                while col <= end {
-                    accumulate(
-                        monoid,
-                        &mut run,
-                        #[inline(always)]
-                        |lane| tile.get(col + lane),
-                    );
-                    col += WIDE;
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if cols >= MIDDLE {
+                let mut middle = [identity; MIDDLE];
+                if cols >= WIDE {
+                    let mut wide = [identity; WIDE];
+                    while const { matches!(M::OP, Op::Max | Op::Min) } && col + 2 * WIDE <= cols {
+                        let first = Column::at(opaque(col));
+                        for_lanes(
+                            &mut wide,
+                            #[inline(always)]
+                            |lane, total| {
+                                with_two(
+                                    monoid,
+                                    total,
+                                    self.tile.get(first.lane(lane)),
+                                    self.tile.get(first.lane(WIDE + lane)),
+                                )
+                            },
+                        );
+                        col += 2 * WIDE;
+                    }
+                    while col + WIDE <= cols {
+                        let (mut run, end) = ([identity; WIDE], cols.min(col + RUN * WIDE));
+                        self.add_groups(&mut run, &mut col, end);
+                        for_lanes(
+                            &mut wide,
+                            #[inline(always)]
+                            |lane, total| monoid.apply(total, run[lane]),
+                        );
+                    }
+                    middle = quartered(monoid, &wide);
                 }
-                accumulate(
-                    monoid,
-                    &mut wide,
-                    #[inline(always)]
-                    |lane| run[lane],
-                );
+                self.add_groups(&mut middle, &mut col, cols);
+                // Without the barriers the compiler sizes every vector to suit the last steps.
+                black_box(&mut middle);
+                narrow = quartered(monoid, &middle);
             }
-            let pair = |lane: usize| monoid.apply(wide[lane], wide[lane + 2 * NARROW]);
-            accumulate(
-                monoid,
-                &mut narrow,
-                #[inline(always)]
-                |lane| monoid.apply(pair(lane), pair(lane + NARROW)),
-            );
+            self.add_groups(&mut narrow, &mut col, cols);
+            black_box(&mut narrow);
+            let mut last = [identity];
+            self.add_groups(&mut last, &mut col, cols);
+            let total = match NARROW {
+                1 => narrow[0],
+                2 => monoid.apply(narrow[0], narrow[1]),
+                _ => quartered::<_, _, 1>(monoid, &narrow)[0],
+            };
+            monoid.apply(total, last[0])
         }
-        while cols - col >= NARROW {
-            accumulate(
-                monoid,
-                &mut narrow,
-                #[inline(always)]
-                |lane| tile.get(col + lane),
-            );
-            col += NARROW;
-        }
-        monoid.apply(collapse(monoid, narrow), in_order(monoid, tile, identity, col, cols))
     }
 }
 
 #[inline(always)]
-fn accumulate<T: Copy, M: Monoid<T>, const LANES: usize>(
-    monoid: &M,
-    lanes: &mut [T; LANES],
-    term: impl Fn(usize) -> T,
-) {
+fn for_lanes<T: Copy, const LANES: usize>(lanes: &mut [T; LANES], next: impl Fn(usize, T) -> T) {
     let mut lane = 0;
     while lane < LANES {
-        lanes[lane] = monoid.apply(lanes[lane], term(lane));
+        lanes[lane] = next(lane, lanes[lane]);
         lane += 1;
     }
 }
 
+/// Four times `LANES` lanes, combined into `LANES`.
 #[inline(always)]
-fn collapse<T: Copy, M: Monoid<T>, const LANES: usize>(monoid: &M, mut lanes: [T; LANES]) -> T {
-    // Without the barriers the compiler sizes every vector to suit the last steps here.
-    core::hint::black_box(&mut lanes);
-    let quarter = LANES / 4;
-    let pair =
-        |lanes: &[T; LANES], lane: usize| monoid.apply(lanes[lane], lanes[lane + 2 * quarter]);
-    for lane in 0..quarter {
-        lanes[lane] = monoid.apply(pair(&lanes, lane), pair(&lanes, lane + quarter));
-    }
-    core::hint::black_box(&mut lanes);
-    match quarter {
-        1 => lanes[0],
-        2 => monoid.apply(lanes[0], lanes[1]),
-        _ => monoid.apply(monoid.apply(lanes[0], lanes[2]), monoid.apply(lanes[1], lanes[3])),
-    }
+fn quartered<T: Copy, M: Monoid<T>, const LANES: usize>(monoid: &M, lanes: &[T]) -> [T; LANES] {
+    let mut quarter = [lanes[0]; LANES];
+    for_lanes(
+        &mut quarter,
+        #[inline(always)]
+        |lane, _| {
+            let [a, b, c, d] = [
+                lanes[lane],
+                lanes[lane + LANES],
+                lanes[lane + 2 * LANES],
+                lanes[lane + 3 * LANES],
+            ];
+            monoid.apply(monoid.apply(a, c), monoid.apply(b, d))
+        },
+    );
+    quarter
 }

@@ -17,6 +17,7 @@ mod cover;
 mod entry;
 #[cfg(feature = "fft")]
 pub(crate) mod fft;
+mod floats;
 mod fold;
 mod fold_rows;
 mod forms;
@@ -29,6 +30,7 @@ mod pieces;
 mod pool;
 #[cfg(feature = "linalg")]
 pub(crate) mod reflect;
+mod put_rows;
 mod run;
 mod scratch;
 mod several;

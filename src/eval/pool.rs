@@ -1,5 +1,6 @@
 //! Working memory that is reused, so that a stream of evaluations allocates only at its start.
 
+#[cfg(feature = "alloc")]
 use core::mem::MaybeUninit;
 
 /// Uninitialised memory in whole cache lines.

@@ -6,8 +6,9 @@ use super::{
     copy::copy,
     cover::{Cutting, Fit, cover},
     patch::Patch,
+    put_rows::{Overwrite, Put, put_rows},
     scratch::{Need, Scratch, Stores},
-    tile::{Overwrite, Put, Tile, put_rows},
+    tile::Tile,
 };
 use crate::{
     form::{Form, Point, Region},

@@ -1,22 +1,54 @@
-//! The innermost loops: the only code of an expression that is compiled for each SIMD level.
+//! Tiles: forms with all index arithmetic done, which the innermost loops read.
 //!
-//! A tile is a form with all index arithmetic done. Its loads have stride 1, so the compiler
-//! vectorises a plain scalar loop over it, closures included.
+//! A tile's loads have stride 1, so the compiler vectorises plain scalar code over it, closures
+//! included. Only these loops are compiled for each SIMD level.
 
-use core::{marker::PhantomData, mem::MaybeUninit, ptr::NonNull, slice};
+use core::{marker::PhantomData, mem::MaybeUninit, ptr::NonNull};
 
-use super::{block::Block, hint::opaque};
-use crate::element::{Binary, Element, simd::vectorized};
+use super::{
+    block::Block,
+    floats::{as_type, is_same},
+};
+use crate::element::{Binary, Element, ElementType, Op};
+
+/// A column, as the start of a group of lanes and a constant that the compiler can keep apart.
+#[derive(Clone, Copy)]
+pub struct Column {
+    group: usize,
+    lane: isize,
+}
+
+impl Column {
+    #[inline(always)]
+    pub fn at(group: usize) -> Self {
+        Self { group, lane: 0 }
+    }
+
+    #[inline(always)]
+    pub fn lane(self, lane: usize) -> Self {
+        Self { lane: lane as isize, ..self }
+    }
+}
 
 /// Rows of elements, valid for the patch that they were made for (E2).
 pub trait Tile: Copy {
     type Elem: Element;
+    /// Whether an element may be computed twice, because no code of the user's could tell.
+    const REPEATABLE: bool = true;
+    /// Whether [`Self::factors`] may succeed.
+    const IS_PRODUCT: bool = false;
 
     /// The tile that starts `row` rows further down.
     unsafe fn below(self, row: usize) -> Self;
 
     /// An element of the first row of a tile that [`Self::below`] returned.
-    unsafe fn get(&self, col: usize) -> Self::Elem;
+    unsafe fn get(&self, col: Column) -> Self::Elem;
+
+    /// Two numbers whose product is that element, so that a sum can fuse the multiplication.
+    #[inline(always)]
+    unsafe fn factors(&self, _col: Column) -> Option<[Self::Elem; 2]> {
+        None
+    }
 }
 
 impl<T: Element> Tile for Block<T> {
@@ -28,9 +60,9 @@ impl<T: Element> Tile for Block<T> {
     }
 
     #[inline(always)]
-    unsafe fn get(&self, col: usize) -> T {
+    unsafe fn get(&self, col: Column) -> T {
         // SAFETY: E2.
-        unsafe { *self.first.add(col) }
+        unsafe { *self.first.add(col.group).offset(col.lane) }
     }
 }
 
@@ -47,7 +79,7 @@ impl<T: Element> Tile for Same<T> {
     }
 
     #[inline(always)]
-    unsafe fn get(&self, _: usize) -> T {
+    unsafe fn get(&self, _: Column) -> T {
         self.0
     }
 }
@@ -69,8 +101,8 @@ impl Tile for Counting {
     }
 
     #[inline(always)]
-    unsafe fn get(&self, col: usize) -> usize {
-        (self.first + self.across * col as isize) as usize
+    unsafe fn get(&self, col: Column) -> usize {
+        (self.first + self.across * (col.group as isize + col.lane)) as usize
     }
 }
 
@@ -96,11 +128,11 @@ impl<T: Element> Tile for Held<T> {
     unsafe fn below(self, row: usize) -> Self {
         let block = self.block.from(row, 0);
         // SAFETY: no row is empty (E2).
-        Self { block, value: MaybeUninit::new(unsafe { block.get(0) }), ..self }
+        Self { block, value: MaybeUninit::new(unsafe { block.get(Column::at(0)) }), ..self }
     }
 
     #[inline(always)]
-    unsafe fn get(&self, col: usize) -> T {
+    unsafe fn get(&self, col: Column) -> T {
         // SAFETY: `below` has read the value (E2).
         unsafe { if self.holds { self.value.assume_init() } else { self.block.get(col) } }
     }
@@ -127,6 +159,7 @@ impl<T: Copy, Choice> Copy for Flipped<T, Choice> {}
 
 impl<T: Tile, Choice: Flips> Tile for Flipped<T, Choice> {
     type Elem = T::Elem;
+    const REPEATABLE: bool = T::REPEATABLE;
 
     #[inline(always)]
     unsafe fn below(self, row: usize) -> Self {
@@ -135,9 +168,15 @@ impl<T: Tile, Choice: Flips> Tile for Flipped<T, Choice> {
     }
 
     #[inline(always)]
-    unsafe fn get(&self, col: usize) -> T::Elem {
+    unsafe fn get(&self, col: Column) -> T::Elem {
         // SAFETY: the mirrored column lies in the same row (E2).
-        unsafe { self.tile.get(if Choice::FLIPS { self.last - col } else { col }) }
+        unsafe {
+            self.tile.get(if Choice::FLIPS {
+                Column { group: self.last - col.group, lane: -col.lane }
+            } else {
+                col
+            })
+        }
     }
 }
 
@@ -177,6 +216,30 @@ impl<Operation, A: Copy, B: Copy> Copy for Combined<Operation, A, B> {}
 
 impl<Operation: Binary<A::Elem, B::Elem>, A: Tile, B: Tile> Tile for Combined<Operation, A, B> {
     type Elem = Operation::Output;
+    const REPEATABLE: bool = A::REPEATABLE
+        && B::REPEATABLE
+        && !matches!(Operation::OP, Op::Closure | Op::Named(_))
+        && !matches!(A::Elem::TYPE, ElementType::Opaque);
+    const IS_PRODUCT: bool = matches!(Operation::OP, Op::Mul | Op::NormSqr)
+        || matches!(Operation::OP, Op::Cast) && A::IS_PRODUCT;
+
+    #[inline(always)]
+    unsafe fn factors(&self, col: Column) -> Option<[Self::Elem; 2]> {
+        if !is_same::<A::Elem, Self::Elem>() {
+            return None;
+        }
+        // SAFETY: passed on from the caller.
+        unsafe {
+            match Operation::OP {
+                Op::Mul if is_same::<B::Elem, Self::Elem>() => {
+                    Some([as_type(self.1.get(col))?, as_type(self.2.get(col))?])
+                }
+                Op::NormSqr => Some([as_type(self.1.get(col))?; 2]),
+                Op::Cast => as_type(self.1.factors(col)?),
+                _ => None,
+            }
+        }
+    }
 
     #[inline(always)]
     unsafe fn below(self, row: usize) -> Self {
@@ -185,94 +248,8 @@ impl<Operation: Binary<A::Elem, B::Elem>, A: Tile, B: Tile> Tile for Combined<Op
     }
 
     #[inline(always)]
-    unsafe fn get(&self, col: usize) -> Self::Elem {
+    unsafe fn get(&self, col: Column) -> Self::Elem {
         // SAFETY: passed on from the caller.
         unsafe { self.0.get().apply(self.1.get(col), self.2.get(col)) }
-    }
-}
-
-/// What an assignment does with each `Value`.
-pub trait Put<Value>: Copy {
-    /// The destination's element type.
-    type Slot: Element;
-
-    /// # Safety
-    /// `slot` is initialised, unless this is [`Overwrite`].
-    unsafe fn put(self, slot: &mut MaybeUninit<Self::Slot>, value: Value);
-}
-
-/// `slot = value`.
-#[derive(Clone, Copy)]
-pub struct Overwrite;
-
-impl<T: Element> Put<T> for Overwrite {
-    type Slot = T;
-
-    #[inline(always)]
-    unsafe fn put(self, slot: &mut MaybeUninit<T>, value: T) {
-        slot.write(value);
-    }
-}
-
-/// `slot = operation(slot, value)`.
-pub struct Update<Operation, Slot>(Borrowed<Operation>, PhantomData<Slot>);
-
-impl<Operation, Slot> Update<Operation, Slot> {
-    #[inline(always)]
-    pub fn new(operation: &Operation) -> Self {
-        Self(Borrowed::new(operation), PhantomData)
-    }
-}
-
-impl<Operation, Slot> Clone for Update<Operation, Slot> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-impl<Operation, Slot> Copy for Update<Operation, Slot> {}
-
-impl<Slot: Element, Value, Operation: Binary<Slot, Value, Output = Slot>> Put<Value>
-    for Update<Operation, Slot>
-{
-    type Slot = Slot;
-
-    #[inline(always)]
-    unsafe fn put(self, slot: &mut MaybeUninit<Slot>, value: Value) {
-        // SAFETY: passed on from the caller.
-        unsafe { slot.write(self.0.get().apply(slot.assume_init(), value)) };
-    }
-}
-
-/// Puts `rows × cols` of a tile into `out`, whose rows may all be the same one.
-#[inline(always)]
-pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
-    tile: T,
-    put: P,
-    out: Block<P::Slot>,
-    rows: usize,
-    cols: usize,
-) {
-    vectorized!([move] _simd => for row in 0..rows {
-        let row = opaque(row);
-        // SAFETY: E2, E3.
-        unsafe { Row::<T, P>::PUT(tile.below(row), put, slice::from_raw_parts_mut(out.row(row).cast(), cols)) };
-    });
-}
-
-struct Row<T, P>(PhantomData<(T, P)>);
-
-impl<T: Tile, P: Put<T::Elem>> Row<T, P> {
-    /// A call through this constant survives rustc's own inlining, so LLVM learns from the `&mut`
-    /// that the row overlaps no operand, and needs no checks to vectorise.
-    const PUT: unsafe fn(T, P, &mut [MaybeUninit<P::Slot>]) = Self::put;
-
-    #[inline(always)]
-    unsafe fn put(tile: T, put: P, out: &mut [MaybeUninit<P::Slot>]) {
-        let mut col = 0;
-        while col < out.len() {
-            // SAFETY: E2.
-            unsafe { put.put(&mut out[col], tile.get(col)) };
-            col += 1;
-        }
     }
 }

@@ -9,7 +9,7 @@ use super::{
     scratch::{Scratch, Stores},
     several::for_tuples,
     threads,
-    tile::Tile,
+    tile::{Column, Tile},
 };
 use crate::{
     array::ViewMut,
@@ -80,7 +80,7 @@ macro_rules! outputs {
                     for col in 0..cols {
                         // SAFETY: each row has `cols` elements (E2).
                         unsafe {
-                            let values = tile.get(col);
+                            let values = tile.get(Column::at(col));
                             $($elem.get_unchecked_mut(col).write(values.$place);)*
                         }
                     }
@@ -103,7 +103,7 @@ macro_rules! outputs {
                     for row in 0..rows {
                         let tile = tile.below(row);
                         for col in 0..cols {
-                            let values = tile.get(col);
+                            let values = tile.get(Column::at(col));
                             $(out.$place.at(row, col).write(values.$place);)*
                         }
                     }

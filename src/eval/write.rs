@@ -1,20 +1,20 @@
 //! Evaluating a form into memory.
 
-use core::{borrow::Borrow, marker::PhantomData};
+use core::{borrow::Borrow, marker::PhantomData, mem::MaybeUninit};
 
 use super::{
     block::{Block, Strided},
     copy::copy,
     cover::{Cutting, chunks},
     patch::Patch,
+    put_rows::{Overwrite, Put, Update, put_rows},
     run::{Run, merged_direction, put},
     scratch::{Need, Scratch, Stores},
     threads,
-    tile::{Overwrite, Put, Update, put_rows},
 };
 use crate::{
     element::{Binary, Element},
-    form::{Nest, Point, Probe, Region, Store, dot, for_points, is_tiny, unit},
+    form::{Nest, Point, Probe, Region, Store, TINY, dot, for_points, is_tiny, unit},
     shape::Rank,
 };
 
@@ -22,13 +22,15 @@ use crate::{
 pub struct Destination<T, L: Rank> {
     pub first: *mut T,
     pub strides: Point<L>,
+    /// Whether the extents are constants.
+    pub is_fixed: bool,
 }
 
 impl<T, L: Rank> Destination<T, L> {
     /// All of `region` in row-major order.
     #[inline(always)]
     pub fn dense(first: *mut T, region: &Region<L>) -> Self {
-        Self { first, strides: Store::new(first, *region).offset.slopes }
+        Self { first, strides: Store::new(first, *region).offset.slopes, is_fixed: false }
     }
 
     #[inline(always)]
@@ -40,14 +42,10 @@ impl<T, L: Rank> Destination<T, L> {
 
 /// A [`Put`] that can take a whole patch.
 pub trait Assign<F: Run>: Put<F::Elem> {
-    const READS: bool;
-
     unsafe fn assign(self, form: &F, patch: &Patch<F::Loops>, out: Block<Self::Slot>);
 }
 
 impl<F: Run> Assign<F> for Overwrite {
-    const READS: bool = false;
-
     #[inline(always)]
     unsafe fn assign(self, form: &F, patch: &Patch<F::Loops>, out: Block<F::Elem>) {
         // SAFETY: passed on from the caller.
@@ -58,8 +56,6 @@ impl<F: Run> Assign<F> for Overwrite {
 impl<F: Run, Slot: Element, Operation: Binary<Slot, F::Elem, Output = Slot>> Assign<F>
     for Update<Operation, Slot>
 {
-    const READS: bool = true;
-
     #[inline(always)]
     unsafe fn assign(self, form: &F, patch: &Patch<F::Loops>, out: Block<Slot>) {
         // SAFETY: passed on from the caller.
@@ -112,21 +108,11 @@ pub unsafe fn write<F: Run, How: Assign<F>>(
     let (rank, size) = (F::Loops::N, region.once().reads);
     if const { F::Loops::N == 0 } {
         // SAFETY: the point is the region (E1, E3).
-        return unsafe { how.put(&mut *out.first.cast(), form.at::<false>(origin)) };
+        return unsafe { out.first.write(how.merged(out.first, form.at::<false>(origin))) };
     }
-    if size <= 16 && is_tiny(size, form.probe(F::Loops::splat(0)).work) {
-        let first = out.first.wrapping_offset(dot::<F::Loops>(out.strides, origin).wrapping_neg());
-        return for_points::<F::Loops>(
-            origin,
-            0,
-            dims.as_ref(),
-            #[inline(always)]
-            |point| {
-                let slot = first.wrapping_offset(dot::<F::Loops>(out.strides, point));
-                // SAFETY: the point lies in the region (E1, E3).
-                unsafe { how.put(&mut *slot.cast(), form.at::<true>(point)) }
-            },
-        );
+    if size <= TINY && is_tiny(size, form.probe(F::Loops::splat(0)).work) {
+        // SAFETY: passed on from the caller.
+        return unsafe { write_tiny(form, how, region, out) };
     }
 
     // A region that is one patch needs no nest, and one whose operands lie ready no pieces.
@@ -154,6 +140,55 @@ pub unsafe fn write<F: Run, How: Assign<F>>(
             Some(patch) => job.assign(&{ patch }, block),
             None => write_nest(&job, How::READS, *region, out, parallel),
         }
+    }
+}
+
+/// Plain loops. For a fixed shape they unroll, and then vectorise if every load precedes every store.
+#[inline(always)]
+unsafe fn write_tiny<F: Run, How: Assign<F>>(
+    form: &F,
+    how: How,
+    region: &Region<F::Loops>,
+    out: Destination<How::Slot, F::Loops>,
+) {
+    let (origin, dims) = (region.first, region.dims());
+    let first = out.first.wrapping_offset(dot::<F::Loops>(out.strides, origin).wrapping_neg());
+    let slot = |point| first.wrapping_offset(dot::<F::Loops>(out.strides, point));
+    // SAFETY: the points lie in the region (E1, E3), and there are at most `TINY` of them.
+    unsafe {
+        if const { size_of::<How::Slot>() > 16 } || !out.is_fixed {
+            return for_points::<F::Loops>(
+                origin,
+                0,
+                dims.as_ref(),
+                #[inline(always)]
+                |point| {
+                    slot(point).write(how.merged(slot(point), form.at::<true>(point)));
+                },
+            );
+        }
+        let mut values = [MaybeUninit::<How::Slot>::uninit(); TINY];
+        let [mut next, mut stored] = [values.as_mut_ptr().cast::<How::Slot>(); 2];
+        for_points::<F::Loops>(
+            origin,
+            0,
+            dims.as_ref(),
+            #[inline(always)]
+            |point| {
+                next.write(how.merged(slot(point), form.at::<true>(point)));
+                next = next.add(1);
+            },
+        );
+        for_points::<F::Loops>(
+            origin,
+            0,
+            dims.as_ref(),
+            #[inline(always)]
+            |point| {
+                slot(point).write(*stored);
+                stored = stored.add(1);
+            },
+        );
     }
 }
 

@@ -99,12 +99,20 @@ where
 }
 
 /// An operand or a scalar that lines up with the shape `S`, and has no more axes.
-pub trait Within<S>: Argument {
+pub trait Within<S: Shape>: Argument + Sized {
     #[doc(hidden)]
     type Spread: Node<Elem = Self::Item>;
 
     #[doc(hidden)]
-    fn within(self, operation: &str, shape: S) -> Result<Self::Spread, ShapeError>;
+    fn spread(tree: Self::Tree) -> Self::Spread;
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn within(self, operation: &str, shape: S) -> Result<Self::Spread, ShapeError> {
+        let (tree, span) = self.parts();
+        common::<S>(operation, shape.dims(), span.extents())?;
+        Ok(Self::spread(tree))
+    }
 }
 
 #[diagnostic::on_unimplemented(
@@ -122,9 +130,7 @@ where
     type Spread = RightNode<S, X>;
 
     #[inline(always)]
-    fn within(self, operation: &str, shape: S) -> Result<Self::Spread, ShapeError> {
-        let (node, span) = self.parts();
-        common::<S>(operation, shape.dims(), span.extents())?;
-        Ok(Right::<S, X>::node(node))
+    fn spread(tree: X::Tree) -> Self::Spread {
+        Right::<S, X>::node(tree)
     }
 }

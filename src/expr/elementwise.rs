@@ -2,7 +2,9 @@
 
 use core::marker::PhantomData;
 
-use super::{Aligns, Argument, Constant, Expr, IntoExpr, Node, Rhs, Within};
+use super::{
+    Aligns, Argument, Constant, Expr, IntoExpr, Node, Rhs, Within, align::common, operand::Span,
+};
 use crate::{
     ShapeError,
     element::{
@@ -10,7 +12,7 @@ use crate::{
         ops::{self, Closure},
     },
     form::{Affine, OneOperand, Zip},
-    shape::Rank,
+    shape::{Rank, Shape, rules::Align},
 };
 
 impl<Operation: Binary<A::Elem, B::Elem>, A: Node, B: Node> Node for Zip<Operation, A, B> {
@@ -38,9 +40,16 @@ pub type Applied<X, Operation> =
 pub type Zipped<X, Operation, Y> =
     Expr<Zip<Operation, <X as Aligns<Y>>::Left, <X as Aligns<Y>>::Right>, <X as Aligns<Y>>::Joint>;
 type Beside<X, Y> = <Y as Within<<X as IntoExpr>::Shape>>::Spread;
-type Selected<X, Yes, No> = Expr<
-    Zip<ops::Choose, <X as IntoExpr>::Node, Zip<ops::Pair, Beside<X, Yes>, Beside<X, No>>>,
-    <X as IntoExpr>::Shape,
+type Wider<S, Y> = <S as Align<<Y as Argument>::Span>>::Output;
+type Widest<X, Yes, No> = Wider<Wider<<X as IntoExpr>::Shape, Yes>, No>;
+type Lazily<X> = Expr<<X as IntoExpr>::Node, <X as IntoExpr>::Shape>;
+type Chosen<C, Yes, No, S> = Expr<
+    Zip<
+        ops::Choose,
+        <C as Within<S>>::Spread,
+        Zip<ops::Pair, <Yes as Within<S>>::Spread, <No as Within<S>>::Spread>,
+    >,
+    S,
 >;
 type Clamped<X, Low, High> = Expr<
     Zip<ops::Min, Zip<ops::Max, <X as IntoExpr>::Node, Beside<X, Low>>, Beside<X, High>>,
@@ -210,11 +219,19 @@ pub trait Elementwise: IntoExpr {
         /// let v = array![-1.5, 2.0];
         /// assert_eq!(v.greater(0.0).select(&v, 0.0).eval(), array![0.0, 2.0]);
         /// ```
-        fn select, try_select[Yes: Within<Self::Shape>, No: Within<Self::Shape, Item = Yes::Item>](self, yes: Yes, no: No) -> Selected<Self, Yes, No>
-        where [Self: IntoExpr<Elem = bool>] {
-            let Expr { node, shape } = self.lazy();
-            let arms = Zip { operation: ops::Pair, left: yes.within("select", shape)?, right: no.within("select", shape)? };
-            Ok(Expr { node: Zip { operation: ops::Choose, left: node, right: arms }, shape })
+        fn select, try_select[Yes: Argument, No: Argument<Item = Yes::Item>](self, yes: Yes, no: No)
+            -> Chosen<Lazily<Self>, Yes, No, Widest<Self, Yes, No>>
+        where [
+            Self: IntoExpr<Elem = bool, Shape: Align<Yes::Span, Output: Align<No::Span>>>,
+            Lazily<Self>: Within<Widest<Self, Yes, No>>,
+            Yes: Within<Widest<Self, Yes, No>>,
+            No: Within<Widest<Self, Yes, No>>
+        ] {
+            let (condition, (yes, yes_span), (no, no_span)) = (self.lazy(), yes.parts(), no.parts());
+            let wider: Wider<Self::Shape, Yes> = common("select", condition.dims(), yes_span.extents())?;
+            let shape = common::<Widest<Self, Yes, No>>("select", wider.dims(), no_span.extents())?;
+            let arms = Zip { operation: ops::Pair, left: Yes::spread(yes), right: No::spread(no) };
+            Ok(Expr { node: Zip { operation: ops::Choose, left: condition.within("select", shape)?, right: arms }, shape })
         }
 
         /// Each element raised to `low` and then lowered to `high`. NaN stays NaN.

@@ -258,7 +258,7 @@ macro_rules! tuples {
             }
         }
 
-        impl<$source: Within<S>, $($from: Within<S>,)* S> Sources<S> for ($source, $($from),*) {
+        impl<$source: Within<S>, $($from: Within<S>,)* S: Shape> Sources<S> for ($source, $($from),*) {
             type Elem = ($source::Item, $($from::Item),*);
             const PARALLEL: bool = $source::PARALLEL $(&& $from::PARALLEL)*;
 

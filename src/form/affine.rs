@@ -204,10 +204,13 @@ impl<L: Rank, R: Rank> Map<L, R> {
     /// Whether each loop is the axis of the same number.
     #[inline(always)]
     pub fn is_identity(&self) -> bool {
-        L::N == R::N
-            && (0..R::N).all(|k| {
-                self.0[k].offset == 0 && self.0[k].slopes.as_ref() == unit::<L>(k).as_ref()
-            })
+        let (mut same, mut k) = (L::N == R::N, 0);
+        while same && k < L::N * L::N {
+            let (axis, this) = (self.0[k / L::N], k % L::N);
+            same = axis.offset == 0 && axis.slopes[this] == isize::from(this == k / L::N);
+            k += 1;
+        }
+        same
     }
 
     #[cfg(feature = "std")]

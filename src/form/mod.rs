@@ -33,7 +33,7 @@ pub(crate) use self::{
     chain::{Chain, Intermediate},
     gather::Gather,
     leaf::{Iota, Load, Splat},
-    nest::{Nest, for_points, is_tiny},
+    nest::{Nest, TINY, for_points, is_tiny},
     norm::{ByPart, Norm, Shared},
     probe::Probe,
     reduce::{Kernels, KnownExtents, Method, Product, Reduce},

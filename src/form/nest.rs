@@ -3,11 +3,14 @@
 use super::{Point, Probe, unit};
 use crate::shape::Rank;
 
+/// The most elements for which plain loops can be best.
+pub const TINY: usize = 16;
+
 /// Whether `size` elements of `work` operations each are done sooner by plain scalar loops than a
 /// vector loop could be set up.
 #[inline(always)]
 pub const fn is_tiny(size: usize, work: usize) -> bool {
-    size <= 16 && size.saturating_mul(work) <= 192
+    size <= TINY && size.saturating_mul(work) <= 192
 }
 
 /// Calls `visit` at each point of the box of `dims` from `origin`, in row-major order. The loops

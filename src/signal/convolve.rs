@@ -3,11 +3,12 @@
 
 use super::{
     Unambiguous,
+    matched::{Matched, Prepared},
     mode::{AnyMode, Keeps},
 };
 use crate::{
     ShapeError,
-    element::{Number, PlusTimes, Semiring, ops::Conj},
+    element::{Number, PlusTimes, Semiring, ops::Plus},
     expr::{
         AimedExpr, Expr, IntoExpr, Mapped, Node, Padding,
         aim::{ExtentOf, RankOf, Resized},
@@ -103,9 +104,9 @@ impl Kernels for FilterOnly {
 
 type Loops<S, K> = <RankOf<S> as Rank>::Plus<RankOf<K>>;
 /// The signal `N` of shape `S`, filtered by the kernel `H` of shape `K` into the shape `Z`.
-pub type Filtered<N, S, H, K, Z> = Expr<
+pub type Filtered<N, S, H, K, Z, Pair = PlusTimes> = Expr<
     Contracted<
-        PlusTimes,
+        Pair,
         Reused<<K as Taps>::Padded<N, RankOf<S>>, Loops<S, K>, RankOf<S>>,
         Reused<H, Loops<S, K>, RankOf<K>>,
         RankOf<S>,
@@ -135,13 +136,14 @@ pub(super) fn check_kernel(
 }
 
 #[inline(always)]
-fn filtered<N: Node<Elem: Number>, S: Shape, H: Node, K: Taps, Z: Shape<Rank = S::Rank>>(
+fn filtered<N: Node<Elem: Number>, S: Shape, H: Node, K: Taps, Z: Shape<Rank = S::Rank>, Pair>(
     operation: &str,
+    pair: Pair,
     (signal, axis): (Expr<N, S>, usize),
     kernel: Expr<H, K>,
     mode: AnyMode,
     reversed: bool,
-) -> Result<Filtered<N, S, H, K, Z>, ShapeError> {
+) -> Result<Filtered<N, S, H, K, Z, Pair>, ShapeError> {
     let (dims, taps) = (signal.dims(), kernel.dims());
     check_kernel(operation, (dims, axis), taps, mode)?;
     let shape = Z::computed(|k| {
@@ -163,15 +165,16 @@ fn filtered<N: Node<Elem: Number>, S: Shape, H: Node, K: Taps, Z: Shape<Rank = S
     };
     let operands =
         (Reused { node: padded, map: windows }, Reused { node: kernel.node, map: Map::new(tap) });
-    contracted(operation, PlusTimes, operands, shape, taps.as_ref())
+    contracted(operation, pair, operands, shape, taps.as_ref())
 }
 
-type Output<X, H, K, M> = Filtered<
+type Output<X, H, K, M, Pair = PlusTimes> = Filtered<
     <X as AimedExpr>::Node,
     <X as AimedExpr>::Shape,
     H,
     K,
     <K as Convolves<<X as AimedExpr>::Shape, <X as AimedExpr>::Axis, M>>::Output,
+    Pair,
 >;
 
 /// Direct convolution. A kernel of rank 1 runs along one axis, and one of rank 2 along that and
@@ -197,7 +200,7 @@ pub trait Convolve: AimedExpr {
             H::Shape: Convolves<Self::Shape, Self::Axis, M>,
             PlusTimes: Semiring<Self::Elem, H::Elem>
         ] {
-            filtered("convolve", self.aimed(), kernel.lazy(), mode.into(), true)
+            filtered("convolve", PlusTimes, self.aimed(), kernel.lazy(), mode.into(), true)
         }
 
         /// The correlation with `kernel`, which is conjugated and not reversed: a matched filter.
@@ -207,14 +210,14 @@ pub trait Convolve: AimedExpr {
         /// let (x, h) = (array![1, 2, 3, 4], array![5, 6, 7]);
         /// assert_eq!(x.correlate(&h, Mode::Full).eval(), array![7, 20, 38, 56, 39, 20]);
         /// ```
-        fn correlate, try_correlate[H: IntoExpr<Elem: Number>, M: Into<AnyMode>](self, kernel: H, mode: M) -> Output<Self, Mapped<Conj, H::Node>, H::Shape, M>
+        fn correlate, try_correlate[H: IntoExpr<Elem: Number>, M: Into<AnyMode>](self, kernel: H, mode: M) -> Output<Self, Mapped<Prepared, H::Node>, H::Shape, M, (Plus, Matched)>
         where [
             Self::Elem: Number,
             Self::Choice: Unambiguous<RankOf<Self::Shape>, RankOf<H::Shape>>,
             H::Shape: Convolves<Self::Shape, Self::Axis, M>,
-            PlusTimes: Semiring<Self::Elem, H::Elem>
+            (Plus, Matched): Semiring<Self::Elem, H::Elem>
         ] {
-            filtered("correlate", self.aimed(), kernel.lazy().wrap(|node| mapped(Conj, node)), mode.into(), false)
+            filtered("correlate", (Plus, Matched), self.aimed(), kernel.lazy().wrap(|node| mapped(Prepared, node)), mode.into(), false)
         }
     }
 }

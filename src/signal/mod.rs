@@ -9,6 +9,7 @@ mod design;
 mod fft_convolve;
 #[cfg(feature = "fft")]
 mod fourier;
+mod matched;
 pub mod mode;
 #[cfg(all(feature = "fft", feature = "linalg"))]
 pub mod radar;

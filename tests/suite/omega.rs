@@ -71,7 +71,10 @@ fn a_function_that_reads_its_cell_is_opaque_and_does_linear_work() {
 fn a_costly_operand_whose_cells_recur_is_evaluated_once() {
     let reads = AtomicUsize::new(0);
     let (m, v) = (Array::from_elem([50, 30], 1), Array::from_fn([30], |[j]| j));
-    let counted = v.map(|x| x + 0 * reads.fetch_add(1, Relaxed));
+    let counted = v.map(|x| {
+        reads.fetch_add(1, Relaxed);
+        x
+    });
     let sums = m.omega_with(counted, (n!(1), n!(1)), |row, v| row + v).eval();
     assert_eq!(sums, (&m + &v).eval());
     assert_eq!(reads.load(Relaxed), 30);

@@ -2,7 +2,6 @@
 
 use core::ptr::NonNull;
 
-use super::is_same;
 #[cfg(feature = "std")]
 use crate::form::{
     Lowering,
@@ -12,6 +11,7 @@ use crate::{
     element::Element,
     eval::{
         block::{Block, Strided},
+        floats::is_same,
         patch::Patch,
         run::Run,
         scratch::Stores,

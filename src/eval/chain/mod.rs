@@ -9,8 +9,6 @@ mod factors;
 mod order;
 mod steps;
 
-use core::any::TypeId;
-
 pub use self::factors::Factors;
 use self::{order::Order, steps::Steps};
 use super::{patch::Patch, run::Run, scratch::Stores};
@@ -96,8 +94,4 @@ where
             None
         }
     }
-}
-
-fn is_same<A: 'static, B: 'static>() -> bool {
-    TypeId::of::<A>() == TypeId::of::<B>()
 }

@@ -3,13 +3,14 @@
 use crate::{
     element::Semiring,
     eval::{
+        block::Block,
         kernel::{Batch, Sizes, small_products},
         patch::Patch,
         run::Run,
         scratch::Stores,
         threads,
     },
-    form::{Form, Kernels, KnownExtents, Nest, Point, Product, Region, Store, is_tiny, unit},
+    form::{Form, Kernels, KnownExtents, Nest, Point, Product, Region, Store, TINY, unit},
     shape::Rank,
 };
 
@@ -44,11 +45,17 @@ where
         let sizes =
             Sizes { count: 1, rows: dims[R::N - 2], depth: self.sum.depth(), cols: dims[R::N - 1] };
         let [down, across] = [unit::<A::Loops>(R::N - 2), unit::<A::Loops>(R::N - 1)];
+        let left = terms.left.stored(&Patch::new(
+            Self::extend(region.first),
+            [across, unit::<A::Loops>(R::N)],
+            [1, 1],
+        ));
         let right =
             terms.right.stored(&Patch::new(Self::extend(region.first), [down, across], [1, 1]));
-        if is_tiny(size, 2 * sizes.depth)
+        // Below a few vectors of work, plain loops at the call site beat a choice of SIMD level.
+        if size <= TINY && size * sizes.depth < 48
             || !sizes.are_small::<Uses::Extents>()
-            || terms.left.probe(across).moves
+            || !left.is_some_and(|left| left.row_stride == 0 && left.col_stride == 1)
             || !right.is_some_and(|right| right.row_stride == 0 && right.col_stride == 1)
         {
             return false;
@@ -117,20 +124,21 @@ where
             form: &F,
             origin: Point<F::Loops>,
             batch: Point<F::Loops>,
-            [down, across]: [usize; 2],
+            down: usize,
         ) -> Batch<F::Elem> {
             let stored = |steps| {
                 form.stored(&Patch::new(origin, steps, [1, 1])).expect("the operands are stored")
             };
+            let rows = stored([unit::<F::Loops>(down); 2]);
             Batch {
-                matrix: stored([unit::<F::Loops>(down), unit::<F::Loops>(across)]),
+                matrix: Block { first: rows.first, row_stride: rows.row_stride },
                 batch_stride: stored([batch, batch]).row_stride,
             }
         }
         let (origin, batch, terms) = (Self::extend(origin), Self::extend(batch), &self.sum.form);
         let (a, b) = (
-            located(&terms.left, origin, batch, [R::N - 2, R::N]),
-            located(&terms.right, origin, batch, [R::N, R::N - 1]),
+            located(&terms.left, origin, batch, R::N - 2),
+            located(&terms.right, origin, batch, R::N),
         );
         // SAFETY: passed on from the caller.
         unsafe { small_products::<_, _, _, Uses::Extents>(self.pair, a, b, sizes, out) }

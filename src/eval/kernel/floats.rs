@@ -1,13 +1,16 @@
 //! Lanes for the built-in operator pairs on `f32` or `f64`, real or complex.
 
-use core::{any::TypeId, hint::black_box, marker::PhantomData, mem::transmute_copy};
+use core::{hint::black_box, marker::PhantomData, mem::transmute_copy};
 
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdFloatElement, SimdMask};
 use num_complex::Complex;
 
 use super::lanes::{Lanes, register_bytes};
 use crate::element::{Binary, Op, Real, Semiring};
-use crate::eval::hint::{keep_order, prefetch};
+use crate::eval::{
+    floats::is_same,
+    hint::{keep_order, prefetch},
+};
 
 /// Explicit vectors of `Part`. Each element type is `Part` or, for sums, `Complex<Part>`.
 ///
@@ -24,7 +27,7 @@ pub struct Floats<S, Pair, Part, Factor, Input, Output, const TAME: bool> {
 /// Whether `T` is `Part` or `Complex<Part>`.
 #[inline(always)]
 pub fn is_made_of<Part: 'static, T: 'static>() -> bool {
-    TypeId::of::<T>() == TypeId::of::<Part>() || TypeId::of::<T>() == TypeId::of::<Complex<Part>>()
+    is_same::<T, Part>() || is_same::<T, Complex<Part>>()
 }
 
 impl<

@@ -1,22 +1,22 @@
 //! Products of matrices so small that a row of the result fits a register or two, singly or in a
 //! batch. There is no packing and no tiling, and constant extents unroll the loops.
 
-use core::{any::TypeId, mem::transmute_copy};
-
 use fearless_simd::Simd;
-use num_traits::MulAdd;
 
-use super::lanes::register_bytes;
 use crate::{
-    element::{Binary, Element, Monoid, Op, Order, Semiring, simd::vectorized},
-    eval::{block::Strided, hint::opaque},
+    element::{Binary, Element, Monoid, Op, Semiring, simd::vectorized},
+    eval::{
+        block::Block,
+        floats::{as_type, fuses, mul_add},
+        hint::{keep_order, opaque},
+    },
     form::KnownExtents,
 };
 
 /// `count` matrices, each `batch_stride` after the one before.
 #[derive(Clone, Copy)]
 pub struct Batch<T> {
-    pub matrix: Strided<T>,
+    pub matrix: Block<T>,
     pub batch_stride: isize,
 }
 
@@ -44,8 +44,7 @@ impl Sizes {
 /// Writes the products to `out`, one after another in row-major order.
 ///
 /// # Safety
-/// The sizes are small and not zero, the operands have them (E1), the rows of `b` are adjacent
-/// elements, and `out` has room (E2, E3).
+/// The sizes are small and not zero, the operands have them (E1), and `out` has room (E2, E3).
 #[inline(always)]
 pub unsafe fn small_products<A: Element, B: Element, P: Semiring<A, B>, Known: KnownExtents>(
     pair: P,
@@ -81,38 +80,41 @@ unsafe fn products<
     sizes: Sizes,
     out: *mut P::Output,
 ) {
-    let depth = Known::DEPTH.unwrap_or(sizes.depth);
-    for item in 0..sizes.count {
-        let nth = |batch_stride: isize| opaque(item) as isize * batch_stride;
-        let a = Strided { first: a.matrix.first.wrapping_offset(nth(a.batch_stride)), ..a.matrix };
-        let b = Strided { first: b.matrix.first.wrapping_offset(nth(b.batch_stride)), ..b.matrix };
-        let (out, mut row) = (out.cast::<[P::Output; COLS]>().wrapping_add(item * sizes.rows), 0);
+    let (depth, rows) = (Known::DEPTH.unwrap_or(sizes.depth), sizes.rows);
+    let (mut left, mut right, mut out) = (a.matrix, b.matrix, out.cast::<[P::Output; COLS]>());
+    for _ in 0..sizes.count {
+        let mut row = 0;
         // SAFETY: the rows lie in this product (E1, E2).
         unsafe {
-            while row + 4 <= sizes.rows {
-                out.add(row).cast::<[_; 4]>().write(rows::<S, _, _, _, 4, COLS>(
+            while row + 4 <= rows {
+                put_rows::<S, _, _, _, 4, COLS>(
                     pair,
-                    a.from(opaque(row), 0),
-                    b,
+                    left.from(opaque(row), 0),
+                    right,
                     depth,
-                ));
+                    out.add(row),
+                );
                 row += 4;
             }
-            while row < sizes.rows {
-                out.add(row).cast::<[_; 1]>().write(rows::<S, _, _, _, 1, COLS>(
+            while row < rows {
+                put_rows::<S, _, _, _, 1, COLS>(
                     pair,
-                    a.from(opaque(row), 0),
-                    b,
+                    left.from(opaque(row), 0),
+                    right,
                     depth,
-                ));
+                    out.add(row),
+                );
                 row += 1;
             }
         }
+        left.first = left.first.wrapping_offset(a.batch_stride);
+        right.first = right.first.wrapping_offset(b.batch_stride);
+        out = out.wrapping_add(rows);
     }
 }
 
 #[inline(always)]
-unsafe fn rows<
+unsafe fn put_rows<
     S: Simd,
     A: Element,
     B: Element,
@@ -121,26 +123,33 @@ unsafe fn rows<
     const COLS: usize,
 >(
     pair: P,
-    a: Strided<A>,
-    b: Strided<B>,
+    a: Block<A>,
+    b: Block<B>,
     depth: usize,
-) -> [[P::Output; COLS]; ROWS] {
+    out: *mut [P::Output; COLS],
+) {
     let mut totals = [[pair.add().identity(); COLS]; ROWS];
     for term in 0..depth {
         // SAFETY: E1.
-        let inputs = unsafe { b.at(term, 0).cast::<[B; COLS]>().read() };
+        let inputs = unsafe { &*b.row(term).cast::<[B; COLS]>() };
         for (row, totals) in totals.iter_mut().enumerate() {
             // SAFETY: E1.
-            let factor = unsafe { *a.at(row, term) };
-            for (total, &input) in totals.iter_mut().zip(&inputs) {
+            let factor = unsafe { *a.row(row).add(term) };
+            for (total, &input) in totals.iter_mut().zip(inputs) {
                 *total = add_product::<S, _, _, _>(pair, *total, factor, input);
             }
         }
     }
-    totals
+    for (row, totals) in totals.iter().enumerate() {
+        for (col, &total) in totals.iter().enumerate() {
+            // SAFETY: E2.
+            unsafe { out.add(row).cast::<P::Output>().add(col).write(total) };
+        }
+        // Two rows in one vector would take a shuffle for every factor.
+        keep_order();
+    }
 }
 
-/// One fused instruction where the pair is the ordinary one on floats, and the level has it.
 #[inline(always)]
 fn add_product<S: Simd, A: Element, B: Element, P: Semiring<A, B>>(
     pair: P,
@@ -148,35 +157,10 @@ fn add_product<S: Simd, A: Element, B: Element, P: Semiring<A, B>>(
     a: A,
     b: B,
 ) -> P::Output {
-    #[inline(always)]
-    fn fused<Float: Element + MulAdd<Output = Float>, A: Element, B: Element, T: Element>(
-        total: T,
-        a: A,
-        b: B,
-    ) -> Option<T> {
-        let all = [TypeId::of::<A>(), TypeId::of::<B>(), TypeId::of::<T>()];
-        // SAFETY: the types are one.
-        (all[0] == TypeId::of::<Float>() && all[1] == all[0] && all[2] == all[0]).then(
-            #[inline(always)]
-            || unsafe {
-                transmute_copy(
-                    &transmute_copy::<A, Float>(&a)
-                        .mul_add(transmute_copy(&b), transmute_copy(&total)),
-                )
-            },
-        )
+    match (as_type(a), as_type(b)) {
+        (Some(a), Some(b)) if matches!(P::Mul::OP, Op::Mul) && fuses::<S, P::Add, P::Output>() => {
+            mul_add(a, b, total)
+        }
+        _ => pair.add().apply(total, pair.mul().apply(a, b)),
     }
-
-    let ordinary = const {
-        matches!((P::Add::OP, P::Add::ORDER, P::Mul::OP), (Op::Add, Order::Blocked, Op::Mul))
-    };
-    if ordinary
-        && cfg!(feature = "std")
-        && (register_bytes::<S>() >= 32 || cfg!(target_arch = "aarch64"))
-        && let Some(total) =
-            fused::<f32, _, _, _>(total, a, b).or(fused::<f64, _, _, _>(total, a, b))
-    {
-        return total;
-    }
-    pair.add().apply(total, pair.mul().apply(a, b))
 }

@@ -118,6 +118,10 @@ pub(super) fn apply(op: Op, operands: &[Value], result: ElementType) -> Result<V
             let widened = |value| widened(value, result);
             widened(a).zip(widened(b)).and_then(|(a, b)| binary(op, a, b))
         }
+        (Op::MulConj, &[a, b]) => {
+            let conjugate = widened(b, result).and_then(|b| unary(Op::Conj, b));
+            widened(a, result).zip(conjugate).and_then(|(a, b)| binary(Op::Mul, a, b))
+        }
         (Op::Pow, &[a, b]) if a.element() == b.element() => analytic(op, a, Some(b)),
         (_, &[a, b]) => binary(op, a, b),
         _ => None,

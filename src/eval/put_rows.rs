@@ -1,0 +1,177 @@
+//! The vector loop that writes a tile to memory.
+//!
+//! It takes a cache line of results at a time. All of them are computed before any is stored, so
+//! the compiler needs no proof that the destination overlaps no operand, and short rows need no
+//! loop of their own.
+
+use core::{marker::PhantomData, mem::MaybeUninit};
+
+use super::{
+    block::Block,
+    hint::opaque,
+    pool::Line,
+    tile::{Borrowed, Column, Tile},
+};
+use crate::element::{Binary, Element, Op, simd::vectorized};
+
+/// What an assignment does with each `Value`.
+pub trait Put<Value>: Copy {
+    /// The destination's element type.
+    type Slot: Element;
+    /// Whether the slot's old value is used.
+    const READS: bool;
+    /// Whether it runs no code of the user's.
+    const BUILT_IN: bool = true;
+
+    /// The slot's new value.
+    ///
+    /// # Safety
+    /// `slot` is initialised, if it is read.
+    unsafe fn merged(self, slot: *const Self::Slot, value: Value) -> Self::Slot;
+}
+
+/// `slot = value`.
+#[derive(Clone, Copy)]
+pub struct Overwrite;
+
+impl<T: Element> Put<T> for Overwrite {
+    type Slot = T;
+    const READS: bool = false;
+
+    #[inline(always)]
+    unsafe fn merged(self, _: *const T, value: T) -> T {
+        value
+    }
+}
+
+/// `slot = operation(slot, value)`.
+pub struct Update<Operation, Slot>(Borrowed<Operation>, PhantomData<Slot>);
+
+impl<Operation, Slot> Update<Operation, Slot> {
+    #[inline(always)]
+    pub fn new(operation: &Operation) -> Self {
+        Self(Borrowed::new(operation), PhantomData)
+    }
+}
+
+impl<Operation, Slot> Clone for Update<Operation, Slot> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+impl<Operation, Slot> Copy for Update<Operation, Slot> {}
+
+impl<Slot: Element, Value, Operation: Binary<Slot, Value, Output = Slot>> Put<Value>
+    for Update<Operation, Slot>
+{
+    type Slot = Slot;
+    const READS: bool = true;
+    const BUILT_IN: bool = !matches!(Operation::OP, Op::Closure | Op::Named(_));
+
+    #[inline(always)]
+    unsafe fn merged(self, slot: *const Slot, value: Value) -> Slot {
+        // SAFETY: passed on from the caller.
+        unsafe { self.0.get().apply(*slot, value) }
+    }
+}
+
+/// Puts `rows × cols` of a tile into `out`, whose rows may all be the same one.
+#[inline(always)]
+pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
+    tile: T,
+    put: P,
+    out: Block<P::Slot>,
+    rows: usize,
+    cols: usize,
+) {
+    // Read through a pointer for each row, the tile needs no copy and no registers between rows.
+    let shared = &raw const tile;
+    // SAFETY: passed on from the caller.
+    vectorized!([move] _simd => unsafe {
+        for row in 0..rows {
+            let row = opaque(row);
+            let (tile, out) = ((*shared).below(row), out.row(row));
+            if const { !(T::REPEATABLE && P::BUILT_IN) || size_of::<P::Slot>() > 16 } {
+                // The user's code is best left to the loop vectoriser, which can also take branches.
+                for col in 0..cols {
+                    out.add(col).write(put.merged(out.add(col), tile.get(Column::at(col))));
+                }
+            } else if const { size_of::<P::Slot>() <= 1 } {
+                put_row::<_, _, 64, 8>(tile, put, out, cols);
+            } else if const { size_of::<P::Slot>() <= 2 } {
+                put_row::<_, _, 32, 8>(tile, put, out, cols);
+            } else if const { size_of::<P::Slot>() <= 4 } {
+                put_row::<_, _, 16, 4>(tile, put, out, cols);
+            } else if const { size_of::<P::Slot>() <= 8 } {
+                put_row::<_, _, 8, 2>(tile, put, out, cols);
+            } else {
+                put_row::<_, _, 4, 1>(tile, put, out, cols);
+            }
+        }
+    });
+}
+
+#[inline(always)]
+unsafe fn put_row<T: Tile, P: Put<T::Elem>, const WIDE: usize, const NARROW: usize>(
+    tile: T,
+    put: P,
+    out: *mut P::Slot,
+    cols: usize,
+) {
+    let mut col = 0;
+    // SAFETY: every column is less than `cols` (E2, E3).
+    unsafe {
+        if const { !P::READS } {
+            if let Some(last) = cols.checked_sub(WIDE) {
+                // The first and last groups overlap their neighbours, so that the others are aligned.
+                let mut next =
+                    WIDE - out.addr() % size_of::<Line>() / size_of::<P::Slot>().max(1) % WIDE;
+                loop {
+                    put_group::<_, _, WIDE>(tile, put, out, col);
+                    if col == last {
+                        return;
+                    }
+                    (col, next) = (next.min(last), next + WIDE);
+                }
+            }
+        } else {
+            while col + WIDE <= cols {
+                put_group::<_, _, WIDE>(tile, put, out, col);
+                col += WIDE;
+            }
+        }
+        if const { NARROW > 1 } {
+            while opaque(col) + NARROW <= cols {
+                put_group::<_, _, NARROW>(tile, put, out, col);
+                col += NARROW;
+            }
+        }
+        while opaque(col) < cols {
+            put_group::<_, _, 1>(tile, put, out, col);
+            col += 1;
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn put_group<T: Tile, P: Put<T::Elem>, const LANES: usize>(
+    tile: T,
+    put: P,
+    out: *mut P::Slot,
+    col: usize,
+) {
+    let (mut values, mut lane, col) = ([MaybeUninit::uninit(); LANES], 0, opaque(col));
+    // SAFETY: passed on from the caller.
+    unsafe {
+        while lane < LANES {
+            values[lane]
+                .write(put.merged(out.add(col + lane), tile.get(Column::at(col).lane(lane))));
+            lane += 1;
+        }
+        lane = 0;
+        while lane < LANES {
+            out.add(col + lane).write(values[lane].assume_init());
+            lane += 1;
+        }
+    }
+}
