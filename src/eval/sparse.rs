@@ -315,8 +315,8 @@ impl<T: Element, D: Element, Out: Element, Pair: Semiring<T, D, Output = Out>>
         let step = core::convert::identity(
             #[inline(always)]
             |totals, col, value| match cols.place(col) {
-                // SAFETY: the term is one of the dense operand's rows (E1).
                 Some(term) => {
+                    // SAFETY: the term is one of the dense operand's rows (E1).
                     self.step(totals, value, unsafe { dense.row(term).cast::<[D; LANES]>().read() })
                 }
                 None => totals,

@@ -128,6 +128,13 @@ type Indexed<N, S, A, I, const K: usize> = Picked<
     K,
 >;
 type Place<S, A> = <S as HasAxis<A>>::Place;
+type Taken<N, S, A, I> = Picked<
+    N,
+    S,
+    <I as IntoExpr>::Node,
+    <I as IntoExpr>::Shape,
+    Spliced<S, A, <I as IntoExpr>::Shape>,
+>;
 type Spliced<S, A, P> = <Without<S, A> as Splice<P, Place<S, A>>>::Output;
 
 /// Indexing the first axis, or the one given to `along`, by an array.
@@ -142,7 +149,7 @@ pub trait Gather: AimedExpr {
         /// assert_eq!(m.along(n!(1)).gather(&array![2, 0, 2]).eval(), array![[3, 1, 3], [6, 4, 6]]);
         /// ```
         fn gather, try_gather[I: IntoExpr<Elem = usize, Node: Clone>](self, positions: I)
-            -> Picked<Self::Node, Self::Shape, I::Node, I::Shape, Spliced<Self::Shape, Self::Axis, I::Shape>>
+            -> Taken<Self::Node, Self::Shape, Self::Axis, I>
         where [Self::Shape: HasAxis<Self::Axis, Without: Splice<I::Shape, Place<Self::Shape, Self::Axis>>>] {
             let positions = positions.lazy();
             gathered("gather", self.aimed(), positions.dims(), [positions])

@@ -13,7 +13,8 @@ use crate::statistics::both_ways;
 type Matrix = Array<f64, shape![_, _]>;
 
 fn scattered([rows, cols]: [usize; 2], period: usize) -> Matrix {
-    let kept = |i: usize, j: usize| (i * 7 + j * 13 + i * j / 3) % period == 0 && i % 11 != 4;
+    let kept =
+        |i: usize, j: usize| (i * 7 + j * 13 + i * j / 3).is_multiple_of(period) && i % 11 != 4;
     Array::from_fn(
         [rows, cols],
         |[i, j]| if kept(i, j) { ((i + 2 * j) % 9) as f64 - 3.5 } else { 0.0 },

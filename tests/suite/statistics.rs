@@ -210,7 +210,8 @@ fn psi_takes_an_array_of_indices() {
     let pairs = Array::from_fn((n!(6), n!(7), n!(2)), |[p, q, axis]| (p + 3 * q + axis * p) % 4);
     let pair = |p, q| [0, 1].map(|axis| pairs[[p, q, axis]]);
 
-    let leading: Array<usize, shape![6, 7, 9]> = cube.psi_each(&pairs).eval();
+    let leading = cube.psi_each(&pairs).eval();
+    let _: shape![6, 7, 9] = leading.shape();
     let expected = Array::from_fn([6, 7, 9], |[p, q, k]| cube[[pair(p, q)[0], pair(p, q)[1], k]]);
     assert_eq!(leading, expected);
     assert_eq!(both_ways((&cube + 0).psi_each(&pairs).par()), expected.as_slice());
