@@ -53,6 +53,7 @@ impl Element for Residue {}
 
 macro_rules! modular {
     ($($trait:ident $method:ident |$a:ident, $b:ident| $value:expr;)*) => {$(
+        #[allow(clippy::suspicious_arithmetic_impl, reason = "modular arithmetic")]
         impl ops::$trait for Residue {
             type Output = Self;
             fn $method(self, Self($b): Self) -> Self {

@@ -37,7 +37,10 @@ fn reads(messages: &[String], transcript: &str) {
     assert!(messages == expected, "the messages are\n{}", messages.join("\n"));
 }
 
-fn operands() -> (Array<f32, shape![_]>, Array<f32, shape![_, _]>) {
+type Vector = Array<f32, shape![_]>;
+type Matrix = Array<f32, shape![_, _]>;
+
+fn operands() -> (Vector, Matrix) {
     (Array::ones([4]), Array::ones([2, 3]))
 }
 

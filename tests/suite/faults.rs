@@ -358,3 +358,9 @@ fn complex_division_and_abs_keep_their_range() {
         }
     });
 }
+
+#[test]
+fn a_full_scale_kernel_is_conjugated_without_overflow() {
+    let z = Array::from_elem([3], Complex::new(i8::MIN, i8::MIN));
+    assert_eq!(z.correlate(&z, Mode::Valid).eval().as_slice(), [Complex::new(3 << 15, 0)]);
+}

@@ -160,3 +160,11 @@ fn a_closure_is_printed_but_not_interpreted() {
     assert!(program.to_string().contains("<closure>(b[i])"), "{program}");
     assert_eq!(program.run(&inputs), Err(RunError::Closure));
 }
+
+#[test]
+fn a_strided_slice_of_a_product_computes_only_its_rows() {
+    let (reads, m) = (Reads::default(), ones([60, 60]));
+    let product = reads.of(&m).inner(&m);
+    assert_eq!(product.step(20).eval().sum(), 3 * 3600);
+    reads.at_most(3 * 60);
+}
