@@ -1,6 +1,6 @@
-//! The vector loop that reduces each row of a tile to one value.
+//! The vector loops that reduce a tile: each row to one value, or each column.
 
-use core::hint::black_box;
+use core::{hint::black_box, ops::Range};
 
 use fearless_simd::Simd;
 
@@ -28,7 +28,7 @@ pub unsafe fn fold_rows<T: Tile, M: Monoid<T::Elem>>(
     vectorized!([move] simd => unsafe {
         for row in 0..rows {
             let row = opaque(row);
-            let (terms, total) = (Row { monoid: monoid.get(), tile: (*shared).below(row), _simd: simd }, out.add(row * stride));
+            let (terms, total) = (Terms { monoid: monoid.get(), tile: (*shared).below(row), _simd: simd }, out.add(row * stride));
             *total = if const { !matches!(M::ORDER, Order::Blocked) } {
                 terms.in_order(*total, cols)
             } else if const { size_of::<T::Elem>() <= 4 } {
@@ -42,14 +42,42 @@ pub unsafe fn fold_rows<T: Tile, M: Monoid<T::Elem>>(
     });
 }
 
-/// The terms of one result. The unsafe methods ask that the columns lie in the tile (E2).
-struct Row<'a, M, T, S> {
+/// Combines each column of the tile, from the top down, into `out[col]`, which is initialised (E2).
+#[inline(always)]
+pub unsafe fn fold_columns<T: Tile, M: Monoid<T::Elem>>(
+    monoid: &M,
+    tile: T,
+    [rows, cols]: [usize; 2],
+    out: *mut T::Elem,
+) {
+    /// Totals stay in registers for this many rows, which the prefetcher can still follow.
+    const BAND: usize = 8;
+    let (monoid, shared) = (Borrowed::new(monoid), &raw const tile);
+    // SAFETY: passed on from the caller.
+    vectorized!([move] simd => unsafe {
+        for top in (0..rows).step_by(BAND) {
+            let band = Terms { monoid: monoid.get(), tile: *shared, _simd: simd };
+            let (rows, mut col) = (top..rows.min(top + BAND), 0);
+            if const { size_of::<T::Elem>() <= 4 } {
+                band.add_columns::<64>(&rows, &mut col, cols, out);
+                band.add_columns::<16>(&rows, &mut col, cols, out);
+            } else if const { size_of::<T::Elem>() <= 16 } {
+                band.add_columns::<16>(&rows, &mut col, cols, out);
+            }
+            band.add_columns::<4>(&rows, &mut col, cols, out);
+            band.add_columns::<1>(&rows, &mut col, cols, out);
+        }
+    });
+}
+
+/// The terms of one result, or of several side by side. The unsafe methods ask that the columns lie in the tile (E2).
+struct Terms<'a, M, T, S> {
     monoid: &'a M,
     tile: T,
     _simd: S,
 }
 
-impl<T: Tile, M: Monoid<T::Elem>, S: Simd> Row<'_, M, T, S> {
+impl<T: Tile, M: Monoid<T::Elem>, S: Simd> Terms<'_, M, T, S> {
     /// The compiler vectorises this itself where the order cannot matter.
     #[inline(always)]
     unsafe fn in_order(&self, mut total: T::Elem, cols: usize) -> T::Elem {
@@ -71,23 +99,68 @@ impl<T: Tile, M: Monoid<T::Elem>, S: Simd> Row<'_, M, T, S> {
         end: usize,
     ) {
         while *col + LANES <= end {
-            let first = Column::at(opaque(*col));
             // SAFETY: passed on from the caller.
-            for_lanes(
-                lanes,
-                #[inline(always)]
-                |lane, total| unsafe {
-                    if const { T::IS_PRODUCT }
-                        && fuses::<S, M, T::Elem>()
-                        && let Some([a, b]) = self.tile.factors(first.lane(lane))
-                    {
-                        return mul_add(a, b, total);
-                    }
-                    self.monoid.apply(total, self.tile.get(first.lane(lane)))
-                },
-            );
+            unsafe { self.add_group(lanes, self.tile, *col) };
             *col += LANES;
         }
+    }
+
+    /// Adds `rows` of the next columns to their totals, while a whole group lies before `end`.
+    #[inline(always)]
+    unsafe fn add_columns<const LANES: usize>(
+        &self,
+        rows: &Range<usize>,
+        col: &mut usize,
+        end: usize,
+        out: *mut T::Elem,
+    ) {
+        while *col + LANES <= end {
+            let (mut lanes, out) = ([self.monoid.identity(); LANES], out.wrapping_add(*col));
+            // SAFETY: passed on from the caller.
+            unsafe {
+                for_lanes(
+                    &mut lanes,
+                    #[inline(always)]
+                    |lane, _| *out.add(lane),
+                );
+                for row in rows.clone() {
+                    self.add_group(&mut lanes, self.tile.below(opaque(row)), *col);
+                }
+                for_lanes(
+                    &mut lanes,
+                    #[inline(always)]
+                    |lane, total| {
+                        out.add(lane).write(total);
+                        total
+                    },
+                );
+            }
+            *col += LANES;
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn add_group<const LANES: usize>(
+        &self,
+        lanes: &mut [T::Elem; LANES],
+        row: T,
+        col: usize,
+    ) {
+        let first = Column::at(opaque(col));
+        // SAFETY: passed on from the caller.
+        for_lanes(
+            lanes,
+            #[inline(always)]
+            |lane, total| unsafe {
+                if const { T::IS_PRODUCT }
+                    && fuses::<S, M, T::Elem>()
+                    && let Some([a, b]) = row.factors(first.lane(lane))
+                {
+                    return mul_add(a, b, total);
+                }
+                self.monoid.apply(total, row.get(first.lane(lane)))
+            },
+        );
     }
 
     /// `WIDE` lanes hide the operation's latency. Each narrower set takes a quarter as many, and

@@ -28,9 +28,9 @@ mod machine;
 mod patch;
 mod pieces;
 mod pool;
+mod put_rows;
 #[cfg(feature = "linalg")]
 pub(crate) mod reflect;
-mod put_rows;
 mod run;
 mod scratch;
 mod several;

@@ -6,9 +6,10 @@ use crate::{
         block::Block,
         cover::{Cutting, chunks},
         fold::{Folding, LEAF, Terms, fold, fold_nest, fold_tiny, halves, terms_nest},
+        fold_rows::fold_columns,
         patch::Patch,
         put_rows::{Update, put_rows},
-        run::{Run, put, splat, tile_is_block},
+        run::{Run, cutting, for_tiles, splat, tile_is_block},
         scratch::{Need, Stack, Stores, Workspace},
     },
     form::{Method, Nest, Point, Reduce, Region, unit},
@@ -78,7 +79,16 @@ impl<M: Monoid<F::Elem>, F: Run, R: Rank> Run for Reduce<M, F, R> {
             let across = AcrossResults {
                 order: M::ORDER,
                 identity: self.operation.identity(),
-                add_terms: &|patch, out| put(&self.form, update, patch, out),
+                add_terms: &|patch, out| {
+                    for_tiles(&self.form, patch, cutting(&self.form, patch), |tile, rect| {
+                        fold_columns(
+                            &self.operation,
+                            tile,
+                            [rect.rows, rect.cols],
+                            out.add(rect.col),
+                        );
+                    });
+                },
                 add_block: &|block, out, [rows, cols]| put_rows(block, update, out, rows, cols),
             };
             across.fill(&nest, &results, out);
@@ -126,7 +136,8 @@ pub(super) unsafe fn along_terms<T: Element, L: Rank>(
 struct AcrossResults<'a, T, L: Rank> {
     order: Order,
     identity: T,
-    add_terms: &'a dyn Fn(&Patch<L>, Block<T>),
+    /// Adds each row of a patch of terms to one row of results.
+    add_terms: &'a dyn Fn(&Patch<L>, *mut T),
     add_block: &'a dyn Fn(Block<T>, Block<T>, [usize; 2]),
 }
 
@@ -153,14 +164,6 @@ impl<T: Element, L: Rank> AcrossResults<'_, T, L> {
             }
             splat(self.identity, out, rows, cols);
             let line = nest.across();
-            if rows > line.len {
-                return nest.for_each(0, &mut |term, _| {
-                    (self.add_terms)(
-                        &Patch { origin: sum::<L>(results.origin, term), ..*results },
-                        out,
-                    );
-                });
-            }
             for row in 0..rows {
                 nest.for_each(1, &mut |term, _| {
                     let terms = Patch::new(
@@ -168,7 +171,7 @@ impl<T: Element, L: Rank> AcrossResults<'_, T, L> {
                         [unit::<L>(line.axis), results.across],
                         [line.len, cols],
                     );
-                    (self.add_terms)(&terms, Block { first: out.row(row), row_stride: 0 });
+                    (self.add_terms)(&terms, out.row(row));
                 });
             }
         }

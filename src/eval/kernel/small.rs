@@ -89,7 +89,7 @@ unsafe fn products<
             while row + 4 <= rows {
                 put_rows::<S, _, _, _, 4, COLS>(
                     pair,
-                    left.from(opaque(row), 0),
+                    left.from(row, 0),
                     right,
                     depth,
                     out.add(row),
@@ -99,7 +99,7 @@ unsafe fn products<
             while row < rows {
                 put_rows::<S, _, _, _, 1, COLS>(
                     pair,
-                    left.from(opaque(row), 0),
+                    left.from(row, 0),
                     right,
                     depth,
                     out.add(row),
@@ -129,12 +129,17 @@ unsafe fn put_rows<
     out: *mut [P::Output; COLS],
 ) {
     let mut totals = [[pair.add().identity(); COLS]; ROWS];
+    // A register for each row lets every factor be addressed by a constant.
+    let factors: [_; ROWS] = core::array::from_fn(
+        #[inline(always)]
+        |row| a.row(row).map_addr(opaque),
+    );
     for term in 0..depth {
         // SAFETY: E1.
         let inputs = unsafe { &*b.row(term).cast::<[B; COLS]>() };
         for (row, totals) in totals.iter_mut().enumerate() {
             // SAFETY: E1.
-            let factor = unsafe { *a.row(row).add(term) };
+            let factor = unsafe { *factors[row].add(term) };
             for (total, &input) in totals.iter_mut().zip(inputs) {
                 *total = add_product::<S, _, _, _>(pair, *total, factor, input);
             }
