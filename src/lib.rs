@@ -48,6 +48,7 @@ pub mod array;
 pub mod element;
 #[allow(unsafe_code)]
 mod eval;
+#[allow(clippy::type_complexity, reason = "an operation's result type is its shape rule")]
 pub mod expr;
 pub mod form;
 mod interop;

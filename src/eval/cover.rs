@@ -95,7 +95,7 @@ impl Cutting {
                 rows = whole_vectors(capacity / cols);
             }
         }
-        if cols < width {
+        if cols < width && rows > 1 {
             rows = rows.min(if self.row_major { 1 } else { self.tall.max(BAND / width) });
         }
         (rows, cols)
@@ -108,6 +108,8 @@ fn whole_vectors(count: usize) -> usize {
 
 struct Cover<'a> {
     cutting: Cutting,
+    /// The fit of the whole, until it has been used.
+    first: Option<Fit>,
     fit: &'a dyn Fn(Rect) -> Fit,
     visit: &'a mut dyn FnMut(Rect, Scratch),
     workspace: Workspace<'a>,
@@ -115,16 +117,32 @@ struct Cover<'a> {
 
 /// Calls `visit` on pieces that cover `rows × cols`, each inside what `fit` allows and with the
 /// scratch space that it asks for. Each column meets its rows in order.
-#[inline(never)]
+#[inline]
 pub fn cover(
     [rows, cols]: [usize; 2],
     cutting: Cutting,
     fit: &dyn Fn(Rect) -> Fit,
     visit: &mut dyn FnMut(Rect, Scratch),
 ) {
+    let all = Rect { row: 0, col: 0, rows, cols };
+    let first = fit(all);
+    if first.rows == rows && first.cols == cols && first.need.per_element == 0 {
+        return visit(all, Scratch::EMPTY);
+    }
+    cover_from(first, all, cutting, fit, visit);
+}
+
+#[inline(never)]
+fn cover_from(
+    first: Fit,
+    all: Rect,
+    cutting: Cutting,
+    fit: &dyn Fn(Rect) -> Fit,
+    visit: &mut dyn FnMut(Rect, Scratch),
+) {
     let mut stack = Stack::uninit();
     let workspace = Workspace::new(&mut stack);
-    Cover { cutting, fit, visit, workspace }.run(Rect { row: 0, col: 0, rows, cols }, rows);
+    Cover { cutting, first: Some(first), fit, visit, workspace }.run(all, all.rows);
 }
 
 /// [`cover`] for pieces that may end anywhere.
@@ -144,7 +162,8 @@ impl Cover<'_> {
         while row < bottom {
             let (mut col, mut band) = (all.col, most_rows.min(bottom - row));
             while col < right {
-                let fit = (self.fit)(Rect { row, col, rows: band, cols: right - col });
+                let rest = Rect { row, col, rows: band, cols: right - col };
+                let fit = self.first.take().unwrap_or_else(|| (self.fit)(rest));
                 let (rows, cols) = self.cutting.size(fit, all.cols);
                 let scratch =
                     self.workspace.scratch(fit.need.per_element * rows * cols + fit.need.padding);

@@ -10,7 +10,7 @@ use super::{
     patch::Patch,
     run::{Run, block, cutting, for_tiles, merged_direction},
     scratch::{Need, Scratch},
-    threads::{LEAST_SHARE, join},
+    threads::{is_worth_sharing, join},
 };
 use crate::{
     element::{Element, Monoid, Op, Order, Scalar},
@@ -193,9 +193,7 @@ pub unsafe fn fold_nest<T: Element, L: Rank>(
         if order != Order::Written && size > LEAF || order == Order::Blocked && rows > LEAF_ROWS {
             let (front, back) = halves(nest);
             let (mut a, mut b) = (identity, identity);
-            if parallel
-                && size.saturating_mul(terms.probe(L::splat(0)).work.max(1)) >= 2 * LEAST_SHARE
-            {
+            if parallel && is_worth_sharing(size, terms.probe(L::splat(0)).work) {
                 join(true, &mut || a = fold_nest(terms, &front, true), &mut || {
                     b = fold_nest(terms, &back, true)
                 });

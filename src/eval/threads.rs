@@ -11,6 +11,12 @@ use crate::{
 /// Waking another thread costs about as much as this many operations.
 pub const LEAST_SHARE: usize = 1 << 17;
 
+/// Whether `size` elements of `work` operations each make at least two shares.
+#[inline(always)]
+pub fn is_worth_sharing(size: usize, work: usize) -> bool {
+    size.saturating_mul(work.max(1)) >= 2 * LEAST_SHARE
+}
+
 /// Runs both closures, on rayon's threads if `parallel`.
 ///
 /// # Safety

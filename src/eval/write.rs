@@ -115,6 +115,7 @@ pub unsafe fn write<F: Run, How: Assign<F>>(
         return unsafe { write_tiny(form, how, region, out) };
     }
 
+    let parallel = parallel && threads::is_worth_sharing(size, form.probe(F::Loops::splat(0)).work);
     // A region that is one patch needs no nest, and one whose operands lie ready no pieces.
     let patch = match merged_direction(form, 0, dims.as_ref()) {
         _ if parallel || out.strides[rank - 1] != 1 || rank > 1 && dims[rank - 1] == 1 => None,

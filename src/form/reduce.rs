@@ -119,6 +119,7 @@ pub trait Kernels {
 
 /// The extents of a product that are constants: none for `()`, else from its operands' shapes.
 pub trait KnownExtents {
+    const ROWS: Option<usize> = None;
     const DEPTH: Option<usize> = None;
     const COLS: Option<usize> = None;
 }
@@ -126,6 +127,7 @@ pub trait KnownExtents {
 impl KnownExtents for () {}
 
 impl<Left: Shape, Right: Shape> KnownExtents for (Left, Right) {
+    const ROWS: Option<usize> = if let [.., rows, _] = Left::KNOWN { *rows } else { None };
     const DEPTH: Option<usize> = last(Left::KNOWN);
     const COLS: Option<usize> = last(Right::KNOWN);
 }

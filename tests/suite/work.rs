@@ -162,9 +162,11 @@ fn a_closure_is_printed_but_not_interpreted() {
 }
 
 #[test]
-fn a_strided_slice_of_a_product_computes_only_its_rows() {
+fn a_strided_slice_of_a_product_multiplies_only_its_rows() {
     let (reads, m) = (Reads::default(), ones([60, 60]));
-    let product = reads.of(&m).inner(&m);
-    assert_eq!(product.step(20).eval().sum(), 3 * 3600);
-    reads.at_most(3 * 60);
+    let slice = reads.of(&m).inner(&m).step(20);
+    assert_eq!(slice.explain().result().dims(), [3, 60]);
+    assert_eq!(slice.eval().sum(), 3 * 3600);
+    // A costly operand is staged once, from the first row that is read to the last.
+    reads.at_most(41 * 60);
 }

@@ -146,21 +146,3 @@ pub unsafe fn fft_columns<R: FftFloat>(
     // SAFETY: passed on from the caller.
     unsafe { R::COLUMNS(direction, input, Extents { len, count: cols, total: total_cols }, out) }
 }
-
-/// [`fft_columns`] with the result written over the operand.
-///
-/// # Safety
-/// `data` is initialised for `len × cols`, which is not empty (E2), and no two of its indices
-/// share an element (E3).
-#[inline]
-pub unsafe fn fft_columns_in_place<R: FftFloat>(
-    direction: Direction,
-    data: Block<Complex<R>>,
-    len: usize,
-    cols: usize,
-    total_cols: usize,
-) {
-    // SAFETY: passed on from the caller. The overlap that E3 forbids is harmless here, since every
-    // method reads the whole of a strip of columns before it writes any of it.
-    unsafe { fft_columns(direction, &data.strided(), len, cols, data, total_cols) }
-}

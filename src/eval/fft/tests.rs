@@ -4,7 +4,7 @@ use std::{vec, vec::Vec};
 use num_complex::Complex;
 use num_traits::Float;
 
-use super::{Direction, FftFloat, cache, fft_columns, fft_columns_in_place, fft_rows};
+use super::{Direction, FftFloat, cache, fft_columns, fft_rows};
 use crate::{
     element::simd::Level,
     eval::block::{Block, Matrix, Rect, Strided},
@@ -101,14 +101,11 @@ fn check_columns<R: Sample>(direction: Direction, len: usize, cols: usize) {
     let block = |matrix: &mut Vec<Complex<R>>| Block::dense(matrix.as_mut_ptr(), stride);
     let mut input = noise::<R>(len * stride);
     let [mut whole, mut computed, mut shared] = [(); 3].map(|()| blank::<R>(len * stride));
-    let mut in_place = input.clone();
-    in_place.chunks_mut(stride).for_each(|row| row[cols] = whole[cols]);
     let stored = block(&mut input).strided();
     // SAFETY: every vector holds `len` rows of more than `cols` elements (E1, E2, E3).
     unsafe {
         fft_columns(direction, &stored, len, cols, block(&mut whole), cols);
         fft_columns(direction, &Computed(stored), len, cols, block(&mut computed), cols);
-        fft_columns_in_place(direction, block(&mut in_place), len, cols, cols);
         for col in (0..cols).step_by(7) {
             let out = block(&mut shared).from(0, col);
             fft_columns(direction, &stored.from(0, col), len, 7.min(cols - col), out, cols);
@@ -118,7 +115,7 @@ fn check_columns<R: Sample>(direction: Direction, len: usize, cols: usize) {
         assert_transform(direction, &column(&input, stride, col), &column(&whole, stride, col));
     }
     assert_eq!(column(&whole, stride, cols), blank(len));
-    for (name, other) in [("computed", computed), ("in place", in_place), ("shared", shared)] {
+    for (name, other) in [("computed", computed), ("shared", shared)] {
         assert!(other == whole, "{name} differs for {len} × {cols}");
     }
 }

@@ -20,6 +20,19 @@ pub struct Batch<T> {
     pub batch_stride: isize,
 }
 
+impl<T> Batch<T> {
+    #[inline(always)]
+    fn dense(first: *mut T, rows: usize, cols: usize) -> Self {
+        Self { matrix: Block::dense(first, cols), batch_stride: (rows * cols) as isize }
+    }
+
+    #[inline(always)]
+    fn is_dense(&self, count: usize, rows: usize, cols: usize) -> bool {
+        self.matrix.row_stride == cols as isize
+            && (count == 1 || self.batch_stride == (rows * cols) as isize)
+    }
+}
+
 /// `count` products of `rows × depth` by `depth × cols`.
 #[derive(Clone, Copy)]
 pub struct Sizes {
@@ -53,11 +66,26 @@ pub unsafe fn small_products<A: Element, B: Element, P: Semiring<A, B>, Known: K
     sizes: Sizes,
     out: *mut P::Output,
 ) {
+    // Whole arrays of constant shape leave the kernel nothing to work out.
+    let is_dense = Known::ROWS == Some(sizes.rows)
+        && a.is_dense(sizes.count, sizes.rows, sizes.depth)
+        && b.is_dense(sizes.count, sizes.depth, sizes.cols);
     macro_rules! with_cols {
         ($($cols:literal)*) => {$(
             if const { matches!(Known::COLS, None | Some($cols)) } && sizes.cols == $cols {
+                if const { Known::ROWS.is_some() && Known::DEPTH.is_some() && Known::COLS.is_some() } && is_dense {
+                    let (a, b, count) = (a.matrix.first, b.matrix.first, sizes.count);
+                    // SAFETY: passed on from the caller.
+                    return vectorized!([move] simd => unsafe {
+                        let (rows, depth) = (Known::ROWS.unwrap_or(0), Known::DEPTH.unwrap_or(0));
+                        let (a, b) = (Batch::dense(a, rows, depth), Batch::dense(b, depth, $cols));
+                        products::<_, _, _, _, Known, $cols, true>(simd, pair, a, b, Sizes { count, rows, depth, cols: $cols }, out)
+                    });
+                }
                 // SAFETY: passed on from the caller.
-                return vectorized!([move] simd => unsafe { products::<_, _, _, _, Known, $cols>(simd, pair, a, b, sizes, out) });
+                return vectorized!([move] simd => unsafe {
+                    products::<_, _, _, _, Known, $cols, false>(simd, pair, a, b, sizes, out)
+                });
             }
         )*};
     }
@@ -72,6 +100,7 @@ unsafe fn products<
     P: Semiring<A, B>,
     Known: KnownExtents,
     const COLS: usize,
+    const DENSE: bool,
 >(
     _: S,
     pair: P,
@@ -87,7 +116,7 @@ unsafe fn products<
         // SAFETY: the rows lie in this product (E1, E2).
         unsafe {
             while row + 4 <= rows {
-                put_rows::<S, _, _, _, 4, COLS>(
+                put_rows::<S, _, _, _, 4, COLS, DENSE>(
                     pair,
                     left.from(row, 0),
                     right,
@@ -97,7 +126,7 @@ unsafe fn products<
                 row += 4;
             }
             while row < rows {
-                put_rows::<S, _, _, _, 1, COLS>(
+                put_rows::<S, _, _, _, 1, COLS, DENSE>(
                     pair,
                     left.from(row, 0),
                     right,
@@ -121,6 +150,7 @@ unsafe fn put_rows<
     P: Semiring<A, B>,
     const ROWS: usize,
     const COLS: usize,
+    const DENSE: bool,
 >(
     pair: P,
     a: Block<A>,
@@ -130,10 +160,10 @@ unsafe fn put_rows<
 ) {
     let mut totals = [[pair.add().identity(); COLS]; ROWS];
     // A register for each row lets every factor be addressed by a constant.
-    let factors: [_; ROWS] = core::array::from_fn(
-        #[inline(always)]
-        |row| a.row(row).map_addr(opaque),
-    );
+    let mut factors = [a.first; ROWS];
+    for (row, first) in factors.iter_mut().enumerate() {
+        *first = if DENSE { a.row(row) } else { a.row(row).map_addr(opaque) };
+    }
     for term in 0..depth {
         // SAFETY: E1.
         let inputs = unsafe { &*b.row(term).cast::<[B; COLS]>() };
