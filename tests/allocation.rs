@@ -115,3 +115,46 @@ fn signals_allocate_nothing_after_the_first() {
     round();
     assert_eq!(allocations(round), 0);
 }
+
+#[test]
+#[cfg(all(feature = "fft", feature = "linalg"))]
+fn radar_frames_allocate_nothing_after_the_first() {
+    use psiray::signal::radar::{Beamformer, Cfar, Mvdr, RangeDoppler, steering};
+    let looks = steering::<f32, _, _>(20, 0.5, iota(30).cast::<f64>());
+    let mut frame = Array::from_fn([20, 7, 600], |[c, p, s]| Complex::cis((c * s * s + p) as f32));
+    let mut filter = RangeDoppler::new(&Array::ones([9]), &Array::ones([7])).unwrap();
+    let (mut mvdr, mut beams) = (Mvdr::new(0.01).unwrap(), Beamformer::default());
+    let mut cfar = Cfar::new(8, 16, 1e-6).unwrap();
+    let counts = [0.0, 1e3, 1e4].map(|echo| {
+        frame[[0, 0, 300]].re += echo;
+        allocations(|| {
+            mvdr.train(frame.along(n!(1)).pick(1)).unwrap();
+            beams.set_weights(mvdr.weights(&looks).unwrap()).unwrap();
+            cfar.detect(beams.power(filter.process(frame.conj()).unwrap()).unwrap()).unwrap();
+            beams.spectrum(frame.along(n!(1)).pick(0)).unwrap();
+            cfar.peaks();
+        })
+    });
+    assert_eq!(counts[1..], [0; 2]);
+    assert!(!cfar.peaks().is_empty());
+}
+
+#[test]
+#[cfg(feature = "linalg")]
+fn factorisations_allocate_nothing_after_the_first() {
+    use psiray::linalg::{Cholesky, Eigh, Lu, Qr};
+    let a = Array::from_fn([70, 70], |[i, j]| 1.0 / (1 + i.abs_diff(j)) as f32);
+    let (mut qr, mut lu, mut b) = (Qr::default(), Lu::default(), square(70));
+    let (mut cholesky, mut eigh) = (Cholesky::default(), Eigh::default());
+    let mut round = || {
+        [
+            allocations(|| qr.factor(&a).and_then(|()| qr.solve_in_place(b.view_mut())).unwrap()),
+            allocations(|| lu.factor(&a).and_then(|()| lu.solve_in_place(b.view_mut())).unwrap()),
+            allocations(|| cholesky.factor(&a).unwrap()),
+            allocations(|| cholesky.solve_in_place(b.view_mut()).unwrap()),
+            allocations(|| eigh.factor(a.t() * 2.0).unwrap()),
+        ]
+    };
+    round();
+    assert_eq!(round(), [0; 5]);
+}
