@@ -22,6 +22,8 @@ type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64
 
 const SIZE: (u32, u32) = (1000, 600);
 const FONT: &str = "sans-serif";
+/// Beyond this, the length of an axis could overflow.
+const FARTHEST: f64 = 1e300;
 /// The most rows and columns that a heat map draws, which bounds the size of its file.
 const MOST_CELLS: [usize; 2] = [128, 256];
 
@@ -45,9 +47,9 @@ pub struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    /// The curve through those of the `(x, y)` points that are finite.
+    /// The curve through those of the `(x, y)` points that are finite and within [`FARTHEST`].
     pub fn new(name: &'a str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        let finite = points.into_iter().filter(|(x, y)| x.is_finite() && y.is_finite());
+        let finite = points.into_iter().filter(|(x, y)| x.abs() < FARTHEST && y.abs() < FARTHEST);
         Self { name, points: finite.collect() }
     }
 }

@@ -2,12 +2,12 @@
 
 use alloc::vec::Vec;
 
-use faer::{MatMut, MatRef, Par, linalg::triangular_solve};
+use faer::{ColRef, MatMut, MatRef, Par, linalg::triangular_solve};
 use num_traits::Float;
 
 use super::{
     Error, ErrorKind, Field, Result,
-    field::{divided, epsilon, scaled},
+    field::{divided, epsilon, length, scaled},
 };
 use crate::{
     ShapeError,
@@ -124,12 +124,12 @@ impl<T: Field> Independence<T> {
         probe.clear();
         probe.extend(lengths.iter().enumerate().map(|(k, &length)| scaled(start(k), length)));
         divide(Side::Adjoint, MatMut::from_column_major_slice_mut(probe, n, 1));
-        let first = length(probe);
+        let first = length(ColRef::from_slice(probe));
         probe.iter_mut().for_each(|value| *value = divided(*value, first));
         divide(Side::Plain, MatMut::from_column_major_slice_mut(probe, n, 1));
         probe.iter_mut().zip(lengths).for_each(|(value, length)| *value = scaled(*value, *length));
         if is_finite(probe) && Float::is_finite(first) {
-            CastTo::<f64>::cast_to(length(probe)).recip()
+            CastTo::<f64>::cast_to(length(ColRef::from_slice(probe))).recip()
         } else {
             0.0
         }
@@ -137,14 +137,9 @@ impl<T: Field> Independence<T> {
 
     /// The estimate for the upper triangle of the square `r`.
     pub fn of_upper(&mut self, r: MatRef<'_, T>) -> f64 {
-        self.set_lengths(r.col_iter().enumerate().map(|(j, column)| column.get(..j + 1).norm_l2()));
+        self.set_lengths(r.col_iter().enumerate().map(|(j, column)| length(column.get(..j + 1))));
         self.estimate(|side, probe| divide_by_upper(r, side, probe))
     }
-}
-
-/// The Euclidean length, with no needless overflow.
-pub(super) fn length<T: Field>(values: &[T]) -> T::Part {
-    faer::ColRef::from_slice(values).norm_l2()
 }
 
 /// Refuses `n` columns whose [`Independence`] could be the work of rounding alone.

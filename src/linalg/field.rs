@@ -1,12 +1,14 @@
 //! The element types that matrices are factorised in.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use faer::traits::ComplexField;
+use faer::{ColRef, traits::ComplexField};
 use num_complex::Complex;
 
 use crate::{
+    View,
     element::{Analytic, Float, Number},
     eval::reflect::reflect,
+    expr::{Evaluate, Products},
 };
 
 /// `f32`, `f64`, or a `Complex` of either. This trait is sealed.
@@ -66,4 +68,18 @@ pub(super) fn divided<T: Field>(value: T, divisor: T::Part) -> T {
 /// The gap between 1 and the next value.
 pub(super) fn epsilon<T: Field>() -> f64 {
     <T::Part as num_traits::Float>::epsilon().into()
+}
+
+/// The Euclidean length, with no needless overflow or underflow.
+pub(super) fn length<T: Field>(column: ColRef<'_, T>) -> T::Part {
+    // faer's guarded sum passes through subnormal numbers on ordinary data, which is slow.
+    if let Some(column) = column.try_as_col_major() {
+        let parts = View::from(cast_slice::<T, T::Part>(column.as_slice()));
+        let squares: T::Part = parts.inner(parts).value();
+        let least: f64 = <T::Part as num_traits::Float>::min_positive_value().into();
+        if (least / epsilon::<T>() * parts.len() as f64..f64::INFINITY).contains(&squares.into()) {
+            return squares.square_root();
+        }
+    }
+    column.norm_l2()
 }

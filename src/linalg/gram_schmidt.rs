@@ -6,7 +6,7 @@ use num_traits::Float;
 use super::{
     Factors, Field, Result,
     checks::{self, Independence},
-    field::divided,
+    field::{divided, length},
 };
 use crate::{prelude::*, shape::Extent};
 
@@ -40,7 +40,7 @@ pub fn gram_schmidt<T: Field, Rows: Extent, Cols: Extent>(
     let mut r = Array::<T, _>::try_zeros([cols, cols])?;
 
     for j in 0..cols {
-        let length = checks::length(&vectors.as_slice()[j * rows..][..rows]);
+        let length = length(MatRef::from(vectors.view()).row(j).transpose());
         if !Float::is_finite(length) {
             return Err(checks::overflow(NAME));
         }

@@ -14,7 +14,7 @@ use super::{
     Field, Result, Sides,
     checks::{self, Independence, Side},
     columns::{Columns, Scratch, workspace},
-    field::scaled,
+    field::{length, scaled},
     sides::overwrite,
 };
 use crate::{
@@ -92,7 +92,7 @@ impl<T: Field> Lu<T> {
         let n = checks::square(NAME, self.dims())?;
         self.balance_rows();
         let Self { factors, order, independence, scratch, .. } = self;
-        independence.set_lengths(factors.get().col_iter().map(|column| column.norm_l2()));
+        independence.set_lengths(factors.get().col_iter().map(length));
 
         order.iter_mut().for_each(|order| order.resize(n, 0));
         let [forward, inverse] = order;

@@ -1,28 +1,30 @@
 //! Householder's QR, and least squares.
 //!
-//! faer makes the reflections and applies them in blocks. Its own driver is not used, since it
+//! faer applies the reflections in blocks. Its own driver is not used, since it
 //! discards what is left of a column below `16 × rows` roundoffs: 0.8% of it at 4,096 rows of `f32`.
 
 use core::ops::Range;
 
 use faer::{
-    Accum, Conj, MatMut, MatRef, Par,
+    Accum, ColRef, Conj, MatMut, MatRef, Par,
     linalg::{
         householder,
         matmul::triangular::{self, BlockStructure},
     },
     reborrow::{Reborrow, ReborrowMut},
 };
-use num_traits::Float;
+use num_traits::{Float, One};
 
 use super::{
     Factors, Field, Matrix, Result, Sides,
     checks::{self, Independence, Side},
     columns::{Columns, Scratch, workspace},
+    field::{divided, length, scaled},
     sides::overwrite,
 };
 use crate::{
     Array, ViewMut,
+    element::simd::vectorized,
     expr::{Evaluate, IntoExpr},
     shape::{Extent, IntoShape},
 };
@@ -166,9 +168,7 @@ impl<T: Field> Qr<T> {
             let (column, later) = columns.split_at_mut(stride);
             let (head, tail) =
                 column[j..rows].split_first_mut().expect("the panel is above the last row");
-            let tau =
-                householder::make_householder_in_place(head, faer::ColMut::from_slice_mut(tail))
-                    .tau;
+            let tau = reflection(head, tail);
             self.triangles.get_mut()[(j - panel.start, j)] = T::from_real_impl(&tau);
             // An infinite `tau` stands for the identity.
             if later.is_empty() || Float::is_infinite(tau) {
@@ -290,6 +290,24 @@ impl<T: Field> Qr<T> {
         let estimate = *self.estimate.get_or_insert_with(|| self.independence.of_upper(r));
         checks::full_rank::<T>(operation, cols, estimate)
     }
+}
+
+/// Finds the reflection `I - v vᴴ / tau` that clears `tail`, and returns `tau`. `head` becomes
+/// what is left of the column, and `tail` becomes `v` after its leading 1.
+fn reflection<T: Field>(head: &mut T, tail: &mut [T]) -> T::Part {
+    let (above, below) = (head.modulus(), length(ColRef::from_slice(tail)));
+    if below < Float::min_positive_value() {
+        return Float::infinity();
+    }
+    let whole = Float::hypot(above, below);
+    let sign =
+        if above < Float::min_positive_value() { T::one_impl() } else { divided(*head, above) };
+    // The sign is the one that adds magnitudes, so nothing cancels.
+    let tau = Float::recip(above / whole + <T::Part as One>::one());
+    let factor = scaled(sign.conjugate(), tau / whole);
+    vectorized!(_simd => tail.iter_mut().for_each(move |value| *value = value.times(factor)));
+    *head = scaled(sign, whole).opposite();
+    tau
 }
 
 /// Multiplies `values` by a sequence of panels' reflections, or by its adjoint.

@@ -15,8 +15,8 @@ use super::Precision;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Lanes<R: Precision, S: Simd> {
-    re: R::Vector<S>,
-    im: R::Vector<S>,
+    pub re: R::Vector<S>,
+    pub im: R::Vector<S>,
 }
 
 impl<R: Precision, S: Simd> Lanes<R, S> {
@@ -102,16 +102,17 @@ impl<R: Precision, S: Simd> Lanes<R, S> {
 /// What sums of products need.
 #[cfg(feature = "linalg")]
 impl<R: Precision, S: Simd> Lanes<R, S> {
-    /// Whether the level has room for eight of these as totals: AVX-512 and NEON do.
     #[inline(always)]
-    pub fn has_32_registers(_: S) -> bool {
-        size_of::<R::Vector<S>>() == 64 || cfg!(target_arch = "aarch64")
+    pub fn zero(simd: S) -> Self {
+        Self::splat(simd, Complex::new(R::zero(), R::zero()))
     }
 
     #[inline(always)]
-    pub fn zero(simd: S) -> Self {
-        let zero = R::Vector::<S>::splat(simd, R::zero());
-        Self { re: zero, im: zero }
+    pub fn splat(simd: S, value: Complex<R>) -> Self {
+        Self {
+            re: R::Vector::<S>::splat(simd, value.re),
+            im: R::Vector::<S>::splat(simd, value.im),
+        }
     }
 
     #[inline(always)]
@@ -121,7 +122,7 @@ impl<R: Precision, S: Simd> Lanes<R, S> {
 
     /// `self + other * factor`.
     #[inline(always)]
-    pub fn plus_times(self, other: Self, factor: Complex<R>) -> Self {
+    pub fn plus_times(self, other: Self, factor: Self) -> Self {
         Self {
             re: (-other.im).mul_add(factor.im, other.re.mul_add(factor.re, self.re)),
             im: other.re.mul_add(factor.im, other.im.mul_add(factor.re, self.im)),

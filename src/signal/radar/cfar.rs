@@ -10,8 +10,6 @@ use crate::{element::simd::vectorized, prelude::*};
 const NAME: &str = "CFAR";
 /// A frame with more detections than this, and than any before it, allocates.
 const RESERVED: usize = 4096;
-/// Cells are searched one at a time only in a run of this many that holds a detection.
-const RUN: usize = 64;
 
 /// A cell that stands out from the ranges around it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +52,8 @@ pub struct Cfar<R: RadarFloat> {
     /// One row of the map between zeros, and the sums of its windows.
     padded: Vector<R>,
     sums: Vector<R>,
+    /// A one for each training cell on a side.
+    window: Vector<R>,
     staged: Cube<R>,
     doppler_bins: usize,
     detections: Vec<Detection<R>>,
@@ -80,6 +80,7 @@ impl<R: RadarFloat> Cfar<R> {
             factors: Array::zeros([0]),
             padded: Array::zeros([0]),
             sums: Array::zeros([0]),
+            window: Array::zeros([0]),
             staged: Array::zeros([0; 3]),
             doppler_bins: 0,
             detections: Vec::with_capacity(RESERVED),
@@ -153,6 +154,7 @@ impl<R: RadarFloat> Cfar<R> {
             let training = self.training.min(ranges);
             let len = ranges + 2 * (self.guard + training);
             self.padded = Array::try_zeros([len])?;
+            self.window = Array::from_elem([training], R::from_double(1.0));
             resize(&mut self.sums, [len - training + 1])?;
             // An exponential variable exceeds `f` times the sum of `n` others with odds `(1 + f)⁻ⁿ`.
             let factor =
@@ -171,30 +173,24 @@ impl<R: RadarFloat> Cfar<R> {
             );
             return Err(Error::new(ErrorKind::NotFinite, NAME, problem));
         }
-        let (ranges, training) = (row.len(), self.training.min(row.len()));
+        let (ranges, training) = (row.len(), self.window.len());
         self.padded.as_mut_slice()[self.guard + training..][..ranges].copy_from_slice(row);
         // Each window is summed afresh: a running sum would keep a strong target's rounding error.
-        self.sums.assign(self.padded.windows(training).along(n!(1)).sum());
+        self.sums.assign(self.padded.convolve(&self.window, Mode::Valid));
 
         let before = &self.sums.as_slice()[..ranges];
         let after = &self.sums.as_slice()[training + 2 * self.guard + 1..][..ranges];
         let factors = &self.factors.as_slice()[..ranges];
-        let stands_out =
-            |range: usize| row[range] > factors[range] * (before[range] + after[range]);
-        for start in (0..ranges).step_by(RUN) {
-            let run = start..ranges.min(start + RUN);
-            if run.clone().fold(false, |any, range| any | stands_out(range)) {
-                for range in run.filter(|&range| stands_out(range)) {
-                    let cells = R::from_double(self.trained_on(range, ranges) as f64);
-                    let noise = (before[range] + after[range]) / cells;
-                    self.detections.push(Detection {
-                        beam,
-                        doppler,
-                        range,
-                        power: row[range],
-                        noise,
-                    });
-                }
+        let sums = before.iter().zip(after).map(|(&before, &after)| before + after);
+        let cells = row.iter().zip(factors).zip(sums);
+        let stands_out = |((&power, &factor), sum): ((&R, &R), R)| power > factor * sum;
+        // Most rows hold nothing, which vectors find out quickly.
+        if vectorized!(_simd => cells.clone().fold(false, |any, cell| any | stands_out(cell))) {
+            for (range, ((&power, _), sum)) in
+                cells.enumerate().filter(|&(_, cell)| stands_out(cell))
+            {
+                let noise = sum / R::from_double(self.trained_on(range, ranges) as f64);
+                self.detections.push(Detection { beam, doppler, range, power, noise });
             }
         }
         Ok(())

@@ -37,7 +37,7 @@ pub fn power<R: Precision>(
     let job = Job { tiles, channels, beams, len, cells: cells.as_ptr(), out: out.as_mut_ptr() };
     // SAFETY: the extents are those of the slices (E2, E3).
     let done = vectorized!(simd => unsafe {
-        if Lanes::<R, _>::has_32_registers(simd) {
+        if has_32_registers(simd) {
             job.whole_vectors::<_, BEAM_TILE>(simd)
         } else {
             job.whole_vectors::<_, { BEAM_TILE / 2 }>(simd)
@@ -50,6 +50,12 @@ pub fn power<R: Precision>(
             *out = terms.map(|(cell, weight)| cell * weight).sum::<Complex<R>>().norm_sqr();
         }
     }
+}
+
+/// Whether a whole tile of totals fits the level's registers, as with AVX-512 and NEON.
+#[inline(always)]
+fn has_32_registers<S: Simd>(_: S) -> bool {
+    size_of::<S::u8s>() == size_of::<Line>() || cfg!(target_arch = "aarch64")
 }
 
 #[derive(Clone, Copy)]
@@ -85,7 +91,8 @@ impl<R: Precision> Job<'_, R> {
                     unsafe {
                         let values = Lanes::load(simd, from).separated();
                         for (beam, sum) in sums.iter_mut().enumerate() {
-                            *sum = sum.plus_times(values, *weights.add(channel * BEAM_TILE + beam));
+                            let weight = *weights.add(channel * BEAM_TILE + beam);
+                            *sum = sum.plus_times(values, Lanes::splat(simd, weight));
                         }
                     }
                 }

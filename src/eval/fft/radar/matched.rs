@@ -3,20 +3,24 @@
 //! Compression is by overlap-save, with a transform that stops short of the lanes. A block is read
 //! as a sequence of vectors, and only that sequence is transformed, so no butterfly crosses lanes.
 //! What is left of the correlation at each frequency mixes a vector's lanes through one small
-//! Toeplitz matrix, which is nothing but multiply-adds.
+//! Toeplitz matrix, which is nothing but multiply-adds. Two rows share each vector, which halves
+//! that matrix.
 
 use core::array::from_fn;
 use std::{vec, vec::Vec};
 
 use num_complex::Complex;
 
-use super::passes::{Group, ROWS, Upcoming};
+use super::{
+    pairs::Paired,
+    passes::{Group, ROWS},
+};
 use crate::{
     element::simd::vectorized,
     eval::{
         block::Block,
         fft::{Direction, Extents, Precision, cache, columns, strip},
-        pool::Lease,
+        pool::{Lease, Line},
     },
 };
 
@@ -31,10 +35,10 @@ const FEWEST_VECTORS: usize = 16;
 #[derive(Clone)]
 pub struct MatchedFilter<R> {
     pulse: Vec<Complex<R>>,
-    /// The vectors in a block, and the lanes in a vector.
+    /// The vectors in a block, and the samples of a row in a vector.
     prepared_for: [usize; 2],
     /// For each frequency, in the order that the passes leave them, the diagonals of its matrix:
-    /// two vectors of real parts, then two of imaginary parts.
+    /// two vectors of real parts, then two of imaginary parts, with each part twice.
     diagonals: Vec<R>,
 }
 
@@ -49,7 +53,7 @@ impl<R> MatchedFilter<R> {
     }
 }
 
-/// Output lane `a` takes input lane `b`, `q` vectors later, times tap `q × lanes + b - a`.
+/// Output `a` of a vector takes input `b`, `q` vectors later, times tap `q × lanes + b - a`.
 fn prepare<R: Precision>(filter: &mut MatchedFilter<R>, frequencies: &[u32], lanes: usize) {
     let vectors = frequencies.len();
     if filter.prepared_for == [vectors, lanes] {
@@ -70,7 +74,8 @@ fn prepare<R: Precision>(filter: &mut MatchedFilter<R>, frequencies: &[u32], lan
     filter.diagonals.clear();
     for &frequency in frequencies {
         let row = &spectra[frequency as usize * width..][..width];
-        filter.diagonals.extend(row.iter().map(|z| z.re).chain(row.iter().map(|z| z.im)));
+        let parts = row.iter().map(|z| z.re).chain(row.iter().map(|z| z.im));
+        filter.diagonals.extend(parts.flat_map(|part| [part; 2]));
     }
     filter.prepared_for = [vectors, lanes];
 }
@@ -79,7 +84,7 @@ fn prepare<R: Precision>(filter: &mut MatchedFilter<R>, frequencies: &[u32], lan
 /// channel across its pulses, under `window`.
 ///
 /// `frame` is by channel, pulse and sample, and `out` by channel, Doppler bin and range.
-pub fn range_doppler<R: Precision>(
+pub fn range_doppler<R: Paired>(
     filter: &mut MatchedFilter<R>,
     window: &[R],
     frame: &[Complex<R>],
@@ -91,7 +96,8 @@ pub fn range_doppler<R: Precision>(
     let (channels, ranges) = (frame.len() / (pulses * samples), samples - taps + 1);
     assert_eq!(out.len(), channels * pulses * ranges);
 
-    let lanes = vectorized!(simd => strip::lanes::<R, _>(simd));
+    // The lanes that one row has.
+    let lanes = vectorized!(simd => strip::lanes::<R, _>(simd)) / 2;
     let block = (PULSES_PER_BLOCK * taps).max(SHORTEST_BLOCK).min(samples);
     let block = block.next_power_of_two().max(FEWEST_VECTORS * lanes);
     let (vectors, step) = (block / lanes, (block - taps + 1).min(ranges));
@@ -100,8 +106,8 @@ pub fn range_doppler<R: Precision>(
     });
     prepare(filter, &plan.destinations, lanes);
 
-    // An extra vector in each row spreads the rows over the sets of the cache.
-    let stride = block + lanes;
+    // An extra line in each row spreads the rows over the sets of the cache.
+    let stride = block + size_of::<Line>() / size_of::<Complex<R>>();
     let mut leases = [ROWS * block, pulses * stride].map(Lease::new::<Complex<R>>);
     let (work, compressed) = (leases[0].start(), Block::dense(leases[1].start(), stride));
     let frame = Block::dense(frame.as_ptr().cast_mut(), samples);
@@ -126,8 +132,8 @@ pub fn range_doppler<R: Precision>(
             out: rows.map(|row| compressed.row(row)),
             gains: rows.map(|row| window[row]),
             upcoming: [
-                Upcoming::new(frame.from(next_row + next_pulse, start(next_range)), block),
-                Upcoming::new(out.from(first_row + pulse, range), step),
+                from_fn(|row| frame.from(next_row + next_pulse + row, start(next_range)).first),
+                rows.map(|row| out.from(first_row + row, range).first),
             ],
         };
         // SAFETY: each row of the group has a block of samples, or is padded to one in its row of

@@ -2,6 +2,7 @@
 
 mod beams;
 mod matched;
+mod pairs;
 mod passes;
 
 use num_complex::Complex;

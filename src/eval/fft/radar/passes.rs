@@ -8,57 +8,38 @@ use core::array::from_fn;
 use fearless_simd::Simd;
 use num_complex::Complex;
 
+use super::pairs::{Paired, exchanged};
 use crate::{
     element::simd::vectorized,
     eval::{
-        block::Block,
         fft::{
-            Precision,
             butterfly::{Butterfly, Lanes, Radix},
             pass::Pass,
         },
-        hint::prefetch_far,
+        hint::{prefetch_far, prefetch_run},
         pool::Line,
     },
 };
 
 /// The rows that share each twiddle factor and each column of a mixing matrix.
 pub const ROWS: usize = 8;
+const PAIRS: usize = ROWS / 2;
 
-/// Rows that will be needed soon, and are asked for a line at a time while the CPU multiplies.
-#[derive(Clone, Copy)]
-pub struct Upcoming {
-    row: *const u8,
-    row_bytes: usize,
-    stride_bytes: isize,
-}
-
-impl Upcoming {
-    pub fn new<T>(rows: Block<T>, len: usize) -> Self {
-        let stride_bytes = rows.row_stride * size_of::<T>() as isize;
-        Self { row: rows.first.cast(), row_bytes: len * size_of::<T>(), stride_bytes }
-    }
-
-    /// Where share number `index` of the rows starts, when each row has `shares`, and its size.
-    #[inline(always)]
-    fn share(self, index: usize, shares: usize) -> (*const u8, usize) {
-        let bytes = self.row_bytes.div_ceil(shares);
-        let row = self.row.wrapping_offset((index / shares) as isize * self.stride_bytes);
-        (row.wrapping_add(index % shares * bytes), bytes)
-    }
-}
+type Rows<R> = [*mut Complex<R>; ROWS];
 
 #[derive(Clone, Copy)]
 pub struct Group<R> {
-    pub input: [*mut Complex<R>; ROWS],
-    /// By vector and then by row, as [`Lanes::store`] leaves them.
+    pub input: Rows<R>,
+    /// By vector and then by pair of rows, as [`Lanes::store`] leaves them.
     pub work: *mut Complex<R>,
-    pub out: [*mut Complex<R>; ROWS],
+    pub out: Rows<R>,
     pub gains: [R; ROWS],
-    pub upcoming: [Upcoming; 2],
+    /// Rows that are read next and rows that are written soon. The passes ask for the first and
+    /// the mixing for the second, a few lines at a time, so that memory streams while they compute.
+    pub upcoming: [Rows<R>; 2],
 }
 
-impl<R: Precision> Group<R> {
+impl<R: Paired> Group<R> {
     /// # Safety
     /// The passes have radices of 4 and 8. Each row holds as many vectors of the current level as
     /// they transform, `work` has room for all the rows, and `diagonals` is for that size (E2).
@@ -69,11 +50,7 @@ impl<R: Precision> Group<R> {
         unsafe {
             self.pass::<true, true>(outer, vectors);
             inner.iter().for_each(|pass| self.pass::<true, false>(pass, vectors));
-            vectorized!(simd => if Lanes::<R, _>::has_32_registers(simd) {
-                self.mix::<_, ROWS>(simd, diagonals, vectors)
-            } else {
-                self.mix::<_, { ROWS / 2 }>(simd, diagonals, vectors)
-            });
+            vectorized!(simd => self.mix(simd, diagonals, vectors));
             inner.iter().rev().for_each(|pass| self.pass::<false, false>(pass, vectors));
             self.pass::<false, true>(outer, vectors);
         }
@@ -105,20 +82,30 @@ impl<R: Precision> Group<R> {
         Radix<RADIX>: Butterfly<RADIX>,
     {
         let (lanes, spacing) = (Lanes::<R, S>::LEN, pass.spacing);
+        let samples = lanes / 2;
+        // Each of the four kinds of pass asks for one half of one row of each pair.
+        let mut asked = if OUTER { 0 } else { vectors / 2 * samples };
         for start in (0..vectors).step_by(RADIX * spacing) {
             for offset in 0..spacing {
                 let twiddles = &pass.twiddles[offset * (RADIX - 1)..][..RADIX - 1];
                 let places: [_; RADIX] = from_fn(|point| start + offset + point * spacing);
-                for row in 0..ROWS {
-                    let work =
-                        |point: usize| self.work.wrapping_add((places[point] * ROWS + row) * lanes);
+                for pair in 0..PAIRS {
+                    let upcoming = self.upcoming[0][2 * pair + usize::from(FORWARD)];
+                    prefetch_run(upcoming.wrapping_add(asked), RADIX / 2 * samples);
+                    let work = |point: usize| {
+                        self.work.wrapping_add((places[point] * PAIRS + pair) * lanes)
+                    };
+                    let vector = |rows: &Rows<R>, row: usize, place: usize| {
+                        rows[2 * pair + row].wrapping_add(place * samples).cast::<R::Vector<S>>()
+                    };
                     let mut points = [Lanes::zero(simd); RADIX];
                     for point in 0..RADIX {
-                        // SAFETY: the place is one of the row's vectors (E2).
+                        // SAFETY: the place is one of the rows' vectors (E2).
                         points[point] = unsafe {
                             if FORWARD && OUTER {
-                                Lanes::load(simd, self.input[row].add(places[point] * lanes))
-                                    .separated()
+                                let re = vector(&self.input, 0, places[point]).read_unaligned();
+                                let im = vector(&self.input, 1, places[point]).read_unaligned();
+                                exchanged(simd, Lanes { re, im })
                             } else {
                                 Lanes::load(simd, work(point))
                             }
@@ -140,53 +127,55 @@ impl<R: Precision> Group<R> {
                         unsafe {
                             if !FORWARD && OUTER {
                                 let place = places[point].wrapping_neg() & (vectors - 1);
-                                points[point]
-                                    .scaled(self.gains[row])
-                                    .paired()
-                                    .store(self.out[row].add(place * lanes));
+                                let Lanes { re, im } = exchanged(simd, points[point]);
+                                vector(&self.out, 0, place)
+                                    .write_unaligned(re * self.gains[2 * pair]);
+                                vector(&self.out, 1, place)
+                                    .write_unaligned(im * self.gains[2 * pair + 1]);
                             } else {
                                 points[point].store(work(point));
                             }
                         }
                     }
                 }
+                asked += RADIX / 2 * samples;
             }
         }
     }
 
-    /// Multiplies the lanes of each vector by its frequency's matrix, `TILE` rows at a time.
+    /// Multiplies the samples in each vector by its frequency's matrix.
     #[inline(always)]
-    unsafe fn mix<S: Simd, const TILE: usize>(self, simd: S, diagonals: &[R], vectors: usize) {
+    unsafe fn mix<S: Simd>(self, simd: S, diagonals: &[R], vectors: usize) {
         let lanes = Lanes::<R, S>::LEN;
-        for frequency in 0..vectors {
-            let diagonals = &diagonals[frequency * 4 * lanes..][..4 * lanes];
-            let upcoming = self.upcoming.map(|rows| rows.share(frequency, vectors / ROWS));
-            for first in (0..ROWS).step_by(TILE) {
-                let tile = self.work.wrapping_add((frequency * ROWS + first) * lanes);
-                let mut sums = [Lanes::zero(simd); TILE];
-                for lane in 0..lanes {
-                    for (share, bytes) in upcoming {
-                        let at = (first / TILE * lanes + lane) * size_of::<Line>();
-                        if at < bytes {
-                            prefetch_far(share.wrapping_add(at));
+        let samples = lanes / 2;
+        for (frequency, diagonals) in diagonals.chunks_exact(4 * lanes).take(vectors).enumerate() {
+            // Every row for every vector, or in turns if a vector is less than a line.
+            let turns = size_of::<Line>() / size_of::<R::Vector<S>>();
+            for row in 0..ROWS / turns {
+                let upcoming = self.upcoming[1][frequency % turns * (ROWS / turns) + row];
+                prefetch_far(upcoming.wrapping_add(frequency * samples));
+            }
+            let tile = self.work.wrapping_add(frequency * PAIRS * lanes);
+            let mut sums = [Lanes::zero(simd); PAIRS];
+            for sample in 0..samples {
+                let column = &diagonals[2 * (samples - 1 - sample)..];
+                let column =
+                    Lanes::from_parts(simd, &column[..lanes], &column[2 * lanes..][..lanes]);
+                for (pair, sum) in sums.iter_mut().enumerate() {
+                    // SAFETY: the sample's parts are in the pair's two vectors (E2).
+                    let value = unsafe {
+                        let re = tile.add(pair * lanes).cast::<[R; 2]>().add(sample);
+                        Lanes {
+                            re: R::repeated(simd, *re),
+                            im: R::repeated(simd, *re.add(samples)),
                         }
-                    }
-                    let column = &diagonals[lanes - 1 - lane..];
-                    let column =
-                        Lanes::from_parts(simd, &column[..lanes], &column[2 * lanes..][..lanes]);
-                    for (row, sum) in sums.iter_mut().enumerate() {
-                        // SAFETY: the lane's two parts are in the row's vector (E2).
-                        let value = unsafe {
-                            let re = tile.add(row * lanes).cast::<R>().add(lane);
-                            Complex::new(*re, *re.add(lanes))
-                        };
-                        *sum = sum.plus_times(column, value);
-                    }
+                    };
+                    *sum = sum.plus_times(column, value);
                 }
-                for (row, sum) in sums.into_iter().enumerate() {
-                    // SAFETY: as for the loads.
-                    unsafe { sum.store(tile.add(row * lanes)) }
-                }
+            }
+            for (pair, sum) in sums.into_iter().enumerate() {
+                // SAFETY: as for the loads.
+                unsafe { sum.store(tile.add(pair * lanes)) }
             }
         }
     }
