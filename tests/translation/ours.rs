@@ -102,6 +102,7 @@ pub fn entries() -> Vec<Entry> {
         y.assign(7);
         y.view_mut().take(2).assign(u.drop(1));
         y += &u * 2;
+        y = y.cumsum().eval();
         y.update(|a| a.min(2));
     });
     entries.extend(values! {

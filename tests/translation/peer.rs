@@ -38,6 +38,7 @@ pub fn entries() -> Vec<Entry> {
         m.slice(s![..1, 1..]);
         m.diag();
         v.select(Axis(0), &[4, 0]);
+        Array::from_iter(v.iter().copied().filter(|&a| a > 2));
         m.t();
         m.view().permuted_axes([1, 0]);
         m.to_shape((3, 2)).unwrap();
@@ -64,6 +65,7 @@ pub fn entries() -> Vec<Entry> {
         u.mapv(f64::from).std(1.0);
         v.iter().any(|&a| a > 4);
         v.iter().filter(|&&a| a == 1).count();
+        v.partition(2, Axis(0))[2];
         m.map_axis(Axis(1), |row| row.sum());
         u.dot(&u);
         q.dot(&m);
@@ -75,6 +77,7 @@ pub fn entries() -> Vec<Entry> {
         y.fill(7);
         y.slice_mut(s![..2]).assign(&u.slice(s![1..]));
         y.scaled_add(2, &u);
+        y.accumulate_axis_inplace(Axis(0), |&a, b| *b += a);
         y.mapv_inplace(|a| a.min(2));
     });
     entries
