@@ -86,4 +86,12 @@ mod manual {
     #[cfg(feature = "fft")]
     #[doc = include_str!("../docs/signals.md")]
     mod signals {}
+
+    #[cfg(feature = "linalg")]
+    #[doc = include_str!("../docs/linalg.md")]
+    mod linalg {}
+
+    #[cfg(all(feature = "fft", feature = "linalg"))]
+    #[doc = include_str!("../docs/radar.md")]
+    mod radar {}
 }
