@@ -85,8 +85,8 @@ impl Cutting {
         /// Rows that are visited in several pieces stay in the cache from the first to the last.
         const BAND: usize = 16 << 10;
         let Fit { mut rows, mut cols, need } = fit;
-        if need.per_element > 0 {
-            let capacity = self.bytes().saturating_sub(need.padding) / need.per_element;
+        if let Some(per_element) = core::num::NonZero::new(need.per_element) {
+            let capacity = self.bytes().saturating_sub(need.padding) / per_element;
             let tall = if self.fixed_columns { self.tall } else { self.tall.min(rows) };
             if cols.saturating_mul(tall) > capacity {
                 cols = cols.min(whole_vectors(capacity / tall));

@@ -74,13 +74,15 @@ pub unsafe fn fold_tiny<F: Run, M: Monoid<F::Elem>>(
 ) -> F::Elem {
     let mut total = monoid.identity();
     if !dims.contains(&0) {
-        // SAFETY: passed on from the caller.
         for_points::<F::Loops>(
             origin,
             first,
             dims,
             #[inline(always)]
-            |point| total = monoid.apply(total, unsafe { form.at::<true>(point) }),
+            |point| {
+                // SAFETY: passed on from the caller.
+                total = monoid.apply(total, unsafe { form.at::<true>(point) });
+            },
         );
     }
     total

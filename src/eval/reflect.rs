@@ -74,7 +74,7 @@ unsafe fn reflect_group<R: Vectors, S: Simd, const N: usize, const COLUMNS: usiz
         }
         for k in 0..COLUMNS {
             for d in 0..N {
-                dots[k][d] = dots[k][d] - scale * sums[k][d].reduce_sum();
+                dots[k][d] -= scale * sums[k][d].reduce_sum();
             }
         }
     }

@@ -219,13 +219,13 @@ pub trait Elementwise: IntoExpr {
         /// let v = array![-1.5, 2.0];
         /// assert_eq!(v.greater(0.0).select(&v, 0.0).eval(), array![0.0, 2.0]);
         /// ```
-        fn select, try_select[Yes: Argument, No: Argument<Item = Yes::Item>](self, yes: Yes, no: No)
+        fn select, try_select[Yes, No](self, yes: Yes, no: No)
             -> Chosen<Lazily<Self>, Yes, No, Widest<Self, Yes, No>>
         where [
             Self: IntoExpr<Elem = bool, Shape: Align<Yes::Span, Output: Align<No::Span>>>,
             Lazily<Self>: Within<Widest<Self, Yes, No>>,
-            Yes: Within<Widest<Self, Yes, No>>,
-            No: Within<Widest<Self, Yes, No>>
+            Yes: Argument + Within<Widest<Self, Yes, No>>,
+            No: Argument<Item = Yes::Item> + Within<Widest<Self, Yes, No>>
         ] {
             let (condition, (yes, yes_span), (no, no_span)) = (self.lazy(), yes.parts(), no.parts());
             let wider: Wider<Self::Shape, Yes> = common("select", condition.dims(), yes_span.extents())?;

@@ -118,7 +118,7 @@ impl<L: Rank> Sub<usize> for Affine<L> {
 
     #[inline(always)]
     fn sub(self, shift: usize) -> Self {
-        self + (shift as isize).wrapping_neg()
+        Self { offset: self.offset.wrapping_sub_unsigned(shift), ..self }
     }
 }
 

@@ -22,15 +22,17 @@ impl Intermediate {
     }
 }
 
+type Reordered<P> = (Store<<P as Form>::Elem, <P as Form>::Loops>, Intermediate);
+
 /// A product, whose results are read from a store if a cheaper order has computed them.
 pub struct Chain<P: Form> {
     pub product: P,
-    pub reordered: Option<(Store<P::Elem, P::Loops>, Intermediate)>,
+    pub reordered: Option<Reordered<P>>,
 }
 
 impl<P: Form> Chain<P> {
     #[inline(always)]
-    pub fn reordered(&self) -> Option<&(Store<P::Elem, P::Loops>, Intermediate)> {
+    pub fn reordered(&self) -> Option<&Reordered<P>> {
         if P::REORDERS { self.reordered.as_ref() } else { None }
     }
 }

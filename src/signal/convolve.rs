@@ -177,6 +177,8 @@ type Output<X, H, K, M, Pair = PlusTimes> = Filtered<
     Pair,
 >;
 
+type Correlated<X, H, K, M> = Output<X, Mapped<Prepared, H>, K, M, (Plus, Matched)>;
+
 /// Direct convolution. A kernel of rank 1 runs along one axis, and one of rank 2 along that and
 /// the next; an operand with more axes than the kernel needs `along`.
 ///
@@ -210,7 +212,7 @@ pub trait Convolve: AimedExpr {
         /// let (x, h) = (array![1, 2, 3, 4], array![5, 6, 7]);
         /// assert_eq!(x.correlate(&h, Mode::Full).eval(), array![7, 20, 38, 56, 39, 20]);
         /// ```
-        fn correlate, try_correlate[H: IntoExpr<Elem: Number>, M: Into<AnyMode>](self, kernel: H, mode: M) -> Output<Self, Mapped<Prepared, H::Node>, H::Shape, M, (Plus, Matched)>
+        fn correlate, try_correlate[H: IntoExpr<Elem: Number>, M: Into<AnyMode>](self, kernel: H, mode: M) -> Correlated<Self, H::Node, H::Shape, M>
         where [
             Self::Elem: Number,
             Self::Choice: Unambiguous<RankOf<Self::Shape>, RankOf<H::Shape>>,

@@ -255,11 +255,8 @@ impl<F: Run, A: Axis, R: Rank> Run for Mirror<F, A, R> {
     unsafe fn tile(&self, patch: &Patch<F::Loops>, scratch: &mut Scratch) -> Self::Tile {
         let read = if <(A, R)>::FLIPS { patch.mirrored() } else { *patch };
         // SAFETY: these are the same points (E1).
-        Flipped {
-            tile: unsafe { self.0.tile(&read, scratch) },
-            last: patch.cols - 1,
-            choice: PhantomData,
-        }
+        let tile = unsafe { self.0.tile(&read, scratch) };
+        Flipped { tile, last: patch.cols - 1, choice: PhantomData }
     }
 
     #[inline(always)]

@@ -59,12 +59,8 @@ macro_rules! reads_pieces {
         #[inline]
         unsafe fn fill(&self, patch: &Patch<Self::Loops>, out: Block<F::Elem>) {
             // SAFETY: passed on from the caller.
-            fill_pieces(
-                patch,
-                out,
-                |part| self.leading(part),
-                |piece, out| unsafe { self.form.fill(piece, out) },
-            );
+            let fill = |piece: &_, out| unsafe { self.form.fill(piece, out) };
+            fill_pieces(patch, out, |part| self.leading(part), fill);
         }
     };
 }
