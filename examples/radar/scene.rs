@@ -43,7 +43,7 @@ pub const TARGETS: [Target; 4] = [
 
 /// Where a noise jammer stands, and its power over the noise in decibels.
 pub const JAMMER_DEGREES: f64 = 31.0;
-pub const JAMMER_LEVEL: f64 = 16.0;
+pub const JAMMER_LEVEL: f64 = 30.0;
 
 /// The transmitted pulse, which sweeps the whole band.
 pub fn pulse() -> Array<Complex<f32>, shape![_]> {

@@ -38,6 +38,8 @@ fn finds_every_planted_target_and_nothing_else() {
     let numbers = |line: &str| line.split_whitespace().flat_map(str::parse).collect::<Vec<f64>>();
     let rows = printed.lines().filter(|line| line.contains('|')).map(numbers);
     let rows: Vec<_> = rows.filter(|row| !row.is_empty()).collect();
+    // The beams at -30° and 8° happen to have a null near the jammer: Δ sin θ is close to k/8.
+    assert_says(&printed, "detections: 4 with MVDR beams, 2 with conventional ones");
     assert_eq!(rows.len(), scene::TARGETS.len(), "{printed}");
     for (row, target) in rows.iter().zip(scene::TARGETS) {
         assert_eq!(row.len(), 8, "{printed}");
