@@ -9,7 +9,7 @@ use super::{
     hint::opaque,
     tile::{Borrowed, Column, Tile},
 };
-use crate::element::{Monoid, Op, Order, simd::vectorized};
+use crate::element::{Element, ElementType, Monoid, Op, Order, simd::vectorized};
 
 /// The most terms that one lane adds up before its total joins a coarser one.
 const RUN: usize = 32;
@@ -33,7 +33,7 @@ pub unsafe fn fold_rows<T: Tile, M: Monoid<T::Elem>>(
                 terms.in_order(*total, cols)
             } else if const { size_of::<T::Elem>() <= 4 } {
                 terms.monoid.apply(*total, terms.in_lanes::<64, 16, 4>(cols))
-            } else if const { size_of::<T::Elem>() <= 8 } {
+            } else if const { size_of::<T::Elem>() <= 8 && !(T::IS_PRODUCT && matches!(T::Elem::TYPE, ElementType::Complex(_))) } {
                 terms.monoid.apply(*total, terms.in_lanes::<32, 8, 2>(cols))
             } else {
                 terms.monoid.apply(*total, terms.in_lanes::<16, 4, 1>(cols))

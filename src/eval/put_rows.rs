@@ -12,7 +12,7 @@ use super::{
     pool::Line,
     tile::{Borrowed, Column, Tile},
 };
-use crate::element::{Binary, Element, Op, simd::vectorized};
+use crate::element::{Binary, Element, ElementType, Op, simd::vectorized};
 
 /// What an assignment does with each `Value`.
 pub trait Put<Value>: Copy {
@@ -91,8 +91,8 @@ pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
         for row in 0..rows {
             let row = opaque(row);
             let (tile, out) = ((*shared).below(row), out.row(row));
-            if const { !(T::REPEATABLE && P::BUILT_IN) || size_of::<P::Slot>() > 16 } {
-                // The user's code is best left to the loop vectoriser, which can also take branches.
+            if const { !(T::REPEATABLE && P::BUILT_IN && has_one_part::<P::Slot>()) } {
+                // Branches in the user's code, and parts that differ, need the loop vectoriser.
                 for col in 0..cols {
                     out.add(col).write(put.merged(out.add(col), tile.get(Column::at(col))));
                 }
@@ -102,13 +102,15 @@ pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
                 put_row::<_, _, 32, 8>(tile, put, out, cols);
             } else if const { size_of::<P::Slot>() <= 4 } {
                 put_row::<_, _, 16, 4>(tile, put, out, cols);
-            } else if const { size_of::<P::Slot>() <= 8 } {
-                put_row::<_, _, 8, 2>(tile, put, out, cols);
             } else {
-                put_row::<_, _, 4, 1>(tile, put, out, cols);
+                put_row::<_, _, 8, 2>(tile, put, out, cols);
             }
         }
     });
+}
+
+const fn has_one_part<T: Element>() -> bool {
+    matches!(T::TYPE, ElementType::Bool | ElementType::Real(_)) && size_of::<T>() <= 8
 }
 
 #[inline(always)]
@@ -140,11 +142,9 @@ unsafe fn put_row<T: Tile, P: Put<T::Elem>, const WIDE: usize, const NARROW: usi
                 col += WIDE;
             }
         }
-        if const { NARROW > 1 } {
-            while opaque(col) + NARROW <= cols {
-                put_group::<_, _, NARROW>(tile, put, out, col);
-                col += NARROW;
-            }
+        while opaque(col) + NARROW <= cols {
+            put_group::<_, _, NARROW>(tile, put, out, col);
+            col += NARROW;
         }
         while opaque(col) < cols {
             put_group::<_, _, 1>(tile, put, out, col);

@@ -228,7 +228,8 @@ unsafe fn write_nest<T: Element, L: Rank>(
     let nest =
         Nest::<L>::writing(region.first, region.dims().as_ref(), out.strides.as_ref(), &|step| {
             job.probe(step)
-        });
+        })
+        .across_batch();
     let write_share = |nest: &Nest<L>| {
         let (row_stride, col_stride) = (nest.down().stride, nest.across().stride);
         nest.for_each(2, &mut |origin, offset| {

@@ -109,7 +109,8 @@ impl Lowering {
         let nest =
             Nest::<F::Loops>::writing(region.first, dims.as_ref(), strides.as_ref(), &|step| {
                 form.probe(step)
-            });
+            })
+            .across_batch();
         let [down, across] = [nest.down(), nest.across()].map(|this| this.axis);
         let [down_probe, across_probe] =
             [down, across].map(|axis| form.probe(unit::<F::Loops>(axis)));

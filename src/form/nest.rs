@@ -110,8 +110,27 @@ impl<L: Rank> Nest<L> {
         nest.merge(probe);
         if any_order {
             nest.choose_rows(probe);
+            if nest.across().len <= 4 && nest.down().len >= 64 {
+                nest.make_innermost(nest.depth - 2);
+            }
         }
         nest
+    }
+
+    /// For many small planes, runs the vectors across the planes: gathering their elements costs
+    /// less than setting each one up.
+    pub fn across_batch(mut self) -> Self {
+        let plane = self.down().len.saturating_mul(self.across().len);
+        let batch =
+            self.loops().iter().take(self.depth.saturating_sub(2)).rposition(|this| this.len >= 64);
+        if let Some(place) = batch.filter(|_| plane <= 32) {
+            self.make_innermost(place);
+        }
+        self
+    }
+
+    fn make_innermost(&mut self, place: usize) {
+        self.loops.as_mut()[place..self.depth].rotate_left(1);
     }
 
     /// A stable sort, largest first.

@@ -4,6 +4,7 @@ use crate::{
     element::{Element, Monoid, Order},
     eval::{
         block::Block,
+        copy::copy,
         cover::{Cutting, chunks},
         fold::{Folding, LEAF, Terms, fold, fold_nest, fold_tiny, halves, terms_nest},
         fold_rows::fold_columns,
@@ -146,11 +147,26 @@ impl<T: Element, L: Rank> AcrossResults<'_, T, L> {
 
     #[inline(never)]
     unsafe fn fill(&self, nest: &Nest<L>, results: &Patch<L>, out: Block<T>) {
+        // Short rows are worked on transposed. Each result takes its terms in the same order.
+        let is_narrow = results.cols < 8 && results.rows >= 4 * results.cols;
         // The results in hand stay in the L1 cache while their terms stream past.
-        chunks([results.rows, results.cols], Cutting::WIDE, Need::block::<T>(), &mut |rect, _| {
-            // SAFETY: passed on from the caller.
-            unsafe { self.total(nest, &results.part(rect), out.from(rect.row, rect.col)) }
-        });
+        chunks(
+            [results.rows, results.cols],
+            Cutting::WIDE,
+            Need::block::<T>(),
+            &mut |rect, mut scratch| {
+                let (part, out) = (results.part(rect), out.from(rect.row, rect.col));
+                // SAFETY: passed on from the caller; the block is filled before it is read (E2).
+                unsafe {
+                    if !is_narrow {
+                        return self.total(nest, &part, out);
+                    }
+                    let block = scratch.block(rect.cols, rect.rows);
+                    self.total(nest, &part.transposed(), block);
+                    copy(block.strided().transposed(), out.strided(), rect.rows, rect.cols);
+                }
+            },
+        );
     }
 
     unsafe fn total(&self, nest: &Nest<L>, results: &Patch<L>, out: Block<T>) {
