@@ -151,21 +151,42 @@ impl<T: CastTo<Target>, Target: Element> Unary<T> for Cast<Target> {
 #[derive(Clone, Copy, Debug)]
 pub struct Powi(pub i32);
 
+impl Powi {
+    /// The exponent's bits are the outer loop, so that the lanes vectorise.
+    #[inline(always)]
+    pub(crate) fn of_each<T: Number + One, const LANES: usize>(
+        self,
+        mut squares: [T; LANES],
+    ) -> [T; LANES] {
+        let mut bits = self.0.unsigned_abs();
+        let mut powers = if bits & 1 == 1 { squares } else { [T::one(); LANES] };
+        while bits > 1 {
+            bits >>= 1;
+            for square in &mut squares {
+                *square = square.times(*square);
+            }
+            if bits & 1 == 1 {
+                for (power, &square) in powers.iter_mut().zip(&squares) {
+                    *power = power.times(square);
+                }
+            }
+        }
+        if self.0 < 0 {
+            for power in &mut powers {
+                *power = T::one().over(*power);
+            }
+        }
+        powers
+    }
+}
+
 impl<T: Number + One> Unary<T> for Powi {
     type Output = T;
     const OP: Op = Op::Powi(0);
 
     #[inline(always)]
     fn apply(&self, a: T) -> T {
-        let (mut square, mut bits) = (a, self.0.unsigned_abs());
-        let mut power = if bits & 1 == 1 { a } else { T::one() };
-        while bits > 1 {
-            (square, bits) = (square.times(square), bits >> 1);
-            if bits & 1 == 1 {
-                power = power.times(square);
-            }
-        }
-        if self.0 < 0 { T::one().over(power) } else { power }
+        self.of_each([a])[0]
     }
 
     fn op(&self) -> Op {

@@ -126,15 +126,6 @@ pub trait Elementwise: IntoExpr {
         self.apply(ops::Cast(PhantomData))
     }
 
-    /// Each element to a whole power, by repeated squaring.
-    #[inline(always)]
-    fn powi(self, exponent: i32) -> Applied<Self, ops::Powi>
-    where
-        ops::Powi: Unary<Self::Elem>,
-    {
-        self.apply(ops::Powi(exponent))
-    }
-
     unary! {
         /// The complex conjugate.
         conj = Conj;

@@ -2,9 +2,11 @@
 
 use core::mem::MaybeUninit;
 
+use num_traits::One;
+
 use super::{Aligns, Argument, Constant, Expr, IntoExpr, Node};
 use crate::{
-    element::{Analytic, Function, Op},
+    element::{Analytic, Function, Number, Op, ops::Powi, simd::vectorized},
     form::{Affine, Sweep, SweepOp},
     shape::Rank,
 };
@@ -58,7 +60,31 @@ impl<T: Analytic> SweepOp<T, T> for Power {
     }
 }
 
-type Swept<X> = Expr<Sweep<Function, <X as IntoExpr>::Node, Constant<()>>, <X as IntoExpr>::Shape>;
+impl<T: Number + One> SweepOp<T, ()> for Powi {
+    type Output = T;
+
+    fn op(&self) -> Op {
+        Op::Powi(self.0)
+    }
+
+    #[inline]
+    fn sweep(&self, input: &[T], _: &[()], out: &mut [MaybeUninit<T>]) {
+        const LANES: usize = 32;
+        let ((groups, rest), (out_groups, out_rest)) =
+            (input.as_chunks::<LANES>(), out.as_chunks_mut::<LANES>());
+        if !groups.is_empty() {
+            vectorized!(_simd => for (&group, out) in groups.iter().zip(out_groups.iter_mut()) {
+                out.write_copy_of_slice(&self.of_each(group));
+            });
+        }
+        for (&value, out) in rest.iter().zip(out_rest) {
+            out.write(self.of_each([value])[0]);
+        }
+    }
+}
+
+type Swept<X, Operation = Function> =
+    Expr<Sweep<Operation, <X as IntoExpr>::Node, Constant<()>>, <X as IntoExpr>::Shape>;
 type Raised<X, Y> =
     Expr<Sweep<Power, <X as Aligns<Y>>::Left, <X as Aligns<Y>>::Right>, <X as Aligns<Y>>::Joint>;
 
@@ -92,6 +118,15 @@ pub trait Functions: IntoExpr {
         cos = Cos;
         /// The hyperbolic tangent.
         tanh = Tanh;
+    }
+
+    /// Each element, of any number type, to a whole power, by repeated squaring.
+    #[inline(always)]
+    fn powi(self, exponent: i32) -> Swept<Self, Powi>
+    where
+        Self::Elem: Number + One,
+    {
+        self.lazy().wrap(|left| Sweep { operation: Powi(exponent), left, right: Constant(()) })
     }
 
     checked! {
