@@ -10,7 +10,7 @@ use super::Array;
 use super::{Fixed, Inline, Iter, IterMut, View, ViewMut};
 use crate::{
     element::Element,
-    shape::{Shape, ShapeError},
+    shape::{Extent, Shape, ShapeError},
 };
 
 /// Calls `$each!([lifetimes] Kind, ShapeBound)` for the kinds of array named.
@@ -124,6 +124,17 @@ macro_rules! writable {
                 }
             }
         }
+
+        impl<$($life)* T: Element, E: Extent> IndexMut<usize> for $kind<$($life)* T, (E,)>
+        where
+            (E,): $bound<Dims = [usize; 1]>,
+        {
+            #[inline(always)]
+            #[track_caller]
+            fn index_mut(&mut self, index: usize) -> &mut T {
+                &mut self[[index]]
+            }
+        }
     };
 }
 for_kinds!(writable: writable);
@@ -160,6 +171,20 @@ macro_rules! readable {
                     Some(element) => element,
                     None => ShapeError::outside("index", index, self.dims()).raise(),
                 }
+            }
+        }
+
+        /// On one axis, `v[i]` is `v[[i]]`.
+        impl<$($life)* T: Element, E: Extent> Index<usize> for $kind<$($life)* T, (E,)>
+        where
+            (E,): $bound<Dims = [usize; 1]>,
+        {
+            type Output = T;
+
+            #[inline(always)]
+            #[track_caller]
+            fn index(&self, index: usize) -> &T {
+                &self[[index]]
             }
         }
 

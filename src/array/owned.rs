@@ -117,6 +117,19 @@ impl<T: Element, S: Shape> Array<T, S> {
         super::view::check_len("into_shape", shape, self.as_slice().len())?;
         Ok(Array { buffer: self.buffer, shape })
     }
+
+    /// The same array with every extent known only at run time, without a copy.
+    ///
+    /// ```
+    /// use psiray::prelude::*;
+    ///
+    /// let taps: Array<f64, shape![_]> = array![0.5, 0.5].into_runtime_shape();
+    /// assert_eq!(taps.dims(), [2]);
+    /// ```
+    pub fn into_runtime_shape(self) -> Array<T, S::Runtime> {
+        let dims = self.shape.dims();
+        Array { buffer: self.buffer, shape: Shape::from_fn(|axis| dims[axis]) }
+    }
 }
 
 impl<T: Number, S: Shape> Array<T, S> {

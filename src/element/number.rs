@@ -11,6 +11,11 @@ use super::Element;
 
 /// A number with no imaginary part. Implementing it gives a type, and `Complex` of that type, the
 /// operators, sums, products and convolutions.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a real number",
+    note = "for `bool`, use `count()`, `any()` or `all()`, or `cast` to a number",
+    note = "for a complex number, use `re()`, `abs()` or `norm_sqr()`"
+)]
 pub trait Real:
     Element
     + PartialOrd

@@ -51,6 +51,7 @@ pub trait Transpose: Unaimed {
     /// assert_eq!(array![[1, 2, 3], [4, 5, 6]].t().eval(), array![[1, 4], [2, 5], [3, 6]]);
     /// ```
     #[inline(always)]
+    #[doc(alias = "transpose")]
     fn t(self) -> Rearranged<Self, <Self::Shape as Shape>::Reversed> {
         permuted(self.target(), |k| Self::Shape::RANK - 1 - k)
     }
@@ -78,6 +79,7 @@ pub trait Transpose: Unaimed {
     /// assert_eq!(cube.permute((n!(1), n!(2), n!(0))).dims(), [3, 4, 2]);
     /// ```
     #[inline(always)]
+    #[doc(alias = "permuted_axes")]
     fn permute<P: Permutation<Self::Shape>>(self, _axes: P) -> Rearranged<Self, P::Output> {
         permuted(self.target(), |k| P::AXES[k])
     }

@@ -102,6 +102,7 @@ pub trait Elementwise: IntoExpr {
     /// assert_eq!(array![1, 2, 3].map(|x| x % 2 == 1).eval(), array![true, false, true]);
     /// ```
     #[inline(always)]
+    #[doc(alias = "mapv")]
     fn map<U: Element, F: Fn(Self::Elem) -> U>(self, function: F) -> Applied<Self, Closure<F>> {
         self.lazy().wrap(|node| mapped(Closure(function), node))
     }
@@ -119,6 +120,7 @@ pub trait Elementwise: IntoExpr {
     /// assert_eq!(array![1.9f32, -1.0, 300.0].cast::<u8>().eval(), array![1, 0, 255]);
     /// ```
     #[inline(always)]
+    #[doc(alias = "astype")]
     fn cast<U: Element>(self) -> Applied<Self, ops::Cast<U>>
     where
         Self::Elem: CastTo<U>,
@@ -210,6 +212,7 @@ pub trait Elementwise: IntoExpr {
         /// let v = array![-1.5, 2.0];
         /// assert_eq!(v.greater(0.0).select(&v, 0.0).eval(), array![0.0, 2.0]);
         /// ```
+        #[doc(alias = "where")]
         fn select, try_select[Yes, No](self, yes: Yes, no: No)
             -> Chosen<Lazily<Self>, Yes, No, Widest<Self, Yes, No>>
         where [
@@ -231,6 +234,7 @@ pub trait Elementwise: IntoExpr {
         /// # use psiray::prelude::*;
         /// assert_eq!(array![-5, 1, 5].clamp(0, 3).eval(), array![0, 1, 3]);
         /// ```
+        #[doc(alias = "clip")]
         fn clamp, try_clamp[Low: Within<Self::Shape, Item = Self::Elem>, High: Within<Self::Shape, Item = Self::Elem>](self, low: Low, high: High)
             -> Clamped<Self, Low, High>
         where [Self::Elem: Real] {

@@ -127,6 +127,23 @@ pub trait Evaluate: Runnable {
         eval::to_array(node.form(), shape, Self::PARALLEL)
     }
 
+    /// Computes every element into a vector, in row-major order.
+    ///
+    /// ```
+    /// # use psiray::prelude::*;
+    /// assert_eq!(array![[1, 2], [3, 4]].t().to_vec(), vec![1, 3, 2, 4]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the result is too large for memory.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    #[track_caller]
+    #[must_use]
+    fn to_vec(self) -> alloc::vec::Vec<Self::Elem> {
+        self.eval().into_vec()
+    }
+
     /// Computes every element into an [`Inline`] array, with no allocation.
     #[inline(always)]
     #[must_use]
@@ -195,6 +212,19 @@ pub trait Evaluate: Runnable {
 }
 
 impl<X: Runnable> Evaluate for X {}
+
+/// Evaluates the expression, and prints the result as an [`Array`].
+///
+/// ```
+/// # use psiray::prelude::*;
+/// assert_eq!(format!("{}", &array![1, 2, 3] * 2), "[2 4 6]");
+/// ```
+#[cfg(feature = "alloc")]
+impl<N: Node<Elem: core::fmt::Display> + Clone, S: Shape> core::fmt::Display for Expr<N, S> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        self.eval().fmt(f)
+    }
+}
 
 #[cfg(feature = "std")]
 fn lower<N: Node, S: Shape>(

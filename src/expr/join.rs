@@ -153,6 +153,7 @@ pub trait Join: AimedExpr {
         /// # use psiray::prelude::*;
         /// assert_eq!(array![1, 2].cat(&array![3]).eval(), array![1, 2, 3]);
         /// ```
+        #[doc(alias = "concatenate")]
         fn cat, try_cat[Y: IntoExpr<Elem = Self::Elem>](self, other: Y)
             -> Expr<Joined<Self::Node, Y::Node, RankOf<Self::Shape>>, <Self::Shape as Cat<Y::Shape, Self::Axis>>::Output>
         where [Self::Shape: Cat<Y::Shape, Self::Axis>] {

@@ -303,5 +303,18 @@ impl<N: Node, S: Shape> IntoExpr for Expr<N, S> {
     }
 }
 argument!([N: Node, S: Shape] Expr<N, S>);
+
+#[diagnostic::do_not_recommend]
+impl<N: Node + Clone, S: Shape> IntoExpr for &Expr<N, S> {
+    type Elem = N::Elem;
+    type Shape = S;
+    type Node = N;
+
+    #[inline(always)]
+    fn lazy(self) -> Expr<N, S> {
+        self.clone()
+    }
+}
+argument!(['a, N: Node + Clone, S: Shape] &'a Expr<N, S>);
 #[cfg(feature = "alloc")]
 argument!(['a, T: crate::element::Number, S: Shape<Dims = [usize; 2]>] &'a crate::Csr<T, S>);

@@ -116,5 +116,6 @@ macro_rules! operators {
 
 for_operands!(operators, T);
 operators!([N: Node, S: Shape] Expr<N, S>, N::Elem);
+operators!(['a, N: Node + Clone, S: Shape] &'a Expr<N, S>, N::Elem);
 #[cfg(feature = "alloc")]
 operators!(['a, T: crate::element::Number, S: Shape<Dims = [usize; 2]>] &'a crate::Csr<T, S>, T);

@@ -165,6 +165,7 @@ pub trait Products: IntoExpr {
         /// assert_eq!(m.inner(&m).eval(), array![[7, 10], [15, 22]]);
         /// assert_eq!(m.inner(&array![1, 10]).eval(), array![21, 43]);
         /// ```
+        #[doc(alias = "dot", alias = "tensordot")]
         fn inner, try_inner[Y: IntoExpr](self, other: Y) -> Multiplied<PlusTimes, Self, Y, <Self::Shape as Inner<Y::Shape>>::Output>
         where [Self::Shape: Inner<Y::Shape>, PlusTimes: Semiring<Self::Elem, Y::Elem>] {
             self.try_inner_with(PlusTimes, other)

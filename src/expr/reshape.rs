@@ -155,6 +155,7 @@ pub trait Reshape: IntoExpr {
     /// assert_eq!(array![[1, 2], [3, 4]].t().ravel().eval(), array![1, 3, 2, 4]);
     /// ```
     #[inline(always)]
+    #[doc(alias = "flatten")]
     fn ravel(self) -> Under<Self, (<Self::Shape as Size>::Output,)>
     where
         Self::Shape: Size,

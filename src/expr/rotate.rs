@@ -109,6 +109,7 @@ pub trait Rotate: AimedExpr {
     /// assert_eq!(v.rotate(-1).eval(), array![5, 1, 2, 3, 4]);
     /// ```
     #[inline(always)]
+    #[doc(alias = "roll")]
     fn rotate<K: Shift>(
         self,
         count: K,

@@ -166,6 +166,7 @@ pub trait Slice: Aimed {
     /// assert_eq!(m.along(n!(1)).rev().eval(), array![[3, 2, 1], [6, 5, 4]]);
     /// ```
     #[inline(always)]
+    #[doc(alias = "flip", alias = "reverse")]
     fn rev(self) -> <Self::Target as Target>::Reversed<Self::Axis> {
         let line = Line::of(self);
         let len = line.2;

@@ -67,6 +67,7 @@ pub trait Statistics: Runnable {
     /// assert_eq!(array![1e9, 1e9 + 4.0].variance(), Some(4.0));
     /// ```
     #[inline(always)]
+    #[doc(alias = "var")]
     fn variance(self) -> Option<Size<Self>>
     where
         Self: Runnable<Elem: Sample, Node: Clone>,
@@ -102,6 +103,7 @@ pub trait Statistics: Runnable {
     /// assert_eq!(array![1, 5].std_dev(), Some(2.0));
     /// ```
     #[inline(always)]
+    #[doc(alias = "std")]
     fn std_dev(self) -> Option<Size<Self>>
     where
         Self: Runnable<Elem: Sample, Node: Clone>,
@@ -179,6 +181,7 @@ pub trait Statistics: Runnable {
     /// assert_eq!(array![3, 8, 9].greater(5).count(), 2);
     /// ```
     #[inline(always)]
+    #[doc(alias = "count_nonzero")]
     fn count(self) -> usize
     where
         Self: Runnable<Elem = bool>,

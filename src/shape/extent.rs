@@ -90,7 +90,7 @@ impl Extent for usize {
 /// How many elements an operation takes, drops or moves: an integer, or `n!(k)`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a count",
-    note = "write an `i32`, `i64`, `isize` or `usize`, or `n!(k)` for a constant"
+    note = "write an integer of 32 or 64 bits, or `n!(k)` for a constant"
 )]
 pub trait Count: Copy {
     /// The extent that holds the count's magnitude.
@@ -105,6 +105,8 @@ pub trait Integer: Copy + TryInto<i128> {}
 impl Integer for i32 {}
 impl Integer for i64 {}
 impl Integer for isize {}
+impl Integer for u32 {}
+impl Integer for u64 {}
 impl Integer for usize {}
 
 #[diagnostic::do_not_recommend]

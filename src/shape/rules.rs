@@ -37,6 +37,17 @@ impl<C: Constant + Extent> Same<C> for C {
     type Output = C;
 }
 
+/// Asks for the number of `C` only once the count is known. Were a const parameter ruled out
+/// sooner, the compiler would infer a run-time count and report that, in place of the rule.
+#[doc(hidden)]
+pub trait Meets<C> {
+    type Other;
+}
+
+impl<By: Numeral, C: Numeral> Meets<C> for By {
+    type Other = C::Number;
+}
+
 macro_rules! extent_rules {
     ($($(#[$doc:meta])* $name:ident, $message:literal, $otherwise:ty, |$n:ident, $k:ident| $result:ty, [$($bounds:tt)*];)*) => {$(
         $(#[$doc])*
@@ -60,8 +71,8 @@ macro_rules! extent_rules {
         #[diagnostic::do_not_recommend]
         impl<C, By, $n, $k> $name<By> for C
         where
-            C: Numeral<Number = $n>,
-            By: Numeral<Number = $k>,
+            C: Constant,
+            By: Numeral<Number = $k> + Meets<C, Other = $n>,
             $($bounds)*,
             $result: Spelled,
         {

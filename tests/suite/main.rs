@@ -2,6 +2,7 @@
 
 #[cfg(feature = "fft")]
 mod compile_errors;
+mod conveniences;
 #[cfg(feature = "rayon")]
 mod determinism;
 mod display;
