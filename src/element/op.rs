@@ -65,12 +65,30 @@ pub enum Op {
     Arg,
     /// `a + bi`, from two reals.
     Complex,
+    /// The angle of the point `(b, a)`, in radians.
+    Atan2,
+    /// The largest whole number that is not above `a`.
+    Floor,
+    /// The smallest whole number that is not below `a`.
+    Ceil,
+    /// The nearest whole number, ties to even.
+    Round,
+    /// -1 below zero, 1 above it, and otherwise `a`.
+    Sign,
+    /// Whether some part is NaN.
+    IsNan,
+    /// Whether no part is infinite or NaN.
+    IsFinite,
     /// The square root.
     Sqrt,
     /// `e` to the power `a`.
     Exp,
     /// The natural logarithm.
     Ln,
+    /// The logarithm to base 2.
+    Log2,
+    /// The logarithm to base 10.
+    Log10,
     /// The sine.
     Sin,
     /// The cosine.

@@ -5,7 +5,7 @@ use core::{marker::PhantomData, ops};
 use num_complex::Complex;
 use num_traits::One;
 
-use super::{Analytic, Binary, CastTo, Element, Modulus, Number, Op, Real, Unary};
+use super::{Analytic, Binary, CastTo, Element, Float, Modulus, Number, Op, Real, Unary};
 
 macro_rules! unary {
     ($($(#[$doc:meta])* $name:ident = $op:ident, [$($bound:tt)*] |$a:ident| -> $out:ty $body:block)*) => {$(
@@ -71,6 +71,18 @@ unary! {
     Re = Re, [Number] |a| -> T::Part { a.parts().re }
     /// The imaginary part.
     Im = Im, [Number] |a| -> T::Part { a.parts().im }
+    /// The largest whole number that is not above `a`.
+    Floor = Floor, [Float] |a| -> T { a.floor() }
+    /// The smallest whole number that is not below `a`.
+    Ceil = Ceil, [Float] |a| -> T { a.ceil() }
+    /// The nearest whole number, ties to even.
+    Round = Round, [Float] |a| -> T { nearest_whole(a) }
+    /// -1 below zero, 1 above it, and otherwise `a`.
+    Signum = Sign, [Real + One] |a| -> T { if a > T::ZERO { T::one() } else if a < T::ZERO { T::one().negated() } else { a } }
+    /// Whether some part is NaN.
+    IsNan = IsNan, [Number] |a| -> bool { is_nan(a) }
+    /// Whether no part is infinite or NaN.
+    IsFinite = IsFinite, [Number] |a| -> bool { !is_nan(a.minus(a)) }
     /// Conversion to the type that sums accumulate in.
     Widen = Cast, [Number] |a| -> T::Total { a.to_total() }
 }
@@ -112,6 +124,8 @@ binary! {
     Shl = Shl, [Element + ops::Shl<Output = T>] |a, b| -> T { a << b }
     /// `a >> b`.
     Shr = Shr, [Element + ops::Shr<Output = T>] |a, b| -> T { a >> b }
+    /// The angle of the point `(b, a)`, in radians.
+    Atan2 = Atan2, [Float] |a, b| -> T { T::complex_phase(Complex::new(b, a)) }
     /// `a + bi`.
     FromParts = Complex, [Real] |a, b| -> Complex<T> { Complex::new(a, b) }
 }
@@ -131,6 +145,13 @@ mixed! {
 #[allow(clippy::eq_op, reason = "the only test for NaN that every ordered type has")]
 pub(crate) fn is_nan<T: PartialEq>(value: T) -> bool {
     value != value
+}
+
+/// `round_ties_even` needs `std`. From `1 / ε` up every float is whole, so adding that rounds.
+#[inline(always)]
+fn nearest_whole<R: Float>(value: R) -> R {
+    let (size, whole) = (value.abs(), R::epsilon().recip());
+    if size < whole { (size + whole - whole).copysign(value) } else { value }
 }
 
 /// Conversion to `Target`.

@@ -143,6 +143,41 @@ pub trait Elementwise: IntoExpr {
         im = Im;
         /// The square root.
         sqrt = Sqrt;
+        /// Each float rounded down.
+        floor = Floor;
+        /// Each float rounded up.
+        ceil = Ceil;
+        /// Each float rounded to the nearest whole number. Ties go to the even one, as in NumPy
+        /// and unlike [`f64::round`].
+        ///
+        /// ```
+        /// # use psiray::prelude::*;
+        /// let x = array![-0.7, 1.5, 2.5];
+        /// assert_eq!(x.round().eval(), array![-1.0, 2.0, 2.0]);
+        /// assert_eq!((x.ceil() - x.floor()).eval(), array![1.0, 1.0, 1.0]);
+        /// ```
+        #[doc(alias = "rint", alias = "round_ties_even")]
+        round = Round;
+        /// -1, 0 or 1, or NaN for NaN. Zero gives zero, as in NumPy and unlike [`f64::signum`].
+        ///
+        /// ```
+        /// # use psiray::prelude::*;
+        /// assert_eq!(array![-2.5, 0.0, 7.0].signum().eval(), array![-1.0, 0.0, 1.0]);
+        /// ```
+        #[doc(alias = "sign")]
+        signum = Signum;
+        /// Whether each element, or either of its parts, is NaN.
+        #[allow(clippy::wrong_self_convention, reason = "an operand is a reference or a lazy value")]
+        is_nan = IsNan;
+        /// Whether each element has no part that is infinite or NaN.
+        ///
+        /// ```
+        /// # use psiray::prelude::*;
+        /// let x = array![1.0, f64::INFINITY, f64::NAN];
+        /// assert_eq!((x.is_finite().count(), x.is_nan().count()), (1, 1));
+        /// ```
+        #[allow(clippy::wrong_self_convention, reason = "an operand is a reference or a lazy value")]
+        is_finite = IsFinite;
     }
 
     binary! {
@@ -162,6 +197,14 @@ pub trait Elementwise: IntoExpr {
         greater, try_greater = Greater;
         /// Whether each element is `>=` the other's.
         greater_equal, try_greater_equal = GreaterEqual;
+        /// The angle in radians, from `-π` to `π`, of each point with this `y` and the other's `x`.
+        ///
+        /// ```
+        /// # use psiray::prelude::*;
+        /// assert_eq!(array![0.0].atan2(-1.0).eval(), array![std::f64::consts::PI]);
+        /// ```
+        #[doc(alias = "arctan2")]
+        atan2, try_atan2 = Atan2;
         /// Complex numbers with these real parts, and the other's as imaginary parts.
         complex, try_complex = FromParts;
     }

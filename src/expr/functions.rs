@@ -32,6 +32,8 @@ impl<T: Analytic> SweepOp<T, ()> for Function {
         match self {
             Self::Exp => Op::Exp,
             Self::Ln => Op::Ln,
+            Self::Log2 => Op::Log2,
+            Self::Log10 => Op::Log10,
             Self::Sin => Op::Sin,
             Self::Cos => Op::Cos,
             Self::Tanh => Op::Tanh,
@@ -112,6 +114,16 @@ pub trait Functions: IntoExpr {
         exp = Exp;
         /// The natural logarithm.
         ln = Ln;
+        /// The logarithm to base 2, which is exact for a real power of 2.
+        log2 = Log2;
+        /// The logarithm to base 10, which is exact for a real 1, 10, 100 and so on.
+        ///
+        /// ```
+        /// # use psiray::prelude::*;
+        /// let decibels = array![1.0f32, 1000.0].log10().eval();
+        /// assert_eq!((&decibels * 10.0).eval(), array![0.0, 30.0]);
+        /// ```
+        log10 = Log10;
         /// The sine.
         sin = Sin;
         /// The cosine.

@@ -1,6 +1,6 @@
 //! The functions of a vector of complex numbers, built from the real ones.
 
-use core::f64::consts::LN_2;
+use core::f64::consts::{LN_2, LOG2_E, LOG10_E};
 
 use fearless_simd::{Simd, SimdBase, SimdMask};
 
@@ -36,6 +36,18 @@ impl<S: Simd, R: Precision + Float> ComplexLanes<S, R> {
             re: (cos * size * again).except(settled, size),
             im: sin.stretched(size, again).except(settled & size.equals(0.0), 0.0),
         }
+    }
+
+    #[inline(always)]
+    pub fn log2(self) -> Self {
+        let Self { re, im } = self.ln();
+        Self { re: re * LOG2_E, im: im * LOG2_E }
+    }
+
+    #[inline(always)]
+    pub fn log10(self) -> Self {
+        let Self { re, im } = self.ln();
+        Self { re: re * LOG10_E, im: im * LOG10_E }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

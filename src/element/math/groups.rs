@@ -37,12 +37,17 @@ pub(super) fn exp<S: Simd, R: Precision>(x: Vectors<S, R>) -> Option<Vectors<S, 
     Some(each!(|reduced = reduced| reduced.normal_value()))
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn ln<S: Simd, R: Precision>(x: Vectors<S, R>) -> Option<Vectors<S, R>> {
-    let log = each!(|x = x| x.ordinary_logarithm());
-    require(each!(|log = log| log.is_ordinary()))?;
-    Some(each!(|log = log| log.value()))
+macro_rules! logarithms {
+    ($($name:ident: $value:ident),*) => {$(
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        pub(super) fn $name<S: Simd, R: Precision>(x: Vectors<S, R>) -> Option<Vectors<S, R>> {
+            let log = each!(|x = x| x.ordinary_logarithm());
+            require(each!(|log = log| log.is_ordinary()))?;
+            Some(each!(|log = log| log.$value()))
+        }
+    )*};
 }
+logarithms!(ln: value, log2: binary_value, log10: decimal_value);
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn sin<S: Simd, R: Precision>(x: Vectors<S, R>) -> Option<Vectors<S, R>> {

@@ -29,6 +29,10 @@ pub enum Function {
     Exp,
     /// The natural logarithm.
     Ln,
+    /// The logarithm to base 2.
+    Log2,
+    /// The logarithm to base 10.
+    Log10,
     /// The sine.
     Sin,
     /// The cosine.

@@ -4,7 +4,7 @@
 //! that no result depends on its neighbours. The longer functions come in steps, joined by the
 //! structs below, which `groups` takes on several vectors at once.
 
-use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, LN_2, LOG2_E, SQRT_2};
+use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, LN_2, LOG2_E, LOG10_E, SQRT_2};
 
 use fearless_simd::{Simd, SimdBase, SimdMask};
 
@@ -68,10 +68,34 @@ impl<S: Simd, R: Precision> Logarithm<S, R> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value(self) -> Lanes<S, R> {
         let Self { k, f, s } = self;
-        // 2s = f - sf keeps the division's error out of the first term.
-        let z = s * s;
-        let rest = s.mul_add(z.mul_add(z.polynomial(R::LN), -f), k * R::LN_2_PIECES[1]);
+        let rest = s.mul_add(self.rest_over_s(), k * R::LN_2_PIECES[1]);
         k.mul_add(R::LN_2_PIECES[0], f + rest)
+    }
+
+    #[inline(always)]
+    pub fn binary_value(self) -> Lanes<S, R> {
+        self.k + self.f.mul_add(LOG2_E, self.rest() * LOG2_E)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn decimal_value(self) -> Lanes<S, R> {
+        /// The first piece is so short that its product with `k` is exact.
+        const LOG10_2_PIECES: [f64; 2] = [1233.0 / 4096.0, 4.605038981195214e-6];
+        let rest = self.rest().mul_add(LOG10_E, self.k * LOG10_2_PIECES[1]);
+        self.k.mul_add(LOG10_2_PIECES[0], self.f.mul_add(LOG10_E, rest))
+    }
+
+    /// `ln(1 + f) - f`.
+    #[inline(always)]
+    fn rest(self) -> Lanes<S, R> {
+        self.s * self.rest_over_s()
+    }
+
+    /// 2s = f - sf keeps the division's error out of the first term.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn rest_over_s(self) -> Lanes<S, R> {
+        let z = self.s * self.s;
+        z.mul_add(z.polynomial(R::LN), -self.f)
     }
 
     /// The logarithm as two terms, good to about ten more bits than one.
@@ -199,13 +223,28 @@ impl<S: Simd, R: Precision> Lanes<S, R> {
         (grown / (grown + 2.0)).flipped(self.bits())
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     pub fn ln(self) -> Self {
+        self.log(#[inline(always)] |log| log.value())
+    }
+
+    #[inline(always)]
+    pub fn log2(self) -> Self {
+        self.log(#[inline(always)] |log| log.binary_value())
+    }
+
+    #[inline(always)]
+    pub fn log10(self) -> Self {
+        self.log(#[inline(always)] |log| log.decimal_value())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn log(self, in_base: impl Fn(Logarithm<S, R>) -> Self) -> Self {
         let log = self.ordinary_logarithm();
         if log.is_ordinary().all_true() {
-            return log.value();
+            return in_base(log);
         }
-        self.with_ln_limits(self.logarithm().value())
+        self.with_ln_limits(in_base(self.logarithm()))
     }
 
     /// The logarithm of a positive finite value.

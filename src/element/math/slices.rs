@@ -193,6 +193,8 @@ macro_rules! slice_functions {
             match function {
                 Function::Exp => run!($kind exp(input) => out),
                 Function::Ln => run!($kind ln(input) => out),
+                Function::Log2 => run!($kind log2(input) => out),
+                Function::Log10 => run!($kind log10(input) => out),
                 Function::Sin => run!($kind sin(input) => out),
                 Function::Cos => run!($kind cos(input) => out),
                 Function::Tanh => run!($kind tanh(input) => out),

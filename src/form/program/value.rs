@@ -123,6 +123,9 @@ pub(super) fn apply(op: Op, operands: &[Value], result: ElementType) -> Result<V
             widened(a, result).zip(conjugate).and_then(|(a, b)| binary(Op::Mul, a, b))
         }
         (Op::Pow, &[a, b]) if a.element() == b.element() => analytic(op, a, Some(b)),
+        (Op::Atan2, &[Value::Real(y), Value::Real(x)]) => {
+            analytic(Op::Arg, Value::Complex(Complex::new(x, y)), None)
+        }
         (_, &[a, b]) => binary(op, a, b),
         _ => None,
     };
@@ -156,6 +159,9 @@ fn unary(op: Op, a: Value) -> Option<Value> {
     let value = match (op, a) {
         (Op::Not, Value::Bool(a)) => return Some(Value::Bool(!a)),
         (Op::Not, Value::Real(x)) if a.element().is_exact() => Value::Real(x.bitwise(x, |x, _| !x)),
+        (Op::IsNan, _) => return Some(Value::Bool(ops::IsNan.apply(a.parts()))),
+        (Op::IsFinite, _) => return Some(Value::Bool(ops::IsFinite.apply(a.parts()))),
+        (Op::Sign, Value::Real(x)) => Value::Real(ops::Signum.apply(x)),
         (Op::Abs, Value::Real(x)) => Value::Real(x.magnitude()),
         (_, Value::Real(x)) => unary_number(op, x, Value::Real)?,
         (_, Value::Complex(z)) => unary_number(op, z, Value::Complex)?,
@@ -265,6 +271,8 @@ where
     let function = match op {
         Op::Exp => Some(Function::Exp),
         Op::Ln => Some(Function::Ln),
+        Op::Log2 => Some(Function::Log2),
+        Op::Log10 => Some(Function::Log10),
         Op::Sin => Some(Function::Sin),
         Op::Cos => Some(Function::Cos),
         Op::Tanh => Some(Function::Tanh),
@@ -276,6 +284,9 @@ where
     match (op, exponent, is_complex) {
         (Op::Abs, ..) => real = [R::complex_modulus(z)],
         (Op::Arg, ..) => real = [R::complex_phase(z)],
+        (Op::Floor, _, false) => real = [ops::Floor.apply(z.re)],
+        (Op::Ceil, _, false) => real = [ops::Ceil.apply(z.re)],
+        (Op::Round, _, false) => real = [ops::Round.apply(z.re)],
         (Op::Sqrt, _, false) => real = [R::real_root(z.re)],
         (Op::Sqrt, _, true) => complex = [R::complex_root(z)],
         (_, Some(w), false) => R::real_power(&[z.re], &[w.re], Out::Filled(&mut real)),
