@@ -1,8 +1,13 @@
-//! The array of indices.
+//! Arrays that are functions of their indices.
 
-use super::{Expr, Node};
+use core::marker::PhantomData;
+
+use num_traits::One;
+
+use super::{Constant, Expr, Lazy, Node, mapped, statistics::as_float};
 use crate::{
-    form::{Affine, Iota},
+    element::{CastTo, Element, Float, Number, ops},
+    form::{Affine, Iota, Zip},
     shape::{Count, OrPanic, Rank, Shape, ShapeError, checked_size},
 };
 
@@ -38,10 +43,113 @@ pub fn iota<K: Count>(len: K) -> Expr<Indices, (K::Size,)> {
 /// [`iota`], with an error in place of the panic.
 #[inline(always)]
 pub fn try_iota<K: Count>(len: K) -> Result<Expr<Indices, (K::Size,)>, ShapeError> {
+    Ok(Expr { node: Indices, shape: cube("iota", len)? })
+}
+
+/// The shape whose every extent is `len`.
+#[inline(always)]
+fn cube<S: Shape>(operation: &str, len: impl Count) -> Result<S, ShapeError> {
     let count = len.count();
     let Ok(len) = usize::try_from(count) else {
-        return Err(ShapeError::new("iota", format_args!("{} is not a length", { count })));
+        return Err(ShapeError::new(operation, format_args!("{} is not a length", { count })));
     };
-    checked_size("iota", [len])?;
-    Ok(Expr { node: Indices, shape: Shape::computed(|_| len) })
+    let shape = S::computed(|_| len);
+    checked_size(operation, shape.dims()).map(|_| shape)
+}
+
+/// `yes` where the two positions are equal, else `no`.
+#[inline(always)]
+fn where_equal<T: Element>(
+    (left, right): (impl Lazy<usize>, impl Lazy<usize>),
+    yes: T,
+    no: impl Lazy<T>,
+) -> impl Lazy<T> {
+    Zip {
+        operation: ops::Choose,
+        left: Zip { operation: ops::Equal, left, right },
+        right: Zip { operation: ops::Pair, left: Constant(yes), right: no },
+    }
+}
+
+/// Each element is the index of its row.
+#[derive(Clone, Copy)]
+struct Rows;
+
+impl Node for Rows {
+    type Elem = usize;
+    type Form<L: Rank> = Iota<L>;
+
+    #[inline(always)]
+    fn psi<L: Rank>(self, index: &[Affine<L>]) -> Iota<L> {
+        Iota(index[index.len() - 2])
+    }
+}
+
+type Square<K> = (<K as Count>::Size, <K as Count>::Size);
+
+/// The identity matrix of `len` rows, stored nowhere.
+///
+/// ```
+/// # use psiray::prelude::*;
+/// let m = array![[1.0, 2.0], [3.0, 4.0]];
+/// assert_eq!((&m + eye::<f64, _>(2) * 0.5).eval(), array![[1.5, 2.0], [3.0, 4.5]]);
+/// ```
+///
+/// # Panics
+/// If `len` is negative or too large for a shape.
+#[doc(alias = "identity")]
+#[inline(always)]
+#[track_caller]
+pub fn eye<T: Number + One, K: Count>(len: K) -> Expr<impl Lazy<T>, Square<K>> {
+    try_eye(len).or_panic()
+}
+
+/// [`eye`], with an error in place of the panic.
+#[inline(always)]
+pub fn try_eye<T: Number + One, K: Count>(
+    len: K,
+) -> Result<Expr<impl Lazy<T>, Square<K>>, ShapeError> {
+    let node = where_equal((Rows, Indices), T::one(), Constant(T::NOUGHT));
+    Ok(Expr { node, shape: cube("eye", len)? })
+}
+
+/// `len` evenly spaced numbers, stored nowhere. Between finite ends, the first is exactly `start`
+/// and, if there are more, the last is exactly `stop`.
+///
+/// ```
+/// # use psiray::prelude::*;
+/// assert_eq!(linspace(2.0, 3.0, 5).eval(), array![2.0, 2.25, 2.5, 2.75, 3.0]);
+/// ```
+///
+/// # Panics
+/// If `len` is negative or too large for a shape.
+#[inline(always)]
+#[track_caller]
+pub fn linspace<R: Float, K: Count>(start: R, stop: R, len: K) -> Expr<impl Lazy<R>, (K::Size,)>
+where
+    usize: CastTo<R>,
+{
+    try_linspace(start, stop, len).or_panic()
+}
+
+/// [`linspace`], with an error in place of the panic.
+#[inline(always)]
+pub fn try_linspace<R: Float, K: Count>(
+    start: R,
+    stop: R,
+    len: K,
+) -> Result<Expr<impl Lazy<R>, (K::Size,)>, ShapeError>
+where
+    usize: CastTo<R>,
+{
+    let shape: (K::Size,) = cube("linspace", len)?;
+    let steps = shape.dims()[0].max(2) - 1;
+    // Ends too far apart for their difference to be finite are halved first.
+    let scale: R = as_float(if (stop - start).is_finite() { 1 } else { 2 });
+    let step = (stop / scale - start / scale) / as_float(steps);
+    let counted = mapped(ops::Cast::<R>(PhantomData), Indices);
+    let offsets = Zip { operation: ops::Times, left: counted, right: Constant(step) };
+    let scaled = Zip { operation: ops::Plus, left: offsets, right: Constant(start / scale) };
+    let points = Zip { operation: ops::Times, left: scaled, right: Constant(scale) };
+    Ok(Expr { node: where_equal((Indices, Constant(steps)), stop, points), shape })
 }

@@ -2,7 +2,7 @@
 
 use super::{AimedExpr, Expr, Mapped, Node, aim::RankOf, mapped};
 #[cfg(feature = "alloc")]
-use crate::eval::lines::Sort;
+use crate::eval::lines::{ArgSort, Sort};
 use crate::{
     element::{Monoid, Number, ops},
     eval::lines::{RunLines, Scan},
@@ -104,6 +104,24 @@ pub trait Lines: AimedExpr {
         Self::Elem: PartialOrd,
     {
         lined(Sort, self.aimed())
+    }
+
+    /// The positions that would [`sort`](Self::sort) each line. Equal elements keep their order,
+    /// and NaN comes last.
+    ///
+    /// ```
+    /// # use psiray::prelude::*;
+    /// let (distances, names) = (array![2.5, 0.5, 2.5, 1.0], array![10, 11, 12, 13]);
+    /// let order = distances.argsort().eval();
+    /// assert_eq!(names.gather(&order).eval(), array![11, 13, 10, 12]);
+    /// ```
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn argsort(self) -> OnLines<ArgSort, Self::Node, Self::Shape>
+    where
+        Self::Elem: PartialOrd,
+    {
+        lined(ArgSort, self.aimed())
     }
 }
 

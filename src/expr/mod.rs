@@ -39,6 +39,8 @@ pub(crate) mod aim;
 mod align;
 mod assign;
 mod axes;
+#[cfg(feature = "alloc")]
+mod collect;
 mod contract;
 mod elementwise;
 mod evaluate;
@@ -61,6 +63,8 @@ pub(crate) mod remap;
 pub(crate) mod repeat;
 mod reshape;
 pub(crate) mod rotate;
+#[cfg(feature = "alloc")]
+mod scatter;
 mod several;
 mod slice;
 #[cfg(feature = "alloc")]
@@ -78,7 +82,7 @@ pub use self::{
     evaluate::{Evaluate, Par, Runnable},
     functions::Functions,
     gather::Gather,
-    iota::{iota, try_iota},
+    iota::{eye, iota, linspace, try_eye, try_iota, try_linspace},
     join::{Join, Padding, padding},
     lift::Lift,
     lines::Lines,
@@ -99,5 +103,7 @@ pub(crate) use self::{
     operand::Constant,
 };
 pub use crate::eval::Monoids;
+#[cfg(feature = "alloc")]
+pub use collect::Masked;
 #[cfg(feature = "std")]
 pub use omega::Omega;

@@ -38,6 +38,20 @@ fn mean_of<N: Node<Elem: Number<Part: Float>>, S: Shape>(
     total(ops::Plus, operand, parallel).map_parts(|part| part / count)
 }
 
+#[cfg(feature = "alloc")]
+fn median_of<R: Float>(values: crate::View<'_, R, (usize,)>) -> Option<R> {
+    use super::{Elementwise as _, Reduce as _};
+
+    if values.is_nan().any() {
+        return Some(R::nan());
+    }
+    let (len, two) = (values.len(), as_float(2));
+    let upper = values.kth(len / 2)?;
+    let lower = if len % 2 == 0 { values.kth(len / 2 - 1)? } else { upper };
+    let sum = lower + upper;
+    Some(if sum.is_finite() { sum / two } else { lower / two + upper / two })
+}
+
 /// Statistics and norms of all the elements. After [`along`](super::Transpose::along) the same
 /// names stay lazy and remove those axes.
 ///
@@ -57,6 +71,25 @@ pub trait Statistics: Runnable {
     {
         let operand = floated(self.expression());
         (!operand.is_empty()).then(|| mean_of(operand, Self::PARALLEL))
+    }
+
+    /// The middle element in sorted order, or the mean of the middle two; `None` if there are no
+    /// elements. It takes linear time.
+    ///
+    /// ```
+    /// # use psiray::prelude::*;
+    /// assert_eq!(array![7, 1, 4, 100].median(), Some(5.5));
+    /// ```
+    #[cfg(feature = "alloc")]
+    #[inline]
+    #[track_caller]
+    fn median(self) -> Option<Mean<Self>>
+    where
+        Self::Elem: Sample<Mean: Float>,
+    {
+        let Expr { node, shape } = floated(self.expression());
+        let values = eval::to_array(node.form(), shape, Self::PARALLEL);
+        median_of(crate::shape::OrPanic::or_panic(values).as_slice().into())
     }
 
     /// The mean squared distance from the mean; `None` if there are no elements. The operand is

@@ -49,7 +49,14 @@ where
         || B::COSTLY
         || matches!(
             Operation::OP,
-            Op::Closure | Op::Named(_) | Op::Div | Op::Rem | Op::Sqrt | Op::Arg | Op::Atan2 | Op::Powi(_)
+            Op::Closure
+                | Op::Named(_)
+                | Op::Div
+                | Op::Rem
+                | Op::Sqrt
+                | Op::Arg
+                | Op::Atan2
+                | Op::Powi(_)
         );
     const REUSES: bool = A::REUSES || B::REUSES;
     const IS_TABLE: bool = matches!(Operation::OP, Op::Mul) && A::REUSES && B::REUSES;

@@ -2,7 +2,7 @@
 
 use typenum::{IsLess, True};
 
-use super::{Const, Extent, Negative, Numeral, Shape, extent::Integer, sealed::Sealed, tuple::for_ranks};
+use super::{Const, Extent, Negative, Numeral, Shape, sealed::Sealed, tuple::for_ranks};
 
 /// The first axis.
 pub type First = Const<0>;
@@ -11,8 +11,8 @@ pub type Last = Negative<Const<1>>;
 
 /// An axis: `n!(k)` counts from the first, `n!(-k)` from past the last.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not an axis: write `n!(1)` for axis 1",
-    note = "axes are constants, since the result's type depends on them"
+    message = "`{Self}` is not an axis",
+    note = "axes are constants: write `n!(1)`"
 )]
 pub trait Axis: Copy + Send + Sync + Sealed {
     /// The number as written.
@@ -127,8 +127,8 @@ for_ranks!(named);
 
 /// One axis of the shape `S`, or a tuple of its axes in increasing order.
 #[diagnostic::on_unimplemented(
-    message = "the shape `{S}` has no axis `{Self}`",
-    note = "an axis is a constant such as `n!(1)`; several go in a tuple, in increasing order"
+    message = "the shape `{S}` has no axis `{Self}`: write `n!(0)` for the first, `n!(1)` for the second",
+    note = "an axis is a constant below the rank; several go in a tuple, in increasing order"
 )]
 pub trait AxisSet<S>: Copy + Named {
     /// Bit `k` is set if axis `k` is in the set.
@@ -150,14 +150,6 @@ macro_rules! single_axes {
     )*};
 }
 single_axes!(Const<K>, Negative<Const<K>>);
-
-/// No integer is an axis. This is here so that `along(1)` gets the message of [`Axis`].
-#[doc(hidden)]
-impl<I: Integer + Axis, S: Shape> AxisSet<S> for I {
-    const MASK: u32 = 0;
-    type Without = S;
-    type Chosen = ();
-}
 
 #[diagnostic::do_not_recommend]
 impl<A: Axis, S: HasAxis<A>> AxisSet<S> for (A,) {

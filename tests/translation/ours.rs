@@ -34,8 +34,8 @@ pub fn entries() -> Vec<Entry> {
         Array::from_fn([2, 2], |[i, j]| i + j);
         Array::from_vec([1, 2], vec![7, 8]).unwrap();
         iota(4);
-        iota(3).cast::<f64>() / 2.0;
-        iota(2).outer_with(ops::Equal, iota(2)).cast::<i32>();
+        linspace(0.0, 1.0, 3);
+        eye::<i32, _>(2);
         m.dims();
         m[[1, 2]];
         m.pick(1);
@@ -49,7 +49,7 @@ pub fn entries() -> Vec<Entry> {
         m.diagonal();
         v.gather(&array![4, 0]);
         m.psi_each(&array![[0, 2], [1, 0]]);
-        v.psi_each(&v.greater(2).nonzero());
+        v.masked(v.greater(2));
         m.t();
         m.permute((n!(1), n!(0)));
         m.reshape([3, 2]);
@@ -68,7 +68,7 @@ pub fn entries() -> Vec<Entry> {
         &q * q.along(n!(1)).take(1).broadcast([2, 2]);
         x.sqrt();
         x.powi(2);
-        (&x / 2.0).map(f64::floor);
+        (&x / 2.0).floor();
         u.cast::<f64>() / 4.0;
         u.greater(10) & u.less(30);
         v.greater(2).select(&v, 0);

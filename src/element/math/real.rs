@@ -225,17 +225,26 @@ impl<S: Simd, R: Precision> Lanes<S, R> {
 
     #[inline(always)]
     pub fn ln(self) -> Self {
-        self.log(#[inline(always)] |log| log.value())
+        self.log(
+            #[inline(always)]
+            |log| log.value(),
+        )
     }
 
     #[inline(always)]
     pub fn log2(self) -> Self {
-        self.log(#[inline(always)] |log| log.binary_value())
+        self.log(
+            #[inline(always)]
+            |log| log.binary_value(),
+        )
     }
 
     #[inline(always)]
     pub fn log10(self) -> Self {
-        self.log(#[inline(always)] |log| log.decimal_value())
+        self.log(
+            #[inline(always)]
+            |log| log.decimal_value(),
+        )
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

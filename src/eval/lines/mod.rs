@@ -24,7 +24,7 @@ pub use fourier::Fourier;
 pub use real_fourier::{InverseRealFourier, RealFourier};
 pub use scan::Scan;
 #[cfg(feature = "alloc")]
-pub use sort::{Kth, Sort};
+pub use sort::{ArgSort, Kth, Sort};
 
 use super::{
     block::{Block, Matrix, Rect},

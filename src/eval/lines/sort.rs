@@ -1,5 +1,6 @@
 //! Sorting and selection. NaN comes last.
 
+use alloc::vec::Vec;
 use core::{cmp::Ordering, slice};
 
 use super::{RunLines, keys};
@@ -19,6 +20,10 @@ use crate::{
 /// Puts each line in increasing order.
 #[derive(Clone, Copy)]
 pub struct Sort;
+
+/// Finds the positions that would sort each line. Equal elements keep their order.
+#[derive(Clone, Copy)]
+pub struct ArgSort;
 
 /// Finds the element that sorting would put at this position.
 #[derive(Clone, Copy)]
@@ -188,6 +193,66 @@ impl<T: Element + PartialOrd> RunLines<T> for Kth {
                 order(lines, len, Some(self.0));
                 for (col, line) in lines.chunks_exact(len).enumerate() {
                     out.first.add(strip.col + col).write(line[self.0]);
+                }
+            });
+        }
+    }
+}
+
+/// The positions of `line` in the order of their elements. `numbers` is working memory.
+fn ranked<T: Element + PartialOrd>(
+    line: &[T],
+    numbers: &mut Vec<(T, usize)>,
+) -> impl Iterator<Item = usize> {
+    numbers.clear();
+    numbers.extend(line.iter().copied().zip(0..).filter(|&(value, _)| !is_nan(value)));
+    numbers.sort_by(|a, b| compare(&a.0, &b.0));
+    let nans = (0..line.len()).filter(|&place| is_nan(line[place]));
+    numbers.iter().map(|&(_, place)| place).chain(nans)
+}
+
+impl<T: Element + PartialOrd> LineOp<T> for ArgSort {
+    type Output = usize;
+
+    #[cfg(feature = "std")]
+    fn transform(&self, _: &mut Lowering) -> Transform {
+        Transform::ArgSort
+    }
+}
+
+impl<T: Element + PartialOrd> RunLines<T> for ArgSort {
+    const WORK: usize = 128;
+
+    unsafe fn rows(&self, input: &dyn Matrix<T>, rows: usize, len: usize, out: Block<usize>) {
+        let (mut lease, mut numbers) = (Lease::new::<T>(len), Vec::with_capacity(len));
+        let line = Block::dense(lease.start::<T>(), len);
+        for row in 0..rows {
+            // SAFETY: the lease holds a row, which is filled before it is read (E2), and every
+            // result is written (E3).
+            unsafe {
+                input.fill(Rect { row, col: 0, rows: 1, cols: len }, line);
+                let mut places = ranked(slice::from_raw_parts(line.first, len), &mut numbers);
+                (0..len).for_each(|col| out.row(row).add(col).write(places.next().unwrap_or(0)));
+            }
+        }
+    }
+
+    unsafe fn columns(
+        &self,
+        input: &dyn Matrix<T>,
+        len: usize,
+        cols: usize,
+        out: Block<usize>,
+        _: usize,
+    ) {
+        let mut numbers = Vec::with_capacity(len);
+        // SAFETY: passed on from the caller, and every result is written (E3).
+        unsafe {
+            for_strips(input, len, cols, |strip, lines| {
+                for (col, line) in (strip.col..).zip(lines.chunks_exact(len)) {
+                    let mut places = ranked(line, &mut numbers);
+                    (0..len)
+                        .for_each(|row| out.row(row).add(col).write(places.next().unwrap_or(0)));
                 }
             });
         }

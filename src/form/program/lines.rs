@@ -26,6 +26,7 @@ pub(super) fn transformed<'a>(
         RunError::Malformed(format!("{transform:?} of this line of {len} cannot give {result}"))
     };
     let is_nan = |value: &Value| value.order(*value).is_none();
+    let compare = |a: &Value, b: &Value| a.order(*b).unwrap_or_else(|| is_nan(a).cmp(&is_nan(b)));
     let rounded = |line: Vec<Complex<f64>>| match (transform, result) {
         (_, ElementType::Complex(format @ Format::Float { .. })) => {
             Ok(line.into_iter().map(|z| Value::Complex(from_floats(format, z))).collect())
@@ -71,9 +72,14 @@ pub(super) fn transformed<'a>(
         }
         _ if matches!(line.first(), Some(Value::Complex(_))) => Err(impossible()),
         (Transform::Sort | Transform::Kth(_), _) => {
-            line.sort_by(|a, b| a.order(*b).unwrap_or_else(|| is_nan(a).cmp(&is_nan(b))));
+            line.sort_by(compare);
             let Transform::Kth(k) = transform else { return Ok(line) };
             Ok(vec![*line.get(k).ok_or_else(impossible)?])
+        }
+        (Transform::ArgSort, _) => {
+            let mut positions: Vec<_> = (0..len).collect();
+            positions.sort_by(|&a, &b| compare(&line[a], &line[b]));
+            positions.into_iter().map(Value::position).collect()
         }
         (Transform::ArgMax | Transform::ArgMin, _) => {
             let better =

@@ -176,6 +176,8 @@ pub enum Transform {
     },
     /// Increasing order, with NaN last.
     Sort,
+    /// The positions, as `usize`, that would sort the line. Equal elements keep their order.
+    ArgSort,
     /// One element: that which sorting would put at this position.
     Kth(usize),
     /// One `usize`: the position of the first NaN, else of the first largest element.
@@ -228,7 +230,7 @@ impl Transform {
     /// The length of the result for a line of `len`.
     fn result_len(self, len: usize) -> usize {
         match self {
-            Self::Fft | Self::InverseFft | Self::Scan { .. } | Self::Sort => len,
+            Self::Fft | Self::InverseFft | Self::Scan { .. } | Self::Sort | Self::ArgSort => len,
             Self::Kth(_) | Self::ArgMax | Self::ArgMin => 1,
             Self::RealFft => len / 2 + 1,
             Self::InverseRealFft { len } => len,

@@ -287,6 +287,7 @@ impl Scope<'_> {
                 ("scan", format!(", {}", combining(op, identity, stage.element)))
             }
             Transform::Sort => ("sort", String::new()),
+            Transform::ArgSort => ("argsort", String::new()),
             Transform::Kth(k) => ("kth_smallest", format!(", k={k}")),
             Transform::ArgMax => ("argmax", String::new()),
             Transform::ArgMin => ("argmin", String::new()),

@@ -161,7 +161,11 @@ fn unary(op: Op, a: Value) -> Option<Value> {
         (Op::Not, Value::Real(x)) if a.element().is_exact() => Value::Real(x.bitwise(x, |x, _| !x)),
         (Op::IsNan, _) => return Some(Value::Bool(ops::IsNan.apply(a.parts()))),
         (Op::IsFinite, _) => return Some(Value::Bool(ops::IsFinite.apply(a.parts()))),
-        (Op::Sign, Value::Real(x)) => Value::Real(ops::Signum.apply(x)),
+        (Op::Sign, Value::Real(x)) => {
+            // The -1 of generic code has no format, and so no sign bit.
+            let sign = ops::Signum.apply(x);
+            Value::Real(if x < Word::ZERO { Word::one().cast(x.format).negated() } else { sign })
+        }
         (Op::Abs, Value::Real(x)) => Value::Real(x.magnitude()),
         (_, Value::Real(x)) => unary_number(op, x, Value::Real)?,
         (_, Value::Complex(z)) => unary_number(op, z, Value::Complex)?,

@@ -53,6 +53,8 @@ fn textbook(function: Function, z: Complex64) -> Complex64 {
             Complex::new(minor.mul_add(minor, major.mul_add(major, -1.0)).ln_1p() / 2.0, z.arg())
         }
         Function::Ln => z.ln(),
+        Function::Log2 => textbook(Function::Ln, z) / 2f64.ln(),
+        Function::Log10 => textbook(Function::Ln, z) / 10f64.ln(),
         Function::Sin => z.sin(),
         Function::Cos => z.cos(),
         Function::Tanh => z.sinh() / z.cosh(),

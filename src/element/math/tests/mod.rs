@@ -9,8 +9,15 @@ use std::{vec, vec::Vec};
 
 use super::{Float, Function, Out, precision::Precision};
 
-const FUNCTIONS: [Function; 5] =
-    [Function::Exp, Function::Ln, Function::Sin, Function::Cos, Function::Tanh];
+const FUNCTIONS: [Function; 7] = [
+    Function::Exp,
+    Function::Ln,
+    Function::Sin,
+    Function::Cos,
+    Function::Tanh,
+    Function::Log2,
+    Function::Log10,
+];
 
 trait Tested: Float + Precision {}
 impl<R: Float + Precision> Tested for R {}

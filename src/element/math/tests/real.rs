@@ -52,7 +52,7 @@ fn arguments<R: Tested>(function: Function, random: &mut Random) -> [f64; 4] {
             let top = 1.25 * R::EXP_LIMIT;
             [any, near, random.between(-top, top), random.octaves(-30.0, 6.0)]
         }
-        Function::Ln => {
+        Function::Ln | Function::Log2 | Function::Log10 => {
             [any.abs(), near.abs(), 1.0 + random.octaves(-52.0, -1.0), random.between(0.6, 1.5)]
         }
         Function::Sin | Function::Cos => {
@@ -74,6 +74,8 @@ fn check_bounds<R: Tested>() {
         let exact = inputs.iter().map(|&x| match function {
             Function::Exp => reference::exp(long(wide(x))),
             Function::Ln => reference::ln(wide(x)).into(),
+            Function::Log2 => (reference::ln(wide(x)) / reference::ln(2.0)).into(),
+            Function::Log10 => (reference::ln(wide(x)) / reference::ln(10.0)).into(),
             Function::Sin => reference::sin(wide(x), 0).into(),
             Function::Cos => reference::sin(wide(x), 1).into(),
             // The series would underflow, and only its first term counts.
@@ -90,6 +92,24 @@ fn check_bounds<R: Tested>() {
 fn functions_keep_their_bounds() {
     check_bounds::<f32>();
     check_bounds::<f64>();
+}
+
+/// Every power of 2, and the powers of 10 that the type holds exactly.
+fn check_whole_logarithms<R: Tested>(last_ten: i32) {
+    let twos = 1 - R::MAX_EXPONENT - R::FRACTION as i32..=R::MAX_EXPONENT;
+    let twos = twos.map(|n| (Function::Log2, libm::scalbn(1.0, n), n));
+    let tens = (0..=last_ten).map(|n| (Function::Log10, 10u128.pow(n as u32) as f64, n));
+    for (function, x, n) in twos.chain(tens) {
+        assert!(same(apply(function, &[R::of(x)])[0], R::of(n.into())), "{function:?} {x:e}");
+    }
+}
+
+#[test]
+fn whole_logarithms_are_exact() {
+    for level in Level::available() {
+        level.run(|| check_whole_logarithms::<f32>(10));
+        level.run(|| check_whole_logarithms::<f64>(22));
+    }
 }
 
 fn check_power_bound<R: Tested>() {
@@ -149,7 +169,7 @@ fn special_pairs<R: Tested>() -> Vec<(R, R)> {
 
 fn check_special_values<R: Tested>() {
     let (values, pairs) = (special_values::<R>(), special_pairs::<R>());
-    let peers = [libm::exp, libm::log, libm::sin, libm::cos, libm::tanh];
+    let peers = [libm::exp, libm::log, libm::sin, libm::cos, libm::tanh, libm::log2, libm::log10];
     for (function, peer) in FUNCTIONS.into_iter().zip(peers) {
         for (got, &x) in apply(function, &values).into_iter().zip(&values) {
             assert!(matches(got, peer(wide(x))), "{function:?} {x:e} = {got:e}");
@@ -217,7 +237,7 @@ fn a_longer_output_is_refused() {
 #[test]
 #[ignore = "needs a release build"]
 fn a_dense_sweep_of_f32_keeps_the_bounds() {
-    let peers = [f64::exp, f64::ln, f64::sin, f64::cos, f64::tanh];
+    let peers = [f64::exp, f64::ln, f64::sin, f64::cos, f64::tanh, f64::log2, f64::log10];
     let levels: Vec<Level> = Level::available().collect();
     for (function, peer) in FUNCTIONS.into_iter().zip(peers) {
         let mut worst = std::vec![0f64; levels.len()];
