@@ -78,7 +78,7 @@ unary! {
     /// The nearest whole number, ties to even.
     Round = Round, [Float] |a| -> T { nearest_whole(a) }
     /// -1 below zero, 1 above it, and otherwise `a`.
-    Signum = Sign, [Real + One] |a| -> T { if a > T::ZERO { T::one() } else if a < T::ZERO { T::one().negated() } else { a } }
+    Signum = Sign, [Real + One] |a| -> T { let up = if a > T::ZERO { T::one() } else { a }; if a < T::ZERO { T::one().negated() } else { up } }
     /// Whether some part is NaN.
     IsNan = IsNan, [Number] |a| -> bool { is_nan(a) }
     /// Whether no part is infinite or NaN.

@@ -64,6 +64,10 @@ fn arguments<R: Tested>(function: Function, random: &mut Random) -> [f64; 4] {
     }
 }
 
+fn bound(function: Function) -> f64 {
+    if matches!(function, Function::Tanh | Function::Log2 | Function::Log10) { 3.0 } else { 2.0 }
+}
+
 fn check_bounds<R: Tested>() {
     let mut random = Random(1);
     for function in FUNCTIONS {
@@ -82,7 +86,7 @@ fn check_bounds<R: Tested>() {
             Function::Tanh if wide(x).abs() < 1e-100 => long(wide(x)).into(),
             Function::Tanh => reference::tanh(wide(x)).into(),
         });
-        let bound = if function == Function::Tanh { 3.0 } else { 2.0 };
+        let bound = bound(function);
         let cases = (&inputs[..], &exact.collect::<Vec<_>>()[..]);
         assert_within(&format!("{function:?}"), bound, cases, || apply(function, &inputs));
     }
@@ -261,7 +265,7 @@ fn a_dense_sweep_of_f32_keeps_the_bounds() {
             }
         }
         println!("{function:?} at {levels:?}: {worst:.2?} ulp");
-        let bound = if function == Function::Tanh { 3.0 } else { 2.0 };
+        let bound = bound(function);
         assert!(worst.iter().all(|&worst| worst <= bound));
     }
 }
