@@ -1,4 +1,4 @@
-//! Modified Gram-Schmidt QR, written in the array algebra.
+//! Modified Gram-Schmidt QR, written in the array algebra and lifted over the cache.
 
 use faer::MatRef;
 use num_traits::Float;
@@ -8,7 +8,11 @@ use super::{
     checks::{self, Independence},
     field::{divided, length},
 };
-use crate::{prelude::*, shape::Extent};
+use crate::{
+    Machine,
+    prelude::*,
+    shape::{Extent, Lifting},
+};
 
 const NAME: &str = "gram_schmidt";
 
@@ -39,21 +43,28 @@ pub fn gram_schmidt<T: Field, Rows: Extent, Cols: Extent>(
     checks::finite_input(NAME, "the matrix", MatRef::from(vectors.view()).transpose())?;
     let mut r = Array::<T, _>::try_zeros([cols, cols])?;
 
-    for j in 0..cols {
-        let length = length(MatRef::from(vectors.view()).row(j).transpose());
-        if !Float::is_finite(length) {
-            return Err(checks::overflow(NAME));
+    // The columns are lifted over the cache: a block stays there while each `q` is taken out of it.
+    let fitting = Machine::current().outer_cache / 2 / (rows * size_of::<T>()).max(1);
+    let blocks = Lifting::by_length(cols, Ord::max(fitting, 1));
+    for block in (0..blocks.parts()).map(|part| blocks.part(part)) {
+        for j in 0..block.end {
+            if block.contains(&j) {
+                let length = length(MatRef::from(vectors.view()).row(j).transpose());
+                if !Float::is_finite(length) {
+                    return Err(checks::overflow(NAME));
+                }
+                // Only a zero needs to stop the loop: the whole of `R` is judged afterwards.
+                checks::full_rank::<T>(NAME, cols, if length.into() > 0.0 { 1.0 } else { 0.0 })?;
+                r[[j, j]] = T::from_real_impl(&length);
+                vectors.view_mut().psi([j]).update(|value| divided(value, length));
+            }
+            let first = Ord::max(block.start, j + 1);
+            let (done, mut later) = vectors.view_mut().take(block.end).split_at(first);
+            let q = done.view().psi([j]);
+            let mut overlaps = r.view_mut().psi([j]).slice(first..block.end);
+            overlaps.assign(later.view().inner(q.conj()));
+            later -= overlaps.view().outer(q);
         }
-        // Only a zero needs to stop the loop: the whole of `R` is judged afterwards.
-        checks::full_rank::<T>(NAME, cols, if length.into() > 0.0 { 1.0 } else { 0.0 })?;
-        r[[j, j]] = T::from_real_impl(&length);
-
-        let (done, mut later) = vectors.view_mut().split_at(j + 1);
-        let mut q = done.psi([j]);
-        q.update(|value| divided(value, length));
-        let mut overlaps = r.view_mut().psi([j]).drop(j + 1);
-        overlaps.assign(later.view().inner(q.view().conj()));
-        later -= overlaps.view().outer(q.view());
     }
     checks::full_rank::<T>(NAME, cols, Independence::new().of_upper(r.view().into()))?;
     let (rows, cols) = (Rows::of(rows), Cols::of(cols));

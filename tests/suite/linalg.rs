@@ -350,3 +350,15 @@ np.save('values', np.diag(np.linalg.eigvalsh(gram)))
         assert!(gap(&found, &psiray::npy::read_as(path(name)).unwrap()) < 1e-12, "{name}");
     }
 }
+
+#[test]
+fn gram_schmidt_is_the_same_however_it_is_lifted() {
+    use psiray::Machine;
+
+    let a = Array::from_fn([40, 11], |[i, j]| ((i * i + 3) as f64 * (j + 1) as f64).sin());
+    let whole = psiray::linalg::gram_schmidt(&a).unwrap();
+    for columns in [1, 4] {
+        let machine = Machine { outer_cache: 2 * columns * 40 * 8, ..Machine::detect() };
+        assert_eq!(machine.run(|| psiray::linalg::gram_schmidt(&a)).unwrap(), whole);
+    }
+}
