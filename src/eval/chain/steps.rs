@@ -94,6 +94,9 @@ impl<T: Element> Run for Source<T> {
     }
 }
 
+/// A product with no more columns than this is quicker computed transposed, and then copied.
+const NARROW: usize = 16;
+
 struct ProductOnly;
 
 impl Kernels for ProductOnly {
@@ -198,7 +201,7 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
     }
 
     /// The transpose of `(A ⊗ B ⊗ …) x`. Each step contracts the leading axis of `x`, seen as a
-    /// tensor, and puts the new axis last, so that no step needs a transposition of its own.
+    /// tensor, and puts the new axis last.
     unsafe fn by_factors(
         &mut self,
         matrices: impl Iterator<Item = Factor<T>>,
@@ -228,11 +231,13 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
                     x.flat_step().expect("a step's result is dense"),
                     matrix.plane.cols,
                 );
-                x = self.product(
-                    tensor.transposed(),
-                    matrix.transposed(),
-                    place.filter(|_| matrices.peek().is_none()),
-                );
+                let place = place.filter(|_| matrices.peek().is_none());
+                x = if matrix.plane.rows <= NARROW && tensor.plane.cols > 4 * NARROW {
+                    let wide = self.product(matrix, tensor, None);
+                    self.copied(wide.transposed(), place)
+                } else {
+                    self.product(tensor.transposed(), matrix.transposed(), place)
+                };
             }
         }
         reshaped(x, unit::<Any>(0), vectors)

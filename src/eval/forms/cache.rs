@@ -85,7 +85,14 @@ impl<F: Run> Run for Cache<F> {
         let holds = !self.probe(patch.across).moves;
         let patch = patch.sized(patch.rows, if holds { 1 } else { patch.cols });
         // SAFETY: passed on from the caller.
-        Held::new(unsafe { block(self, &patch, scratch) }, holds)
+        unsafe {
+            if const { !F::STORED } && holds && self.stored(&patch).is_none() {
+                // One row of the held values is quicker to compute than a column of them.
+                let values = block(self, &patch.transposed(), scratch);
+                return Held::new(Block { row_stride: 1, ..values }, true);
+            }
+            Held::new(block(self, &patch, scratch), holds)
+        }
     }
 
     #[inline(always)]
