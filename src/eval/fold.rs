@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     element::{Element, Monoid, Op, Order, Scalar},
-    form::{Nest, Point, Probe, for_points, is_tiny},
+    form::{Nest, Point, Probe, for_points, is_tiny, volume},
     shape::Rank,
 };
 
@@ -36,7 +36,7 @@ pub unsafe fn fold<F: Run, M: Monoid<F::Elem>>(
     parallel: bool,
 ) -> F::Elem {
     let mut total = monoid.identity();
-    let size = dims.as_ref().iter().fold(1, |size, &n| n.saturating_mul(size));
+    let size = volume::<F::Loops>(dims);
     // SAFETY: passed on from the caller.
     unsafe {
         if size == 0 {

@@ -91,22 +91,44 @@ pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
         for row in 0..rows {
             let row = opaque(row);
             let (tile, out) = ((*shared).below(row), out.row(row));
-            if const { !(T::REPEATABLE && P::BUILT_IN && has_one_part::<P::Slot>()) } {
-                // Branches in the user's code, and parts that differ, need the loop vectoriser.
-                for col in 0..cols {
-                    out.add(col).write(put.merged(out.add(col), tile.get(Column::at(col))));
-                }
-            } else if const { size_of::<P::Slot>() <= 1 } {
-                put_row::<_, _, 64, 8>(tile, put, out, cols);
-            } else if const { size_of::<P::Slot>() <= 2 } {
-                put_row::<_, _, 32, 8>(tile, put, out, cols);
-            } else if const { size_of::<P::Slot>() <= 4 } {
-                put_row::<_, _, 16, 4>(tile, put, out, cols);
-            } else {
-                put_row::<_, _, 8, 2>(tile, put, out, cols);
+            // The compiler cannot be relied on to lift these tests out of the lanes. With more than
+            // two of them, only the case in which nothing is held gets a loop of its own.
+            match tile.holding() {
+                0 => put_any_row(tile.knowing(0), put, out, cols),
+                1 if const { matches!(T::HELD, 1 | 2) } => put_any_row(tile.knowing(1), put, out, cols),
+                2 if const { T::HELD == 2 } => put_any_row(tile.knowing(2), put, out, cols),
+                _ if const { T::HELD >= 2 } => put_each(tile, put, out, cols),
+                _ => {}
             }
         }
     });
+}
+
+/// Branches in the user's code, and elements whose parts differ, need the loop vectoriser.
+#[inline(always)]
+unsafe fn put_each<T: Tile, P: Put<T::Elem>>(tile: T, put: P, out: *mut P::Slot, cols: usize) {
+    for col in 0..cols {
+        // SAFETY: E2, E3.
+        unsafe { out.add(col).write(put.merged(out.add(col), tile.get(Column::at(col)))) };
+    }
+}
+
+#[inline(always)]
+unsafe fn put_any_row<T: Tile, P: Put<T::Elem>>(tile: T, put: P, out: *mut P::Slot, cols: usize) {
+    // SAFETY: passed on from the caller.
+    unsafe {
+        if const { !(T::REPEATABLE && P::BUILT_IN && has_one_part::<P::Slot>()) } {
+            put_each(tile, put, out, cols);
+        } else if const { size_of::<P::Slot>() <= 1 } {
+            put_row::<_, _, 64, 8>(tile, put, out, cols);
+        } else if const { size_of::<P::Slot>() <= 2 } {
+            put_row::<_, _, 32, 8>(tile, put, out, cols);
+        } else if const { size_of::<P::Slot>() <= 4 } {
+            put_row::<_, _, 16, 4>(tile, put, out, cols);
+        } else {
+            put_row::<_, _, 8, 2>(tile, put, out, cols);
+        }
+    }
 }
 
 const fn has_one_part<T: Element>() -> bool {

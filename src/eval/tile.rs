@@ -37,6 +37,20 @@ pub trait Tile: Copy {
     const REPEATABLE: bool = true;
     /// Whether [`Self::factors`] may succeed.
     const IS_PRODUCT: bool = false;
+    /// How many operands are [`Held`].
+    const HELD: u32 = 0;
+
+    /// A bit for each of those, which is set if it holds.
+    #[inline(always)]
+    fn holding(&self) -> u32 {
+        0
+    }
+
+    /// The same tile, with what [`Self::holding`] returned put back as a constant.
+    #[inline(always)]
+    fn knowing(self, _holding: u32) -> Self {
+        self
+    }
 
     /// The tile that starts `row` rows further down.
     unsafe fn below(self, row: usize) -> Self;
@@ -123,6 +137,17 @@ impl<T: Copy> Held<T> {
 
 impl<T: Element> Tile for Held<T> {
     type Elem = T;
+    const HELD: u32 = 1;
+
+    #[inline(always)]
+    fn holding(&self) -> u32 {
+        self.holds.into()
+    }
+
+    #[inline(always)]
+    fn knowing(self, holding: u32) -> Self {
+        Self { holds: holding & 1 == 1, ..self }
+    }
 
     #[inline(always)]
     unsafe fn below(self, row: usize) -> Self {
@@ -222,6 +247,18 @@ impl<Operation: Binary<A::Elem, B::Elem>, A: Tile, B: Tile> Tile for Combined<Op
         && !matches!(A::Elem::TYPE, ElementType::Opaque);
     const IS_PRODUCT: bool = matches!(Operation::OP, Op::Mul | Op::NormSqr)
         || matches!(Operation::OP, Op::Cast) && A::IS_PRODUCT;
+
+    const HELD: u32 = A::HELD + B::HELD;
+
+    #[inline(always)]
+    fn holding(&self) -> u32 {
+        self.1.holding() | self.2.holding().wrapping_shl(A::HELD)
+    }
+
+    #[inline(always)]
+    fn knowing(self, holding: u32) -> Self {
+        Self(self.0, self.1.knowing(holding), self.2.knowing(holding.wrapping_shr(A::HELD)))
+    }
 
     #[inline(always)]
     unsafe fn factors(&self, col: Column) -> Option<[Self::Elem; 2]> {

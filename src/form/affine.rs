@@ -21,6 +21,17 @@ pub fn dot<L: Rank>(a: Point<L>, b: Point<L>) -> isize {
     total
 }
 
+/// The product of the extents, or `usize::MAX` if that is more.
+#[inline(always)]
+pub fn volume<L: Rank>(dims: L::Each<usize>) -> usize {
+    let (mut size, mut k) = (1usize, 0);
+    while k < L::N {
+        size = size.saturating_mul(dims[k]);
+        k += 1;
+    }
+    size
+}
+
 /// One step of loop `axis`; no step at all if there is no such loop.
 #[inline(always)]
 pub fn unit<L: Rank>(axis: usize) -> Point<L> {
@@ -204,13 +215,13 @@ impl<L: Rank, R: Rank> Map<L, R> {
     /// Whether each loop is the axis of the same number.
     #[inline(always)]
     pub fn is_identity(&self) -> bool {
-        let (mut same, mut k) = (L::N == R::N, 0);
-        while same && k < L::N * L::N {
-            let (axis, this) = (self.0[k / L::N], k % L::N);
-            same = axis.offset == 0 && axis.slopes[this] == isize::from(this == k / L::N);
-            k += 1;
-        }
-        same
+        // Loops that cannot end early unroll before the form has to be put in memory.
+        let differences = R::each(|axis| {
+            let Affine { offset, slopes } = self.0[axis];
+            let wrong = L::each(|k| isize::from(slopes[k] != isize::from(k == axis)));
+            isize::from(offset != 0) + dot::<L>(wrong, L::splat(1))
+        });
+        L::N == R::N && dot::<R>(differences, R::splat(1)) == 0
     }
 
     #[cfg(feature = "std")]
@@ -237,10 +248,7 @@ impl<L: Rank> Region<L> {
     /// The same points, each read once.
     #[inline(always)]
     pub fn once(self) -> Self {
-        Self {
-            reads: self.dims().as_ref().iter().fold(1, |size, &n| n.saturating_mul(size)),
-            ..self
-        }
+        Self { reads: volume::<L>(self.dims()), ..self }
     }
 
     /// The points whose coordinate `axis` is `first..=last` in place of what it was, each read once.

@@ -28,7 +28,7 @@ mod wrap;
 mod zip;
 
 pub(crate) use self::{
-    affine::{Affine, Map, Point, Region, dot, unit},
+    affine::{Affine, Map, Point, Region, dot, unit, volume},
     cache::{Cache, Store},
     chain::{Chain, Intermediate},
     gather::Gather,

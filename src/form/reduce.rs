@@ -55,7 +55,7 @@ impl<Operation: Monoid<F::Elem>, F: Form, R: Rank> Reduce<Operation, F, R> {
     /// The number of terms in one result.
     #[inline(always)]
     pub fn depth(&self) -> usize {
-        self.depths.as_ref().iter().fold(1, |depth, &n| n.saturating_mul(depth))
+        super::volume::<F::Loops>(self.depths)
     }
 
     /// Depends on no extent of the block, so that a result is the same however the work is cut.
