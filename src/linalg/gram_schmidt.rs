@@ -9,12 +9,13 @@ use super::{
     field::{divided, length},
 };
 use crate::{
-    Machine,
     prelude::*,
     shape::{Extent, Lifting},
 };
 
 const NAME: &str = "gram_schmidt";
+/// Half a common second-level cache. It is fixed, because the blocks affect the rounding.
+const BLOCK_BYTES: usize = 512 << 10;
 
 /// The thin `Q` and `R` of `matrix`, by modified Gram-Schmidt. `R` has a positive diagonal.
 ///
@@ -44,7 +45,7 @@ pub fn gram_schmidt<T: Field, Rows: Extent, Cols: Extent>(
     let mut r = Array::<T, _>::try_zeros([cols, cols])?;
 
     // The columns are lifted over the cache: a block stays there while each `q` is taken out of it.
-    let fitting = Machine::current().outer_cache / 2 / (rows * size_of::<T>()).max(1);
+    let fitting = BLOCK_BYTES / (rows * size_of::<T>()).max(1);
     let blocks = Lifting::by_length(cols, Ord::max(fitting, 1));
     for block in (0..blocks.parts()).map(|part| blocks.part(part)) {
         for j in 0..block.end {

@@ -352,13 +352,10 @@ np.save('values', np.diag(np.linalg.eigvalsh(gram)))
 }
 
 #[test]
-fn gram_schmidt_is_the_same_however_it_is_lifted() {
-    use psiray::Machine;
-
-    let a = Array::from_fn([40, 11], |[i, j]| ((i * i + 3) as f64 * (j + 1) as f64).sin());
-    let whole = psiray::linalg::gram_schmidt(&a).unwrap();
-    for columns in [1, 4] {
-        let machine = Machine { outer_cache: 2 * columns * 40 * 8, ..Machine::detect() };
-        assert_eq!(machine.run(|| psiray::linalg::gram_schmidt(&a)).unwrap(), whole);
-    }
+fn gram_schmidt_works_in_several_blocks_of_columns() {
+    let a = Array::from_fn([20_000, 7], |[i, j]| ((i * i + 3) as f64 * (j + 1) as f64).sin() + 0.5);
+    let (q, r) = psiray::linalg::gram_schmidt(&a).unwrap();
+    let identity = Array::from_fn([7, 7], |[i, j]| f64::from(i == j));
+    assert!((q.inner(&r) - &a).norm_max() < 1e-13);
+    assert!((q.t().inner(&q) - &identity).norm_max() < 1e-13);
 }
