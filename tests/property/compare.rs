@@ -23,7 +23,7 @@ pub const THOROUGH: &[(usize, u64)] =
 /// The interpreter is too slow for budgets above this.
 const INTERPRETED: usize = 600;
 
-/// A memory checker is slow, so it runs a quarter of the cases, and not the interpreter, which has
+/// A memory checker is slow, so it runs fewer and smaller cases, and not the interpreter, which has
 /// no unsafe code.
 fn is_brief() -> bool {
     std::env::var_os("PSIRAY_BRIEF").is_some()
@@ -34,7 +34,9 @@ pub fn cases(name: &str, plan: &[(usize, u64)], case: fn(&mut Random)) {
     let base = name.bytes().fold(0, |hash: u64, byte| hash.wrapping_mul(131) ^ u64::from(byte));
     let threads = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     for &(budget, count) in plan {
-        for round in 0..if is_brief() { count.div_ceil(4) } else { count } {
+        let (budget, count) =
+            if is_brief() { (budget.min(4_500), count.div_ceil(4)) } else { (budget, count) };
+        for round in 0..count {
             let mut random = Random::new(base ^ (budget as u64) << 20 ^ round, budget);
             let run = AssertUnwindSafe(|| threads.install(|| case(&mut random)));
             assert!(panic::catch_unwind(run).is_ok(), "{name} failed on {}", random.log);
