@@ -144,7 +144,8 @@ pub unsafe fn write<F: Run, How: Assign<F>>(
     }
 }
 
-/// Plain loops. For a fixed shape they unroll, and then vectorise if every load precedes every store.
+/// Plain loops, which unroll for a fixed shape. A fixed vector is loaded whole before it is stored,
+/// so that it vectorises wherever it lies; for more axes that hinders the compiler.
 #[inline(always)]
 unsafe fn write_tiny<F: Run, How: Assign<F>>(
     form: &F,
@@ -157,7 +158,7 @@ unsafe fn write_tiny<F: Run, How: Assign<F>>(
     let slot = |point| first.wrapping_offset(dot::<F::Loops>(out.strides, point));
     // SAFETY: the points lie in the region (E1, E3), and there are at most `TINY` of them.
     unsafe {
-        if const { size_of::<How::Slot>() > 16 } || !out.is_fixed {
+        if const { size_of::<How::Slot>() > 16 || F::Loops::N > 1 } || !out.is_fixed {
             return for_points::<F::Loops>(
                 origin,
                 0,
