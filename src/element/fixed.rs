@@ -66,6 +66,7 @@ macro_rules! elements {
             });
 
             fn to_scalar(self) -> Scalar { self.to_bits().to_scalar() }
+            fn from_scalar(scalar: Scalar) -> Option<Self> { Element::from_scalar(scalar).map(Self::from_bits) }
         }
 
         quantize! { [Frac: $fits + Send + Sync] $t<Frac>: |value| Target::wrapping_from_num(value); }

@@ -50,6 +50,7 @@ macro_rules! halves {
             const TYPE: ElementType = ElementType::Real(Format::$format);
 
             fn to_scalar(self) -> Scalar { self.to_f64().to_scalar() }
+            fn from_scalar(scalar: Scalar) -> Option<Self> { f64::from_scalar(scalar).map(CastTo::cast_to) }
         }
 
         impl Real for $t {

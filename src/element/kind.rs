@@ -24,6 +24,13 @@ pub trait Element: Copy + Send + Sync + 'static {
     fn to_scalar(self) -> Scalar {
         Scalar::Opaque
     }
+
+    /// The value that [`to_scalar`](Self::to_scalar) turned into `scalar`; `None` for a scalar of
+    /// another kind, or an opaque type.
+    fn from_scalar(scalar: Scalar) -> Option<Self> {
+        let _ = scalar;
+        None
+    }
 }
 
 /// How a real number is stored.
@@ -144,6 +151,10 @@ macro_rules! integers {
             fn to_scalar(self) -> Scalar {
                 Scalar::Real(Part::Int(self as i128))
             }
+
+            fn from_scalar(scalar: Scalar) -> Option<Self> {
+                if let Scalar::Real(Part::Int(raw)) = scalar { Some(raw as Self) } else { None }
+            }
         }
     )*};
 }
@@ -155,6 +166,10 @@ impl Element for f32 {
     fn to_scalar(self) -> Scalar {
         f64::from(self).to_scalar()
     }
+
+    fn from_scalar(scalar: Scalar) -> Option<Self> {
+        f64::from_scalar(scalar).map(|value| value as Self)
+    }
 }
 
 impl Element for f64 {
@@ -162,6 +177,10 @@ impl Element for f64 {
 
     fn to_scalar(self) -> Scalar {
         Scalar::Real(Part::Float(self))
+    }
+
+    fn from_scalar(scalar: Scalar) -> Option<Self> {
+        if let Scalar::Real(Part::Float(value)) = scalar { Some(value) } else { None }
     }
 }
 
@@ -171,6 +190,10 @@ impl Element for bool {
     fn to_scalar(self) -> Scalar {
         Scalar::Bool(self)
     }
+
+    fn from_scalar(scalar: Scalar) -> Option<Self> {
+        if let Scalar::Bool(value) = scalar { Some(value) } else { None }
+    }
 }
 
 impl<T: Element> Element for Wrapping<T> {
@@ -178,6 +201,10 @@ impl<T: Element> Element for Wrapping<T> {
 
     fn to_scalar(self) -> Scalar {
         self.0.to_scalar()
+    }
+
+    fn from_scalar(scalar: Scalar) -> Option<Self> {
+        T::from_scalar(scalar).map(Self)
     }
 }
 
@@ -192,6 +219,11 @@ impl<R: Real> Element for Complex<R> {
             (Scalar::Real(re), Scalar::Real(im)) => Scalar::Complex(re, im),
             _ => Scalar::Opaque,
         }
+    }
+
+    fn from_scalar(scalar: Scalar) -> Option<Self> {
+        let Scalar::Complex(re, im) = scalar else { return None };
+        Some(Self::new(R::from_scalar(Scalar::Real(re))?, R::from_scalar(Scalar::Real(im))?))
     }
 }
 

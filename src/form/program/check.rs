@@ -28,14 +28,9 @@ fn all_terms(term: &Term) -> Vec<&Term> {
 }
 
 fn add_data_terms<'a>(index: &'a Index, terms: &mut Vec<&'a Term>) {
-    for (_, atom) in &index.terms {
-        match atom {
-            Atom::Loop(_) => {}
-            Atom::Div(index, _)
-            | Atom::Mod(index, _)
-            | Atom::Clamp(index, _)
-            | Atom::Reflect(index, _) => add_data_terms(index, terms),
-            Atom::Data(term, _) => terms.push(term),
+    for atom in index.leaves() {
+        if let Atom::Data(term, _) = atom {
+            terms.push(term);
         }
     }
 }

@@ -1,37 +1,37 @@
 //! Symbolic index arithmetic, simplified as it is built.
 
-use core::ops::{Add, Mul};
+use core::ops::{Add, Mul, Sub};
 use std::{boxed::Box, vec, vec::Vec};
 
 use super::{Loop, Term, TermKind};
 
-/// `constant + Σ factor × atom`.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Index {
+/// `constant + Σ factor × atom`. `Data` is how a back end holds a position that is computed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Index<Data = Box<Term>> {
     /// The constant part.
     pub constant: isize,
     /// Distinct atoms, each with a factor other than 0.
-    pub terms: Vec<(isize, Atom)>,
+    pub terms: Vec<(isize, Atom<Data>)>,
 }
 
 /// A part of an [`Index`] that is not a sum.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Atom {
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Atom<Data = Box<Term>> {
     /// The index of a loop.
     Loop(Loop),
     /// The quotient, rounded down.
-    Div(Index, usize),
+    Div(Index<Data>, usize),
     /// The remainder, which is never negative.
-    Mod(Index, usize),
+    Mod(Index<Data>, usize),
     /// The nearest value in `0..extent`.
-    Clamp(Index, usize),
+    Clamp(Index<Data>, usize),
     /// The value folded into `0..extent` at both ends, with period `2 × extent - 2`.
-    Reflect(Index, usize),
+    Reflect(Index<Data>, usize),
     /// A `usize` computed from data, which must be less than the extent.
-    Data(Box<Term>, usize),
+    Data(Data, usize),
 }
 
-impl Atom {
+impl<Data: Clone + PartialEq> Atom<Data> {
     /// Bounds on the value, both included.
     pub fn range(&self) -> (isize, isize) {
         match self {
@@ -46,24 +46,47 @@ impl Atom {
             | Self::Data(_, extent) => (0, extent.saturating_sub(1) as isize),
         }
     }
+
+    /// The index inside it, unless it is a loop or data.
+    pub fn operand(&self) -> Option<&Index<Data>> {
+        match self {
+            Self::Loop(_) | Self::Data(..) => None,
+            Self::Div(index, _)
+            | Self::Mod(index, _)
+            | Self::Clamp(index, _)
+            | Self::Reflect(index, _) => Some(index),
+        }
+    }
 }
 
-impl From<Atom> for Index {
-    fn from(atom: Atom) -> Self {
+impl<Data> Default for Index<Data> {
+    fn default() -> Self {
+        Self::from(0)
+    }
+}
+
+impl<Data> From<isize> for Index<Data> {
+    fn from(constant: isize) -> Self {
+        Self { constant, terms: Vec::new() }
+    }
+}
+
+impl<Data: Clone + PartialEq> From<Atom<Data>> for Index<Data> {
+    fn from(atom: Atom<Data>) -> Self {
         match atom.range() {
-            (least, greatest) if least == greatest => Self::default() + least,
+            (least, greatest) if least == greatest => least.into(),
             _ => Self { constant: 0, terms: vec![(1, atom)] },
         }
     }
 }
 
-impl From<Loop> for Index {
+impl<Data> From<Loop> for Index<Data> {
     fn from(this: Loop) -> Self {
         Self { constant: 0, terms: vec![(1, Atom::Loop(this))] }
     }
 }
 
-impl Add<isize> for Index {
+impl<Data> Add<isize> for Index<Data> {
     type Output = Self;
 
     fn add(self, shift: isize) -> Self {
@@ -71,7 +94,7 @@ impl Add<isize> for Index {
     }
 }
 
-impl Add for Index {
+impl<Data: PartialEq> Add for Index<Data> {
     type Output = Self;
 
     fn add(mut self, other: Self) -> Self {
@@ -86,7 +109,15 @@ impl Add for Index {
     }
 }
 
-impl Mul<isize> for Index {
+impl<Data: PartialEq> Sub for Index<Data> {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self.add(other * -1)
+    }
+}
+
+impl<Data> Mul<isize> for Index<Data> {
     type Output = Self;
 
     fn mul(self, by: isize) -> Self {
@@ -98,7 +129,11 @@ impl Mul<isize> for Index {
     }
 }
 
-impl Index {
+fn common_divisor(a: isize, b: isize) -> isize {
+    if b == 0 { a.abs() } else { common_divisor(b, a % b) }
+}
+
+impl<Data: Clone + PartialEq> Index<Data> {
     /// Bounds on the value over all steps of the loops, both included.
     pub fn range(&self) -> (isize, isize) {
         self.terms.iter().fold(
@@ -113,7 +148,7 @@ impl Index {
 
     /// The change for one step of a loop, away from any wrap or edge.
     pub fn slope(&self, along: Loop) -> isize {
-        let slope = |atom: &Atom| match atom {
+        let slope = |atom: &Atom<Data>| match atom {
             Atom::Loop(this) => (*this == along).into(),
             Atom::Div(index, by) => index.slope(along) / *by as isize,
             Atom::Mod(index, by) => index.slope(along) % *by as isize,
@@ -123,13 +158,14 @@ impl Index {
         self.terms.iter().map(|(factor, atom)| factor * slope(atom)).sum()
     }
 
-    pub(crate) fn combination(constant: isize, factors: &[isize], indices: &[Self]) -> Self {
+    /// `constant + Σ factor × index`.
+    pub fn combination(constant: isize, factors: &[isize], indices: &[Self]) -> Self {
         let used = factors.iter().zip(indices).filter(|&(&factor, _)| factor != 0);
-        used.fold(Self::default() + constant, |sum, (&factor, index)| sum + index.clone() * factor)
+        used.fold(constant.into(), |sum, (&factor, index)| sum + index.clone() * factor)
     }
 
     /// The quotient, rounded down, and the remainder.
-    fn divide(self, by: usize) -> (Self, Self) {
+    pub fn divide(self, by: usize) -> (Self, Self) {
         let divisor = by.max(1) as isize;
         let (whole, rest): (Vec<_>, Vec<_>) =
             self.terms.into_iter().partition(|(factor, _)| factor % divisor == 0);
@@ -139,18 +175,25 @@ impl Index {
         let periods = least.div_euclid(divisor);
         let (quotient, rest) = (Self { constant: periods, terms }, rest + -periods * divisor);
         if periods == greatest.div_euclid(divisor) {
-            (quotient, rest)
-        } else {
-            (quotient + Self::from(Atom::Div(rest.clone(), by)), Atom::Mod(rest, by).into())
+            return (quotient, rest);
         }
+        // With `g` dividing everything else, the remainder by `g` passes through unchanged.
+        let common = rest.terms.iter().fold(divisor, |g, (factor, _)| common_divisor(g, *factor));
+        if common > 1 {
+            let (coarse, fine) = rest.divide(common as usize);
+            let (more, remainder) = coarse.divide((divisor / common) as usize);
+            return (quotient + more, remainder * common + fine);
+        }
+        (quotient + Self::from(Atom::Div(rest.clone(), by)), Atom::Mod(rest, by).into())
     }
 
-    pub(crate) fn modulo(self, extent: usize) -> Self {
+    /// The remainder, which is never negative.
+    pub fn modulo(self, extent: usize) -> Self {
         self.divide(extent).1
     }
 
     /// The coordinates of this row-major position.
-    pub(crate) fn unravel(mut self, dims: &[usize]) -> Vec<Self> {
+    pub fn unravel(mut self, dims: &[usize]) -> Vec<Self> {
         let mut index = vec![Self::default(); dims.len()];
         for axis in (1..dims.len()).rev() {
             (self, index[axis]) = self.divide(dims[axis]);
@@ -161,19 +204,58 @@ impl Index {
         index
     }
 
-    fn unless_inside(self, extent: usize, atom: fn(Self, usize) -> Atom) -> Self {
+    fn is_inside(&self, extent: usize) -> bool {
         let (least, greatest) = self.range();
-        if least >= 0 && greatest < extent as isize { self } else { atom(self, extent).into() }
+        least >= 0 && greatest < extent as isize
     }
 
-    pub(crate) fn clamped(self, extent: usize) -> Self {
-        self.unless_inside(extent, Atom::Clamp)
+    /// The nearest value in `0..extent`.
+    pub fn clamped(self, extent: usize) -> Self {
+        match self.range() {
+            _ if self.is_inside(extent) => self,
+            (_, ..=0) => 0.into(),
+            (least, _) if least >= extent as isize => (extent as isize - 1).into(),
+            _ => Atom::Clamp(self, extent).into(),
+        }
     }
 
-    pub(crate) fn reflected(self, extent: usize) -> Self {
-        self.unless_inside(extent, Atom::Reflect)
+    /// The value folded into `0..extent` at both ends.
+    pub fn reflected(self, extent: usize) -> Self {
+        if self.is_inside(extent) {
+            self
+        } else if self.terms.is_empty() {
+            let period = (2 * extent as isize - 2).max(1);
+            self.constant.rem_euclid(period).min((-self.constant).rem_euclid(period)).into()
+        } else {
+            Atom::Reflect(self, extent).into()
+        }
     }
 
+    /// The index with `leaf(atom)` in place of each atom that is a loop or data, simplified.
+    pub fn substitute<New: Clone + PartialEq>(
+        &self,
+        leaf: &mut impl FnMut(&Atom<Data>) -> Index<New>,
+    ) -> Index<New> {
+        self.terms.iter().fold(self.constant.into(), |sum, (factor, atom)| {
+            let value = match atom {
+                Atom::Loop(_) | Atom::Data(..) => leaf(atom),
+                Atom::Div(index, by) => index.substitute(leaf).divide(*by).0,
+                Atom::Mod(index, by) => index.substitute(leaf).modulo(*by),
+                Atom::Clamp(index, extent) => index.substitute(leaf).clamped(*extent),
+                Atom::Reflect(index, extent) => index.substitute(leaf).reflected(*extent),
+            };
+            sum + value * *factor
+        })
+    }
+
+    /// The atoms within it that are loops or data.
+    pub fn leaves(&self) -> Vec<&Atom<Data>> {
+        let atoms = self.terms.iter().map(|(_, atom)| atom);
+        atoms.flat_map(|atom| atom.operand().map_or_else(|| vec![atom], Self::leaves)).collect()
+    }
+}
+
+impl Index {
     /// Something that equals `count` modulo `period`.
     pub(crate) fn remainder(count: Term, period: usize) -> Self {
         use crate::element::{Element, Op};

@@ -16,7 +16,7 @@ pub trait Dtype: Element + Stored {}
 /// Being private, this also seals [`Dtype`].
 pub trait Stored: NoUninit + Default {
     /// The same value, rounded if `Self` is a float, or `None` if `Self` cannot hold it.
-    fn from_scalar(value: Scalar) -> Option<Self>;
+    fn converted(value: Scalar) -> Option<Self>;
 
     /// The bytes of `values`, if any bytes are valid there.
     fn bytes_mut(values: &mut [Self]) -> Option<&mut [u8]>;
@@ -64,10 +64,8 @@ where
 #[inline(always)]
 fn complex<T: Stored>(value: Scalar) -> Option<Complex<T>> {
     let (re, im) = match value {
-        Scalar::Complex(re, im) => {
-            (T::from_scalar(Scalar::Real(re)), T::from_scalar(Scalar::Real(im)))
-        }
-        _ => (T::from_scalar(value), Some(T::default())),
+        Scalar::Complex(re, im) => (T::converted(Scalar::Real(re)), T::converted(Scalar::Real(im))),
+        _ => (T::converted(value), Some(T::default())),
     };
     Some(Complex { re: re?, im: im? })
 }
@@ -78,7 +76,7 @@ macro_rules! numbers {
 
         impl Stored for $t {
             #[inline(always)]
-            fn from_scalar(value: Scalar) -> Option<Self> {
+            fn converted(value: Scalar) -> Option<Self> {
                 $convert(value)
             }
 
@@ -98,7 +96,7 @@ impl Dtype for bool {}
 
 impl Stored for bool {
     #[inline(always)]
-    fn from_scalar(value: Scalar) -> Option<Self> {
+    fn converted(value: Scalar) -> Option<Self> {
         integer::<u8>(value).filter(|&value| value <= 1).map(|value| value == 1)
     }
 

@@ -285,7 +285,7 @@ impl Source {
         values: &mut Vec<T>,
         decode: impl Fn(Raw) -> Value,
     ) -> Result<(), Error> {
-        let convert = |raw| T::from_scalar(decode(raw).to_scalar());
+        let convert = |raw| T::converted(decode(raw).to_scalar());
         let mut chunk = Vec::new();
         for (start, count) in self.chunks::<Raw>() {
             chunk.resize(count, Raw::zeroed());
