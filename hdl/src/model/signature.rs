@@ -1,0 +1,101 @@
+//! What a design takes and gives.
+
+use psiray::element::ElementType;
+
+use super::{Data, bytes_of};
+use crate::{Error, Result};
+
+/// A length that is given at run time, and is the leading extent of some arrays.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Length {
+    /// Letters, digits and underscores, but perhaps a keyword.
+    pub name: String,
+    /// The least value, which leaves every array and every loop one step.
+    pub least: usize,
+    /// The greatest value.
+    pub greatest: usize,
+}
+
+/// An input or an output.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// Letters, digits and underscores, but perhaps a keyword. No two differ only in case.
+    pub name: String,
+    /// The elements' type.
+    pub element: ElementType,
+    /// The extents, at the greatest length.
+    pub dims: Vec<usize>,
+    /// If the leading extent follows the length, what it exceeds it by.
+    pub beyond_length: Option<isize>,
+}
+
+/// What a design takes and gives.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Signature {
+    /// Letters, digits and underscores, but perhaps a keyword.
+    pub name: String,
+    /// The inputs, in the order declared.
+    pub inputs: Vec<Parameter>,
+    /// The outputs, in the order declared.
+    pub outputs: Vec<Parameter>,
+    /// The run-time length, if there is one.
+    pub length: Option<Length>,
+}
+
+impl Parameter {
+    /// The extents when the design's length, if it has one, is `length`.
+    pub fn dims_at(&self, length: usize) -> Vec<usize> {
+        let mut dims = self.dims.clone();
+        if let Some(beyond) = self.beyond_length {
+            dims[0] = length.saturating_add_signed(beyond);
+        }
+        dims
+    }
+
+    /// The size in bytes at that length.
+    pub fn bytes_at(&self, length: usize) -> usize {
+        self.dims_at(length).iter().product::<usize>() * bytes_of(self.element)
+    }
+}
+
+impl Signature {
+    /// Checks the inputs of one job, and returns the length that they imply: 0 if there is none.
+    ///
+    /// # Errors
+    /// If their number, a type or a shape is wrong, or the length is out of range.
+    pub fn check(&self, inputs: &[Data]) -> Result<usize> {
+        let (name, count) = (&self.name, self.inputs.len());
+        if inputs.len() != count {
+            return Err(Error::Data(format!(
+                "`{name}` takes {count} inputs, not {}",
+                inputs.len()
+            )));
+        }
+        let given = || self.inputs.iter().zip(inputs);
+        let implied = |(input, data): (&Parameter, &Data)| {
+            Some(data.dims.first()?.saturating_add_signed(-input.beyond_length?))
+        };
+        let length = given().find_map(implied).unwrap_or(0);
+        if let Some(Length { name, least, greatest }) = &self.length
+            && !(*least..=*greatest).contains(&length)
+        {
+            return Err(Error::Data(format!(
+                "the inputs make `{name}` {length}, but it must be from {least} to {greatest}"
+            )));
+        }
+        for (input, data) in given() {
+            let (Parameter { name, element, .. }, dims) = (input, input.dims_at(length));
+            if (data.element, &data.dims, data.bytes.len())
+                != (*element, &dims, input.bytes_at(length))
+            {
+                return Err(Error::Data(format!(
+                    "`{name}` must be {element} of shape {dims:?}, but is {} of shape {:?} in {} bytes",
+                    data.element,
+                    data.dims,
+                    data.bytes.len()
+                )));
+            }
+        }
+        Ok(length)
+    }
+}

@@ -1,0 +1,63 @@
+//! What a scheduled design shows to the bus interface around it.
+
+use std::sync::Arc;
+
+use crate::{model::Signature, netlist::Module};
+
+/// What an interface can deliver. Default schedules keep up with it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Feed {
+    /// The bits of one array that can move in a cycle.
+    pub bits: u32,
+    /// For each input, whether it may have to wait its turn: those that may, and are not consumed
+    /// in step, arrive one after another in the order declared. No other input waits for another.
+    pub in_turn: Vec<bool>,
+}
+
+/// How one array passes through a core's port: row-major, in chunks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Chunks {
+    /// The elements in a chunk. The first is in the lowest bits, laid out as in
+    /// [`Data::bytes`](crate::Data::bytes).
+    pub lanes: usize,
+    /// If this is `Some`, each row of so many elements starts a new chunk, and `lanes` does not
+    /// divide it. The spare lanes of a row's or the array's last chunk hold anything.
+    pub ragged_row: Option<usize>,
+}
+
+/// A design's datapath, memories and control, without a bus.
+///
+/// | port | direction | |
+/// |---|---|---|
+/// | `in0_data`, `in0_valid` | in | a chunk of the first input; `in1_…` is the second |
+/// | `in0_ready` | out | the chunk moves when `valid` and `ready` are both 1 |
+/// | `out0_data`, `out0_valid`, `out0_last` | out | a chunk of the first output, and whether it is the job's last |
+/// | `out0_ready` | in | |
+/// | `length` | in | only with a run-time length, in [`bits_for`](crate::netlist::bits_for)`(greatest + 1)` bits |
+///
+/// A job is every chunk of every input, and gives every chunk of every output. There is no start
+/// signal, and jobs may overlap. No `ready` depends on a `valid` in the same cycle, nor an output's
+/// `valid` on its `ready`, and an output holds its chunk until it moves. All outputs must be
+/// drained at once. `length` must be in range, and hold from the cycle before a job's first chunk
+/// until all its chunks have moved and [`SETTLING`](Self::SETTLING) more cycles have passed.
+#[derive(Clone, Debug)]
+pub struct Core {
+    /// The circuit.
+    pub module: Arc<Module>,
+    /// What it takes and gives. It has an input and an output, and none is empty.
+    pub signature: Signature,
+    /// How each input arrives.
+    pub inputs: Vec<Chunks>,
+    /// How each output leaves.
+    pub outputs: Vec<Chunks>,
+    /// For each input, whether it is consumed in step with another, and so needs a stream of its
+    /// own. The others may share one where the feed said [`in_turn`](Feed::in_turn).
+    pub in_step: Vec<bool>,
+    /// More cycles than a job at the greatest length takes when nothing stalls it.
+    pub cycle_limit: u64,
+}
+
+impl Core {
+    /// The cycles that `length` holds after a job.
+    pub const SETTLING: u32 = 4;
+}

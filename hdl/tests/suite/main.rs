@@ -1,0 +1,1 @@
+//! The integration tests, as one binary. Those that need outside tools are ignored by default.
