@@ -1,6 +1,7 @@
 //! Compiles psiray's expression trees to Verilog.
 #![forbid(unsafe_code)]
 
+mod design;
 mod error;
 pub mod model;
 mod names;
@@ -9,5 +10,6 @@ pub mod rtl;
 pub mod tools;
 pub mod units;
 
+pub use design::Design;
 pub use error::{Error, Result};
 pub use model::Data;

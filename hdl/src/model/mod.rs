@@ -1,9 +1,163 @@
-//! A design as loops over real scalars.
+//! A design as loops over real scalars: what the optimiser rewrites and every back end reads.
+//!
+//! psiray's programs are trees over any element type, one for each output. A [`Model`] joins them
+//! in one graph in which equal values are one node, and spells complex and fixed-point arithmetic
+//! out in a few [`Primitive`]s.
 
 mod data;
+mod graph;
+mod rewrite;
+mod run;
 mod scalar;
 mod signature;
+pub(crate) mod translate;
 
 pub use data::{Data, bytes_of, parts_of};
+pub use graph::{Fold, FoldId, Graph, Index, Node, NodeId, Operator, Range};
+pub use psiray::form::program::{Atom, Loop};
+pub use rewrite::Rewrite;
 pub use scalar::{Primitive, Rounding, Subnormals, Type};
 pub use signature::{Length, Parameter, Signature};
+
+/// A position in [`Model::arrays`].
+pub type ArrayId = usize;
+
+/// Stages that fill arrays, one after another.
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    /// What it takes and gives.
+    pub signature: Signature,
+    /// What its float arithmetic does with subnormals.
+    pub subnormals: Subnormals,
+    /// The inputs first, in order, and then the rest. A temporary that no stage stores is unused.
+    pub arrays: Vec<Array>,
+    /// In the order in which they run.
+    pub stages: Vec<Stage>,
+    /// Every value. It may hold nodes that no stage reaches.
+    pub graph: Graph,
+}
+
+/// A row-major array.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Array {
+    /// Letters, digits and underscores, but perhaps a keyword.
+    pub name: String,
+    /// Where its elements come from.
+    pub role: Role,
+    /// The type of each real part of an element.
+    pub parts: Vec<Type>,
+    /// The extents, at the greatest length.
+    pub dims: Vec<usize>,
+    /// If the leading extent follows the run-time length, what it exceeds it by.
+    pub beyond_length: Option<isize>,
+}
+
+/// Where an array's elements come from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Role {
+    /// The input at this position of the signature.
+    Input(usize),
+    /// These bits: each part of each element, row-major.
+    Constant(Vec<u128>),
+    /// A stage.
+    Temporary,
+    /// A stage; it is the output at this position of the signature. Later stages may read it.
+    Output(usize),
+}
+
+/// A loop nest that fills arrays that have one axis for each loop.
+///
+/// It runs in row-major order. A scan reads the array that it fills, one step back along one axis.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stage {
+    /// The loops, outermost first.
+    pub loops: Vec<Range>,
+    /// What is stored at each point.
+    pub stores: Vec<Store>,
+}
+
+/// An array that a stage fills.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Store {
+    /// The array.
+    pub array: ArrayId,
+    /// The value of each part, in that part's type.
+    pub parts: Vec<NodeId>,
+}
+
+impl Array {
+    /// The number of elements, at the greatest length.
+    pub fn size(&self) -> usize {
+        self.dims.iter().product()
+    }
+
+    /// The row-major position of the element at `index`.
+    pub fn position(&self, index: &[Index]) -> Index {
+        let axes = index.iter().zip(&self.dims);
+        axes.fold(Index::default(), |sum, (at, &extent)| sum * extent as isize + at.clone())
+    }
+}
+
+impl Stage {
+    /// The values that it stores.
+    pub fn roots(&self) -> Vec<NodeId> {
+        self.stores.iter().flat_map(|store| store.parts.iter().copied()).collect()
+    }
+
+    /// Puts `change` of each stored value in its place.
+    pub fn map_roots(&mut self, mut change: impl FnMut(NodeId) -> NodeId) {
+        let roots = self.stores.iter_mut().flat_map(|store| &mut store.parts);
+        roots.for_each(|root| *root = change(*root));
+    }
+
+    /// The index of the elements that it stores.
+    pub fn index(&self) -> Vec<Index> {
+        self.loops.iter().map(Range::index).collect()
+    }
+}
+
+impl Model {
+    /// The id of the [`Loop`] that stands for the run-time length in an [`Index`].
+    pub const LENGTH: usize = 0;
+
+    /// The variable that stands for the run-time length, if there is one.
+    pub fn length(&self) -> Option<Loop> {
+        let length = self.signature.length.as_ref()?;
+        Some(Loop { id: Self::LENGTH, extent: length.greatest + 1 })
+    }
+
+    /// The loop of this id over an axis of `array`.
+    pub fn range_over(&self, array: ArrayId, axis: usize, id: usize) -> Range {
+        let array = &self.arrays[array];
+        let var = Loop { id, extent: array.dims[axis] };
+        let end = array.beyond_length.filter(|_| axis == 0).zip(self.length());
+        let stop = end.map(|(beyond, length)| Index::from(var) - Index::from(length) + -beyond);
+        Range { var, stop }
+    }
+
+    /// Loops over every axis of `array`, with ids from 1.
+    pub fn ranges_over(&self, array: ArrayId) -> Vec<Range> {
+        let axes = 0..self.arrays[array].dims.len();
+        axes.map(|axis| self.range_over(array, axis, axis + 1)).collect()
+    }
+
+    /// Each part of the element of `array` at `index`.
+    pub fn load(&mut self, array: ArrayId, index: &[Index]) -> Vec<NodeId> {
+        let parts = self.arrays[array].parts.iter().enumerate();
+        let node = |part| Node::Load { array, index: index.into(), part };
+        parts.map(|(part, &kind)| self.graph.add(kind, node(part))).collect()
+    }
+
+    /// Adds a temporary array of these values, and returns the stage that fills it. Only the first
+    /// loop may follow the run-time length.
+    pub fn temporary(&mut self, name: &str, loops: Vec<Range>, parts: Vec<NodeId>) -> Stage {
+        self.arrays.push(Array {
+            name: name.into(),
+            role: Role::Temporary,
+            parts: parts.iter().map(|&part| self.graph.type_of(part)).collect(),
+            dims: loops.iter().map(|range| range.var.extent).collect(),
+            beyond_length: loops.first().and_then(Range::beyond_length),
+        });
+        Stage { loops, stores: vec![Store { array: self.arrays.len() - 1, parts }] }
+    }
+}

@@ -1,0 +1,190 @@
+//! The arrays and trees that a user declares, and the model that they make.
+
+use psiray::{
+    array::Viewable,
+    element::{Element, ElementType},
+    form::program::{Input, Program},
+};
+
+use crate::{
+    Error, Result,
+    model::{
+        Array, ArrayId, Data, Length, Model, Parameter, Role, Subnormals, parts_of,
+        translate::{Tree, add_output, stretch::stretch},
+    },
+    names::{Scope, plain},
+};
+
+/// An input or a constant.
+#[derive(Clone, Debug)]
+pub(super) struct Leaf {
+    pub name: String,
+    pub is_constant: bool,
+    /// How programs know the array.
+    pub key: Input,
+    pub data: Data,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Declarations {
+    pub leaves: Vec<Leaf>,
+    pub outputs: Vec<(String, Program)>,
+}
+
+impl Leaf {
+    /// Without `copied`, the data has a type and a shape but no elements.
+    pub fn new<A: Viewable>(name: &str, array: &A, is_constant: bool, copied: bool) -> Self {
+        let view = array.as_view();
+        let (element, dims) = (A::Elem::TYPE, view.dims().as_ref().to_vec());
+        let data = if copied { Data::of(array) } else { Data::from_words(element, &dims, []) };
+        let (strides, address) = (view.strides().as_ref().to_vec(), view.as_ptr().addr());
+        let key = Input { name: String::new(), element, dims, strides, address };
+        Self { name: name.into(), is_constant, key, data }
+    }
+
+    fn is(&self, input: &Input) -> bool {
+        self.key == Input { name: String::new(), ..input.clone() }
+    }
+}
+
+fn not_linear(name: &str, length: &Length) -> Error {
+    Error::unsupported(
+        format!("`{name}` for a run-time `{}`", length.name),
+        "the length must be the first axis of the arrays that have it, and other extents may \
+         differ from it only by a constant; give fixed extents to axes that are rotated, stepped \
+         or reshaped, and pass anything else that depends on it as an input",
+    )
+}
+
+/// Gives out names that differ in more than case, since drivers change it.
+#[derive(Default)]
+struct Names(Scope);
+
+impl Names {
+    fn claim(&mut self, name: &str) -> String {
+        let name = plain(name);
+        let unique = self.0.claim(&name.to_lowercase());
+        format!("{name}{}", &unique[name.len()..])
+    }
+}
+
+impl Declarations {
+    /// The sample values of the inputs.
+    pub fn samples(&self) -> Vec<Data> {
+        self.leaves.iter().filter(|leaf| !leaf.is_constant).map(|leaf| leaf.data.clone()).collect()
+    }
+
+    fn check(&self, design: &str) -> Result<()> {
+        let invalid = |reason: String| Err(Error::Invalid(reason));
+        if self.outputs.is_empty() || self.leaves.iter().all(|leaf| leaf.is_constant) {
+            return invalid(format!("`{design}` needs an input and an output"));
+        }
+        let leaves = self.leaves.iter().map(|leaf| (&leaf.name, leaf.key.dims.clone()));
+        let outputs = self.outputs.iter().map(|(name, program)| (name, program.result().dims()));
+        let arrays: Vec<_> = leaves.chain(outputs).collect();
+        for (position, (name, dims)) in arrays.iter().enumerate() {
+            if arrays[..position].iter().any(|(earlier, _)| earlier == name) {
+                return invalid(format!("two arrays are called `{name}`"));
+            } else if dims.contains(&0) {
+                return invalid(format!("`{name}` has the shape {dims:?}, and so no elements"));
+            }
+        }
+        for (position, Leaf { name, key, .. }) in self.leaves.iter().enumerate() {
+            if let Some(twin) = self.leaves[..position].iter().find(|leaf| leaf.is(key)) {
+                return invalid(format!("`{}` and `{name}` are the same array", twin.name));
+            } else if key.element == ElementType::Opaque {
+                let what = format!("`{name}`, whose elements are neither numbers nor `bool`");
+                return Err(Error::unsupported(what, "use a built-in element type"));
+            }
+        }
+        Ok(())
+    }
+
+    /// The model. With a run-time length, these are the declarations at its greatest value, and
+    /// the others are those at one less.
+    pub fn model(
+        &self,
+        design: &str,
+        subnormals: Subnormals,
+        length: Option<(&Length, &Self)>,
+    ) -> Result<Model> {
+        self.check(design)?;
+        let (mut model, mut names) = (Model { subnormals, ..Model::default() }, Names::default());
+        model.signature.name = plain(design);
+        model.signature.length =
+            length.map(|(length, _)| Length { name: names.claim(&length.name), ..length.clone() });
+
+        let mut order: Vec<usize> = (0..self.leaves.len()).collect();
+        order.sort_by_key(|&leaf| self.leaves[leaf].is_constant);
+        for &position in &order {
+            let (leaf, mut beyond_length) = (&self.leaves[position], None);
+            let Data { element, dims, .. } = leaf.data.clone();
+            if let Some((length, shorter)) = length {
+                let shorter =
+                    shorter.leaves.get(position).ok_or_else(|| not_linear(&leaf.name, length))?;
+                if shorter.data != leaf.data {
+                    let mut expected = dims.clone();
+                    expected.iter_mut().take(1).for_each(|extent| *extent -= 1);
+                    if leaf.is_constant || shorter.data.dims != expected {
+                        return Err(not_linear(&leaf.name, length));
+                    }
+                    beyond_length = Some(dims[0] as isize - length.greatest as isize);
+                }
+            }
+            let name = names.claim(&leaf.name);
+            let role = if leaf.is_constant {
+                Role::Constant(leaf.data.words().collect())
+            } else {
+                let (name, dims) = (name.clone(), dims.clone());
+                model.signature.inputs.push(Parameter { name, element, dims, beyond_length });
+                Role::Input(model.arrays.len())
+            };
+            model.arrays.push(Array { name, role, parts: parts_of(element), dims, beyond_length });
+        }
+
+        for (number, (name, program)) in self.outputs.iter().enumerate() {
+            let tree = match length {
+                None => Tree { program: program.clone(), beyond_length: Default::default() },
+                Some((length, shorter)) => (shorter.outputs.get(number))
+                    .and_then(|(_, shorter)| stretch(program, shorter, length.greatest))
+                    .ok_or_else(|| not_linear(name, length))?,
+            };
+            let leaves = program.inputs.iter().map(|input| self.array_of(input, &order, name));
+            let (leaves, name) = (leaves.collect::<Result<Vec<_>>>()?, names.claim(name));
+            let array = add_output(&mut model, &tree, &leaves, &name, number)?;
+            let Array { dims, beyond_length, .. } = model.arrays[array].clone();
+            let element = program.result().element;
+            model.signature.outputs.push(Parameter { name, element, dims, beyond_length });
+        }
+        Ok(model)
+    }
+
+    fn array_of(&self, input: &Input, order: &[usize], output: &str) -> Result<ArrayId> {
+        order.iter().position(|&leaf| self.leaves[leaf].is(input)).ok_or_else(|| {
+            let Input { element, dims, .. } = input;
+            Error::unsupported(
+                format!(
+                    "`{output}`, which reads an undeclared array of {element} and shape {dims:?}"
+                ),
+                "declare that very array or view with `input` or `constant`",
+            )
+        })
+    }
+
+    /// Checks that a model with a run-time length computes these declarations, made at one length.
+    pub fn agree_with(&self, model: &Model, length: &Length) -> Result<()> {
+        let (fixed, samples) =
+            (self.model(&model.signature.name, model.subnormals, None)?, self.samples());
+        let (expected, found) = (fixed.run(&samples)?, model.run(&samples));
+        let differs = |&number: &usize| {
+            let same = |found: &Data| {
+                found.dims == expected[number].dims
+                    && found.first_difference(&expected[number]).is_none()
+            };
+            !found.as_ref().is_ok_and(|found| found.get(number).is_some_and(same))
+        };
+        (0..expected.len())
+            .find(differs)
+            .map_or(Ok(()), |number| Err(not_linear(&self.outputs[number].0, length)))
+    }
+}

@@ -1,0 +1,167 @@
+//! What the user declares, and the circuit that is built from it.
+
+mod declarations;
+
+use std::ops::RangeInclusive;
+
+use declarations::{Declarations, Leaf};
+use psiray::{array::Viewable, expr::Evaluate, form::program::Program};
+
+use crate::{
+    Error, Result,
+    model::{Data, Length, Model, Subnormals},
+};
+
+/// The length of the sample job, as far as the range allows. No usual tile divides it.
+const SAMPLE_LENGTH: usize = 301;
+
+/// The declarations at the lengths that tell how a design depends on its length.
+#[derive(Clone, Debug)]
+struct Probes {
+    length: Length,
+    least: Declarations,
+    next_to_greatest: Declarations,
+    greatest: Declarations,
+}
+
+/// Expression trees to be built as a circuit.
+///
+/// The trees are the very ones that run on the CPU. Every array in them is declared as an input or
+/// as a constant, and the inputs' elements become the testbench's data.
+///
+/// ```
+/// use psiray::prelude::*;
+/// use psiray_hdl::Design;
+///
+/// let (x, gain) = (array![1i32, 2, 3], array![10i32, 20, 30]);
+/// let design = Design::new("scale").input("x", &x).constant("gain", &gain).output("y", x.rev() * &gain);
+/// assert_eq!(design.model()?.run(&design.samples())?[0].to_vec::<i32>()?, [30, 40, 30]);
+/// # Ok::<(), psiray_hdl::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Design {
+    name: String,
+    declarations: Declarations,
+    probes: Vec<Probes>,
+    /// Unset while a tree is lowered only for its structure.
+    copies_inputs: bool,
+    subnormals: Subnormals,
+}
+
+impl Design {
+    /// A design with nothing in it. Any text will do as a name, here and below: what an identifier
+    /// cannot hold is left out, and a keyword gets a number.
+    pub fn new(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            declarations: Declarations::default(),
+            probes: Vec::new(),
+            copies_inputs: true,
+            subnormals: Subnormals::Keep,
+        }
+    }
+
+    /// Declares an array of the trees as one that each job supplies.
+    pub fn input(mut self, name: &str, array: &impl Viewable) -> Self {
+        self.declarations.leaves.push(Leaf::new(name, array, false, self.copies_inputs));
+        self
+    }
+
+    /// Declares an array of the trees as built in, with the elements that it has now.
+    pub fn constant(mut self, name: &str, array: &impl Viewable) -> Self {
+        self.declarations.leaves.push(Leaf::new(name, array, true, true));
+        self
+    }
+
+    /// Declares a tree as a result of each job.
+    pub fn output(self, name: &str, tree: impl Evaluate) -> Self {
+        self.program(name, tree.explain())
+    }
+
+    /// Declares a result by its program, for trees that are put together at run time.
+    pub fn program(mut self, name: &str, program: Program) -> Self {
+        self.declarations.outputs.push((name.into(), program));
+        self
+    }
+
+    /// Gives the design a length that each job chooses from `range`.
+    ///
+    /// `declare` makes all the design's declarations for the length that it is given, and is called
+    /// for the greatest, the least and two more. The length must be the first axis of the arrays
+    /// that have it, give or take a constant.
+    ///
+    /// ```
+    /// # use {psiray::prelude::*, psiray_hdl::{Data, Design}};
+    /// let design = Design::new("differences").length("n", 2..=4096, |design, n| {
+    ///     let x = Array::from_fn([n], |[i]| i as i32);
+    ///     design.input("x", &x).output("y", x.drop(1) - x.drop(-1))
+    /// });
+    /// let y = design.model()?.run(&[Data::of(&array![1, 4, 9])])?;
+    /// assert_eq!(y[0].to_vec::<i32>()?, [3, 5]);
+    /// # Ok::<(), psiray_hdl::Error>(())
+    /// ```
+    pub fn length(
+        self,
+        name: &str,
+        range: RangeInclusive<usize>,
+        declare: impl Fn(Self, usize) -> Self,
+    ) -> Self {
+        let (least, greatest) = range.into_inner();
+        let at = |length: usize, copies_inputs| {
+            let mut design = Self { copies_inputs, ..self.clone() };
+            if (least..=greatest).contains(&length) {
+                design = declare(design, length);
+            }
+            design
+        };
+        let probes = Probes {
+            length: Length { name: name.into(), least, greatest },
+            least: at(least, true).declarations,
+            next_to_greatest: at(greatest.saturating_sub(1), false).declarations,
+            greatest: at(greatest, false).declarations,
+        };
+        let mut design = at(SAMPLE_LENGTH.min(greatest).max(least), true);
+        design.probes.push(probes);
+        design
+    }
+
+    /// Makes float arithmetic treat subnormal numbers as zero, which takes less logic.
+    pub fn flush_to_zero(self) -> Self {
+        Self { subnormals: Subnormals::Flush, ..self }
+    }
+
+    /// The elements of the arrays that were declared as inputs.
+    pub fn samples(&self) -> Vec<Data> {
+        self.declarations.samples()
+    }
+
+    /// The trees as loops over scalars, as they were written.
+    ///
+    /// # Errors
+    /// If a tree holds something that cannot be built, or an array that was not declared.
+    pub fn model(&self) -> Result<Model> {
+        let Probes { length, least, next_to_greatest, greatest } = match &self.probes[..] {
+            [] => return self.declarations.model(&self.name, self.subnormals, None),
+            [probes] => probes,
+            _ => return Err(Error::unsupported("two run-time lengths", "fix all but one")),
+        };
+        let count = |declared: &Declarations| (declared.leaves.len(), declared.outputs.len());
+        if length.least == 0 || length.least >= length.greatest {
+            let Length { name, least, greatest } = length;
+            let rule = "must start at 1 or more and hold two values at least";
+            return Err(Error::Invalid(format!(
+                "the range of `{name}`, {least}..={greatest}, {rule}"
+            )));
+        } else if count(greatest) != count(&self.declarations) {
+            let rule = "declare its arrays inside the closure given to `length`";
+            return Err(Error::Invalid(format!("`{}` has a run-time length: {rule}", self.name)));
+        }
+        let model =
+            greatest.model(&self.name, self.subnormals, Some((length, next_to_greatest)))?;
+        [least, &self.declarations]
+            .iter()
+            .try_for_each(|probe| probe.agree_with(&model, length))?;
+        Ok(model)
+    }
+}

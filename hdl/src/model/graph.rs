@@ -1,0 +1,342 @@
+//! Values as a graph in which equal nodes are one.
+
+use std::collections::{HashMap, HashSet};
+
+use psiray::element::{ElementType, Op, Order};
+
+use super::{ArrayId, Atom, Loop, Model, Primitive, Type, translate::operations};
+
+/// A node of a [`Graph`]. Its operands have smaller ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(pub usize);
+
+/// A [`Fold`] of a [`Graph`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FoldId(pub usize);
+
+/// Arithmetic on loop variables, the run-time length and computed positions.
+pub type Index = psiray::form::program::Index<NodeId>;
+
+/// A loop. Its variable counts from 0.
+///
+/// A stage's loops have ids from 1, and those of a fold go on from the loops around it, so that
+/// equal computations are equal nodes. Folds side by side therefore share ids.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Range {
+    /// The variable, with the most steps that it takes.
+    pub var: Loop,
+    /// The loop also ends before the first step at which this is not negative. It is a linear
+    /// function that rises with the variable, and is negative at the first step.
+    pub stop: Option<Index>,
+}
+
+/// A real scalar that depends on the loops around it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    /// These bits.
+    Constant(u128),
+    /// A part of an array's element. The index is inside the array whenever the node is reached.
+    Load {
+        /// The array.
+        array: ArrayId,
+        /// One coordinate for each axis.
+        index: Vec<Index>,
+        /// 1 for an imaginary part.
+        part: usize,
+    },
+    /// An index, wrapped into the node's integer type.
+    Position(Index),
+    /// An operation. All its operands are evaluated, and none can trap.
+    Apply(Primitive, Vec<NodeId>),
+    /// One of two values of the node's type. The other may load from outside an array.
+    Branch {
+        /// What is compared with 0.
+        index: Index,
+        /// The value where it is negative.
+        below: NodeId,
+        /// The value elsewhere.
+        above: NodeId,
+    },
+    /// This part of a fold's result.
+    Total(FoldId, usize),
+    /// This part of the total so far, in the fold whose innermost loop this is. Only
+    /// [`Graph::step`] leads to one.
+    Carried(Loop, usize),
+}
+
+/// How a [`Fold`] takes in a term.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operator {
+    /// Each part is a sum of its own, in the type of its start.
+    Sum,
+    /// Another of psiray's operations, on elements of this type.
+    Other(Op, ElementType),
+    /// The parts are a value and its position. The first NaN wins, else the first largest value.
+    ArgMax,
+    /// The same with the smallest value.
+    ArgMin,
+}
+
+/// A reduction. It takes its terms in row-major order.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Fold {
+    /// The loops, outermost first.
+    pub loops: Vec<Range>,
+    /// How a schedule may rearrange the terms.
+    pub order: Order,
+    /// What combines them.
+    pub operator: Operator,
+    /// Each part of the total before the first term.
+    pub start: Vec<NodeId>,
+    /// Constants that leave any term unchanged, unless the order is as written.
+    pub identity: Vec<NodeId>,
+    /// Each part of a term.
+    pub terms: Vec<NodeId>,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    kind: Type,
+    node: Node,
+    free: Vec<Loop>,
+}
+
+/// Values. Nodes are added and never changed.
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    entries: Vec<Entry>,
+    known: HashMap<(Type, Node), NodeId>,
+    /// Each with its carried parts and their next values.
+    folds: Vec<(Fold, [Vec<NodeId>; 2])>,
+    known_folds: HashMap<Fold, FoldId>,
+}
+
+impl Range {
+    /// A loop of a fixed number of steps.
+    pub fn fixed(id: usize, extent: usize) -> Self {
+        Self { var: Loop { id, extent }, stop: None }
+    }
+
+    /// The variable as an index: 0 if there is only one step.
+    pub fn index(&self) -> Index {
+        Atom::Loop(self.var).into()
+    }
+
+    /// `c`, if the loop takes the run-time length plus `c` steps.
+    pub fn beyond_length(&self) -> Option<isize> {
+        let rest = self.stop.clone()? - Index::from(self.var);
+        matches!(rest.terms[..], [(-1, Atom::Loop(Loop { id: Model::LENGTH, .. }))])
+            .then_some(-rest.constant)
+    }
+}
+
+impl Node {
+    /// The indices that it computes.
+    pub fn indices(&self) -> &[Index] {
+        match self {
+            Self::Load { index, .. } => index,
+            Self::Position(index) | Self::Branch { index, .. } => std::slice::from_ref(index),
+            _ => &[],
+        }
+    }
+}
+
+/// Orders the terms, so that equal sums are equal.
+pub(crate) fn sort_terms(index: &mut Index) {
+    for (_, atom) in &mut index.terms {
+        if let Atom::Div(inner, _)
+        | Atom::Mod(inner, _)
+        | Atom::Clamp(inner, _)
+        | Atom::Reflect(inner, _) = atom
+        {
+            sort_terms(inner);
+        }
+    }
+    index.terms.sort_by(|a, b| a.1.cmp(&b.1));
+}
+
+fn loops_in(index: &Index) -> impl Iterator<Item = Loop> {
+    index.leaves().into_iter().filter_map(|atom| match atom {
+        Atom::Loop(var) => Some(*var),
+        _ => None,
+    })
+}
+
+impl std::ops::Index<NodeId> for Graph {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.entries[id.0].node
+    }
+}
+
+impl std::ops::Index<FoldId> for Graph {
+    type Output = Fold;
+
+    fn index(&self, id: FoldId) -> &Fold {
+        &self.folds[id.0].0
+    }
+}
+
+impl Graph {
+    /// One more than the greatest node id.
+    pub fn size(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// A node's type.
+    pub fn type_of(&self, id: NodeId) -> Type {
+        self.entries[id.0].kind
+    }
+
+    /// The variables that a node depends on, in order, the run-time length among them.
+    pub fn free_loops(&self, id: NodeId) -> &[Loop] {
+        &self.entries[id.0].free
+    }
+
+    /// The [`Node::Carried`] for each part of a fold, and that part's value after one more term.
+    pub fn step(&self, id: FoldId) -> (&[NodeId], &[NodeId]) {
+        let [carried, next] = &self.folds[id.0].1;
+        (carried, next)
+    }
+
+    /// The nodes that a node is computed from: for a total, the fold's start and terms.
+    pub fn operands(&self, id: NodeId) -> Vec<NodeId> {
+        self.operands_of(&self[id])
+    }
+
+    fn operands_of(&self, node: &Node) -> Vec<NodeId> {
+        let leaves = node.indices().iter().flat_map(Index::leaves);
+        let mut operands: Vec<_> = leaves
+            .filter_map(|atom| if let Atom::Data(data, _) = atom { Some(*data) } else { None })
+            .collect();
+        match node {
+            Node::Apply(_, own) => operands.extend(own),
+            Node::Branch { below, above, .. } => operands.extend([below, above]),
+            Node::Total(fold, _) => {
+                operands.extend(self[*fold].start.iter().chain(&self[*fold].terms))
+            }
+            _ => {}
+        }
+        operands
+    }
+
+    /// The roots and all that they are computed from, operands first.
+    pub fn reachable(&self, roots: &[NodeId]) -> Vec<NodeId> {
+        let (mut seen, mut pending) = (HashSet::new(), roots.to_vec());
+        while let Some(id) = pending.pop() {
+            if seen.insert(id) {
+                pending.extend(self.operands(id));
+            }
+        }
+        let mut all: Vec<_> = seen.into_iter().collect();
+        all.sort_unstable();
+        all
+    }
+
+    /// The node, which is added if it is new. A branch that can go only one way is that arm.
+    pub fn add(&mut self, kind: Type, mut node: Node) -> NodeId {
+        match &mut node {
+            Node::Branch { index, below, above } => match index.range() {
+                (_, ..0) => return *below,
+                (0.., _) => return *above,
+                _ if below == above => return *above,
+                _ => sort_terms(index),
+            },
+            Node::Position(index) if index.terms.is_empty() => {
+                node = Node::Constant(kind.wrap(index.constant as i128));
+            }
+            Node::Position(index) => sort_terms(index),
+            Node::Load { index, .. } => index.iter_mut().for_each(sort_terms),
+            _ => {}
+        }
+        let key = (kind, node);
+        if let Some(&id) = self.known.get(&key) {
+            return id;
+        }
+        let id = NodeId(self.entries.len());
+        self.entries.push(Entry { kind, node: key.1.clone(), free: self.free_in(&key.1) });
+        self.known.insert(key, id);
+        id
+    }
+
+    fn free_in(&self, node: &Node) -> Vec<Loop> {
+        let inherited = |nodes: &[NodeId]| -> Vec<Loop> {
+            nodes.iter().flat_map(|&id| self.free_loops(id)).copied().collect()
+        };
+        let mut free = match node {
+            Node::Carried(var, _) => vec![*var],
+            Node::Total(fold, _) => {
+                let Fold { loops, start, terms, .. } = &self[*fold];
+                let mut free = inherited(terms);
+                free.extend(loops.iter().flat_map(|range| range.stop.iter().flat_map(loops_in)));
+                free.retain(|var| loops.iter().all(|range| range.var != *var));
+                [free, inherited(start)].concat()
+            }
+            _ => inherited(&self.operands_of(node)),
+        };
+        free.extend(node.indices().iter().flat_map(loops_in));
+        free.sort_unstable();
+        free.dedup();
+        free
+    }
+
+    /// A constant with these bits.
+    pub fn constant(&mut self, kind: Type, bits: u128) -> NodeId {
+        self.add(kind, Node::Constant(bits))
+    }
+
+    /// A small whole number, in an integer or a float type.
+    pub fn whole(&mut self, kind: Type, value: i128) -> NodeId {
+        self.constant(
+            kind,
+            if kind.is_float() { kind.round(value as f64) } else { kind.wrap(value) },
+        )
+    }
+
+    /// An operation with a result of type `kind`. Converting to the type at hand does nothing.
+    pub fn apply(&mut self, primitive: Primitive, kind: Type, operands: &[NodeId]) -> NodeId {
+        if primitive == Primitive::Convert && self.type_of(operands[0]) == kind {
+            return operands[0];
+        }
+        self.add(kind, Node::Apply(primitive, operands.into()))
+    }
+
+    /// `below` where `index` is negative, else `above`.
+    pub fn branch(&mut self, index: Index, below: NodeId, above: NodeId) -> NodeId {
+        self.add(self.type_of(below), Node::Branch { index, below, above })
+    }
+
+    /// The parts of `totals` combined with `terms`. Sums are taken in the types `kinds`.
+    pub fn combine(
+        &mut self,
+        operator: Operator,
+        kinds: &[Type],
+        totals: &[NodeId],
+        terms: &[NodeId],
+    ) -> Vec<NodeId> {
+        operations::combine(self, operator, kinds, totals, terms)
+            .expect("translation has tried the operator")
+    }
+
+    /// The parts of a fold's result. With no loops it takes one term, and with an empty one none.
+    pub fn fold(&mut self, mut fold: Fold) -> Vec<NodeId> {
+        let kinds: Vec<_> = fold.start.iter().map(|&part| self.type_of(part)).collect();
+        if fold.loops.iter().any(|range| range.var.extent == 0) {
+            return fold.start;
+        }
+        let Some(innermost) = fold.loops.last().map(|range| range.var) else {
+            return self.combine(fold.operator, &kinds, &fold.start, &fold.terms);
+        };
+        fold.loops.iter_mut().flat_map(|range| &mut range.stop).for_each(sort_terms);
+        let id = self.known_folds.get(&fold).copied().unwrap_or_else(|| {
+            let carried: Vec<_> = (0..kinds.len())
+                .map(|part| self.add(kinds[part], Node::Carried(innermost, part)))
+                .collect();
+            let next = self.combine(fold.operator, &kinds, &carried, &fold.terms);
+            self.folds.push((fold.clone(), [carried, next]));
+            *self.known_folds.entry(fold).or_insert(FoldId(self.folds.len() - 1))
+        });
+        (0..kinds.len()).map(|part| self.add(kinds[part], Node::Total(id, part))).collect()
+    }
+}
