@@ -3,6 +3,7 @@
 
 mod design;
 mod error;
+pub mod interface;
 pub mod model;
 mod names;
 pub mod netlist;
@@ -12,4 +13,5 @@ pub mod units;
 
 pub use design::Design;
 pub use error::{Error, Result};
+pub use interface::{Interface, RamPorts, Stream};
 pub use model::Data;

@@ -15,6 +15,7 @@
 //! ```
 
 mod builder;
+mod paths;
 mod signal;
 mod verilog;
 

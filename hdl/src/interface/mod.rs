@@ -1,0 +1,71 @@
+//! The buses around a design's core.
+
+mod flow;
+mod gearbox;
+mod ram;
+mod stream;
+mod top;
+mod walk;
+
+pub use ram::RamPorts;
+pub use stream::Stream;
+pub use top::{RamPort, StreamPort, Top};
+
+use crate::{
+    Result,
+    model::Signature,
+    rtl::{Core, Feed},
+};
+
+/// How arrays reach a circuit and leave it. The default is [`RamPorts`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Interface {
+    /// A RAM outside the circuit for each array.
+    RamPorts(RamPorts),
+    /// AXI4-Stream.
+    Stream(Stream),
+}
+
+impl Default for Interface {
+    fn default() -> Self {
+        RamPorts::default().into()
+    }
+}
+
+impl From<RamPorts> for Interface {
+    fn from(ports: RamPorts) -> Self {
+        Self::RamPorts(ports)
+    }
+}
+
+impl From<Stream> for Interface {
+    fn from(stream: Stream) -> Self {
+        Self::Stream(stream)
+    }
+}
+
+impl Interface {
+    /// What it can deliver to a design.
+    ///
+    /// # Errors
+    /// If its settings are out of range, or do not suit the design.
+    pub fn feed(&self, signature: &Signature) -> Result<Feed> {
+        match self {
+            Self::RamPorts(ports) => ports.feed(signature),
+            Self::Stream(stream) => stream.feed(signature),
+        }
+    }
+
+    /// The whole circuit, around a core that was scheduled for its [`feed`](Self::feed).
+    ///
+    /// # Errors
+    /// As for [`feed`](Self::feed).
+    pub fn wrap(&self, core: &Core) -> Result<Top> {
+        self.feed(&core.signature)?;
+        match self {
+            Self::RamPorts(ports) => Ok(ports.wrap(core)),
+            Self::Stream(stream) => stream.wrap(core),
+        }
+    }
+}
