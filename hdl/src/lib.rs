@@ -13,5 +13,5 @@ pub mod units;
 
 pub use design::Design;
 pub use error::{Error, Result};
-pub use interface::{Interface, RamPorts, Stream};
+pub use interface::{Dram, Interface, Lite, RamPorts, Stream};
 pub use model::Data;

@@ -1,15 +1,19 @@
 //! The buses around a design's core.
 
+mod dram;
 mod flow;
 mod gearbox;
+mod lite;
 mod ram;
 mod stream;
 mod top;
 mod walk;
 
+pub use dram::Dram;
+pub use lite::{Argument, Fault, Lite, Progress, RegisterMap, Registers, Window};
 pub use ram::RamPorts;
 pub use stream::Stream;
-pub use top::{RamPort, StreamPort, Top};
+pub use top::{MasterPort, RamPort, StreamPort, Top};
 
 use crate::{
     Result,
@@ -25,6 +29,10 @@ pub enum Interface {
     RamPorts(RamPorts),
     /// AXI4-Stream.
     Stream(Stream),
+    /// Every array behind an AXI4-Lite port.
+    Lite(Lite),
+    /// An AXI4 master for each array, with AXI4-Lite control.
+    Dram(Dram),
 }
 
 impl Default for Interface {
@@ -45,6 +53,18 @@ impl From<Stream> for Interface {
     }
 }
 
+impl From<Lite> for Interface {
+    fn from(lite: Lite) -> Self {
+        Self::Lite(lite)
+    }
+}
+
+impl From<Dram> for Interface {
+    fn from(dram: Dram) -> Self {
+        Self::Dram(dram)
+    }
+}
+
 impl Interface {
     /// What it can deliver to a design.
     ///
@@ -54,6 +74,8 @@ impl Interface {
         match self {
             Self::RamPorts(ports) => ports.feed(signature),
             Self::Stream(stream) => stream.feed(signature),
+            Self::Lite(_) => Lite::feed(signature),
+            Self::Dram(dram) => dram.feed(signature),
         }
     }
 
@@ -66,6 +88,8 @@ impl Interface {
         match self {
             Self::RamPorts(ports) => Ok(ports.wrap(core)),
             Self::Stream(stream) => stream.wrap(core),
+            Self::Lite(_) => Lite::wrap(core),
+            Self::Dram(dram) => Ok(dram.wrap(core)),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::RegisterMap;
 use crate::{
     model::{Parameter, Signature},
     names::Scope,
@@ -21,6 +22,10 @@ pub struct Top {
     /// Its RAM ports, the inputs first. If there are any, it also has `run` and `done`, and with a
     /// run-time length `length` and `refused`.
     pub rams: Vec<RamPort>,
+    /// Its AXI4 masters, the inputs first. Each array's address is the argument of its name.
+    pub masters: Vec<MasterPort>,
+    /// What lies behind its AXI4-Lite port, if it has one. A run-time length is the first argument.
+    pub registers: Option<RegisterMap>,
     /// More cycles than a job at the greatest length takes when nothing stalls it.
     pub cycle_limit: u64,
 }
@@ -57,6 +62,23 @@ pub struct RamPort {
     pub words: usize,
 }
 
+/// An AXI4 master that reads one input or writes one output.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MasterPort {
+    /// What comes before `_araddr`, `_awaddr` and the rest.
+    pub prefix: String,
+    /// Whether it has the write channels. Otherwise it has the read channels.
+    pub is_output: bool,
+    /// The array's position among the inputs or the outputs.
+    pub array: usize,
+    /// The bytes of a beat, of which the array's address is a multiple.
+    pub bytes: usize,
+    /// The beats of a whole burst, a power of two.
+    pub burst: usize,
+    /// The cycles from a request to its answer that it hides.
+    pub latency: usize,
+}
+
 impl Top {
     /// Starts the top module of a design.
     pub(super) fn builder(signature: &Signature, summary: &str) -> Builder {
@@ -76,7 +98,15 @@ impl Top {
         let arrays = signature.inputs.iter().chain(&signature.outputs);
         let words: usize = arrays.map(|array| array.bytes_at(greatest) / word_bytes + 1).sum();
         let cycle_limit = core.cycle_limit + words as u64 + 1000;
-        Self { module: m.finish(), signature, streams: Vec::new(), rams: Vec::new(), cycle_limit }
+        Self {
+            module: m.finish(),
+            signature,
+            streams: Vec::new(),
+            rams: Vec::new(),
+            masters: Vec::new(),
+            registers: None,
+            cycle_limit,
+        }
     }
 
     /// The inputs or the outputs.

@@ -52,6 +52,12 @@ impl<'m> Size<'m> {
         Self { greatest, granule: greatest / array.dims[0], granules, reload: length.reload }
     }
 
+    /// The position of the last word, if words have so many bytes: a power of two.
+    pub fn last_word(self, bytes: usize) -> Signal<'m> {
+        let unit = gcd(self.granule, bytes);
+        (self.in_units(unit) - 1).shift_right((bytes / unit).ilog2())
+    }
+
     /// The size in units of so many bytes, which divide the granule.
     fn in_units(self, unit: usize) -> Signal<'m> {
         let (factor, width) = (self.granule / unit, bits_for(self.greatest / unit + 1));

@@ -288,10 +288,19 @@ impl<'m> Ram<'m> {
 
     /// Adds a write port.
     pub fn write(self, enable: Signal<'m>, address: Signal<'m>, data: Signal<'m>) {
+        assert_eq!(enable.width, 1, "a condition is one bit");
+        self.write_parts(enable, address, data);
+    }
+
+    /// Adds a write port with an enable for each of a word's equal parts, such as its bytes.
+    pub fn write_parts(self, enables: Signal<'m>, address: Signal<'m>, data: Signal<'m>) {
         let (width, depth) = self.shape();
-        assert_eq!((enable.width, data.width), (1, width), "the widths of a write");
+        assert_eq!((width % enables.width, data.width), (0, width), "the widths of a write");
         let address = address.resize(bits_for(depth)).net;
-        let write = Write { enable: enable.net, address, data: data.net };
-        self.builder.module.borrow_mut().memories[self.number].writes.push(write);
+        for (part, data) in (0..).zip(data.split(width / enables.width)) {
+            let (enable, low) = (enables.bit(part).net, part * data.width);
+            let write = Write { enable, address, data: data.net, low };
+            self.builder.module.borrow_mut().memories[self.number].writes.push(write);
+        }
     }
 }

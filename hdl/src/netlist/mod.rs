@@ -159,6 +159,8 @@ pub struct Write {
     pub address: NetId,
     /// What.
     pub data: NetId,
+    /// The lowest bit that it writes. `data` may be narrower than a word.
+    pub low: u32,
 }
 
 /// A use of one module in another.

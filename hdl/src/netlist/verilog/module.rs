@@ -135,7 +135,11 @@ fn pieces(
         for write in &memory.writes {
             let nets = [write.enable, write.address, write.data];
             let [enable, address, data] = nets.map(|net| text.whole(net));
-            let update = format!("if ({enable}) {name}[{address}] <= {data};\n");
+            let part = match module.nets[write.data].width {
+                width if width == memory.width => String::new(),
+                width => format!("[{}:{}]", write.low + width - 1, write.low),
+            };
+            let update = format!("if ({enable}) {name}[{address}]{part} <= {data};\n");
             pieces.push((nets.into_iter().fold(declared, usize::max), Kind::Clocked, update));
         }
     }
