@@ -16,7 +16,8 @@ fn precedes<'m>(float: Float, a: Signal<'m>, b: Signal<'m>) -> Signal<'m> {
     // The lowest bits turn the one comparison into `<=` for negative numbers, whose order is the
     // opposite of their magnitudes'.
     let m = a.builder();
-    let nearer = m.join([m.bit(false), float.magnitude(a)]).below(m.join([a.top(), float.magnitude(b)]));
+    let nearer =
+        m.join([m.bit(false), float.magnitude(a)]).below(m.join([a.top(), float.magnitude(b)]));
     (a.top() ^ b.top()).mux(a.top() & !both_zero(float, a, b), nearer.named("nearer") ^ a.top())
 }
 

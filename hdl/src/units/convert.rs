@@ -59,5 +59,8 @@ pub fn to_integer(from: Float, to: Type, a: Signal<'_>) -> Signal<'_> {
 
     m.comment("Apply the sign, or saturate.");
     let [least, greatest] = to.extremes().map(|end| m.constant(end, width));
-    saturates.mux(negative.mux(least, greatest), negated_if(negative, size)).delay(1).named("result")
+    saturates
+        .mux(negative.mux(least, greatest), negated_if(negative, size))
+        .delay(1)
+        .named("result")
 }

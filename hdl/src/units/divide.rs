@@ -32,7 +32,8 @@ fn divide<'m>(high: Signal<'m>, mut low: Signal<'m>, mut divisor: Signal<'m>) ->
         let doubled = m.join([low.top(), rest.bits(0..width - 1)]);
         let next = add_or_subtract(doubled, !rest.top(), divisor);
         rest = next.delay(wait).named(&format!("rest{left}"));
-        let earlier = digits.map(|digits: Signal<'m>| digits.delay(wait).named(&format!("signs{left}")));
+        let earlier =
+            digits.map(|digits: Signal<'m>| digits.delay(wait).named(&format!("signs{left}")));
         digits = Some(m.join([rest.top()].into_iter().chain(earlier)));
         low = low.bits(0..left.max(1)).delay(wait).named(&format!("dividend{left}"));
         divisor = divisor.named("divisor").delay(wait);
@@ -83,6 +84,7 @@ pub fn float_quotient<'m>(float: Float, a: Signal<'m>, b: Signal<'m>) -> Signal<
         divide(high, low.scaled(precision + 1), b.significand.delay(1));
     let x = Number { exponent: x.exponent + (float.bias() - 1), ..x }.delay(cycles);
     // Only a subnormal quotient can be a tie, so only that needs to know whether it is exact.
-    let (inexact, wait) = if float.flushes { (m.bit(true), 0) } else { (remainder.delay(1).any(), 1) };
+    let (inexact, wait) =
+        if float.flushes { (m.bit(true), 0) } else { (remainder.delay(1).any(), 1) };
     float.round(x.delay(wait).with_carry(m.join([inexact, quotient.delay(wait)])))
 }

@@ -154,7 +154,9 @@ impl Float {
     /// Rounds in one cycle. If subnormals are kept, one must come shifted, with the exponent 0.
     pub fn pack(self, x: Number<'_>) -> Signal<'_> {
         let m = x.zero.builder();
-        m.comment("Round to nearest, ties to even. A carry out of the fraction raises the exponent.");
+        m.comment(
+            "Round to nearest, ties to even. A carry out of the fraction raises the exponent.",
+        );
         let digits = fit_sticky(x.significand, self.precision() + 2);
         let exponent = x.exponent.resize(x.exponent.width().max(self.exponent_bits + 2));
         let field = exponent.bits(0..self.exponent_bits);

@@ -6,8 +6,8 @@ mod convert;
 mod divide;
 mod float;
 mod multiply;
-mod root;
 mod parts;
+mod root;
 mod whole;
 
 use std::{
@@ -72,8 +72,7 @@ impl Operation {
         }
         let (name, summary) = self.name_and_summary();
         let m = Builder::new(&name, &summary);
-        let input =
-            |(name, of): (&str, &Type)| m.input(name, of.bits()).with_sign(of.is_signed());
+        let input = |(name, of): (&str, &Type)| m.input(name, of.bits()).with_sign(of.is_signed());
         let operands: Vec<_> = ["a", "b"].into_iter().zip(&self.operands).map(input).collect();
         m.output("y", self.circuit(operands[0], operands[operands.len() - 1]));
         let mut module = m.finish();

@@ -9,7 +9,8 @@ fn leading_zeros(value: Signal<'_>) -> Signal<'_> {
         return if width == 2 { !value.top() } else { m.bit(false) };
     }
     let level = (width - 1).ilog2();
-    let (low, high) = (value.bits(0..width - (1 << level)), value.bits(width - (1 << level)..width));
+    let (low, high) =
+        (value.bits(0..width - (1 << level)), value.bits(width - (1 << level)..width));
     let skips = !high.any();
     m.join([skips.mux(leading_zeros(low), leading_zeros(high)), skips])
 }

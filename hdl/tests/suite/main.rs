@@ -1,1 +1,3 @@
 //! The integration tests, as one binary. Those that need outside tools are ignored by default.
+
+mod units;

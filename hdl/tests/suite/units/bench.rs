@@ -134,7 +134,8 @@ impl Bench {
             let digits = |byte| if cycle % 2 == 0 { format!("{byte:02x}") } else { "xx".into() };
             record.iter().rev().map(digits).collect::<String>() + "\n"
         };
-        let text: String = self.operand_records().chunks(operand_bytes).enumerate().map(line).collect();
+        let text: String =
+            self.operand_records().chunks(operand_bytes).enumerate().map(line).collect();
         fs::write(directory.join("operands.hex"), text).unwrap();
         let mut build = Command::new("iverilog");
         build.args(["-g2005", "run.v", "bench.v"]).args([

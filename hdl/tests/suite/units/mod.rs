@@ -44,7 +44,8 @@ fn comparisons_and_conversions(formats: &[Type], integers: &[Type]) -> Vec<Opera
             units.push(unit(primitive, &[of; 2], Type::BOOL, modes.next().unwrap()));
         }
         for (&integer, mode) in integers.iter().zip(modes) {
-            units.extend([unit(Convert, &[of], integer, mode), unit(Convert, &[integer], of, mode)]);
+            units
+                .extend([unit(Convert, &[of], integer, mode), unit(Convert, &[integer], of, mode)]);
         }
         for mode in MODES {
             let roundings = [Rounding::Down, Rounding::Up, Rounding::Nearest];

@@ -29,7 +29,8 @@ fn integer(rng: &mut Rng, of: Type) -> u128 {
 }
 
 /// Exponents at which something changes: the ends of each format's range, and of integers'.
-const LANDMARKS: [i32; 16] = [-149, -133, -126, -24, -14, -1, 0, 7, 10, 15, 23, 31, 52, 63, 99, 127];
+const LANDMARKS: [i32; 16] =
+    [-149, -133, -126, -24, -14, -1, 0, 7, 10, 15, 23, 31, 52, 63, 99, 127];
 
 fn floats(rng: &mut Rng, of: Type, exponent_bits: u32, fraction_bits: u32) -> [u128; 2] {
     let (top, digits) = ((1 << exponent_bits) - 1, fraction_bits as i32 + 3);
@@ -89,7 +90,8 @@ pub fn pairs(left: Type, right: Type, count: usize) -> Vec<[u128; 2]> {
         Type::Float { exponent, fraction } => floats(&mut rng, left, exponent, fraction),
         Type::Int { .. } => [integer(&mut rng, left), integer(&mut rng, right)],
     });
-    let corners = corners(left).into_iter().flat_map(|a| corners(right).into_iter().map(move |b| [a, b]));
+    let corners =
+        corners(left).into_iter().flat_map(|a| corners(right).into_iter().map(move |b| [a, b]));
     // A short run would have room for nothing else.
     corners.take(count / 4).chain(random).take(count).collect()
 }
