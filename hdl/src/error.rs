@@ -23,6 +23,14 @@ pub enum Error {
     /// The arrays given for a run do not match the design.
     #[error("{0}")]
     Data(String),
+    /// A simulated circuit hung, gave unknown bits or broke a rule of its bus.
+    #[error("the simulation of `{design}` failed: {cause}")]
+    Simulation {
+        /// The design's name.
+        design: String,
+        /// What went wrong.
+        cause: String,
+    },
     /// A file could not be read or written.
     #[error("{}: {source}", path.display())]
     File {

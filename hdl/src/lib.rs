@@ -1,6 +1,7 @@
 //! Compiles psiray's expression trees to Verilog.
 #![forbid(unsafe_code)]
 
+pub mod deliver;
 mod design;
 mod error;
 pub mod interface;
@@ -8,6 +9,7 @@ pub mod model;
 mod names;
 pub mod netlist;
 pub mod rtl;
+mod simulate;
 pub mod tools;
 pub mod units;
 
@@ -15,3 +17,4 @@ pub use design::Design;
 pub use error::{Error, Result};
 pub use interface::{Dram, Interface, Lite, RamPorts, Stream};
 pub use model::Data;
+pub use simulate::{Outcome, Simulation, Simulator};

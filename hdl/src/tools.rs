@@ -23,7 +23,7 @@ pub fn run(command: &mut Command) -> Result<String> {
     if output.status.success() { Ok(out) } else { Err(Error::Tool { tool, output: out + &err }) }
 }
 
-fn at(path: &Path) -> impl Fn(io::Error) -> Error {
+pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Error {
     move |source| Error::File { path: path.into(), source }
 }
 

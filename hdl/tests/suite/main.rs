@@ -1,3 +1,4 @@
 //! The integration tests, as one binary. Those that need outside tools are ignored by default.
 
 mod units;
+mod gearboxes;

@@ -8,7 +8,7 @@ use crate::{
         walk::{Pieces, RunLength, Size, Walk},
     },
     model::{Parameter, Signature},
-    netlist::{Register, Signal, bits_for},
+    netlist::{Register, Signal},
     rtl::Core,
 };
 
@@ -48,11 +48,9 @@ impl<'m> Job<'m> {
         let asked = (registers.start() & !busy.get()).named("asked");
         let mut faults = refusals.to_vec();
         let length = core.signature.length.as_ref().map(|length| {
-            let (given, width) = (registers.argument(0), bits_for(length.greatest + 1));
-            let (low, fits) = (given.resize(width), !given.shift_right(width).any());
-            let in_range = fits & low.at_least(length.least) & low.below(length.greatest + 1);
+            let (low, in_range) = registers.length(length);
             faults.push((Fault::Length, !in_range.named("in_range")));
-            (low, m.register("job_length", width).reset_to(length.greatest as u128))
+            (low, m.register("job_length", low.width()).reset_to(length.greatest as u128))
         });
         let accepted = (asked & !m.any(faults.iter().map(|fault| fault.1))).named("accepted");
         faults.iter_mut().for_each(|(_, condition)| *condition = asked & *condition);

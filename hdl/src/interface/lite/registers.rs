@@ -1,7 +1,10 @@
 //! An AXI4-Lite slave with Vitis HLS's control registers, arguments, and arrays in RAM.
 
 use super::{Fault, RegisterMap, Window};
-use crate::netlist::{Builder, Ram, Register, Signal};
+use crate::{
+    model::Length,
+    netlist::{Builder, Ram, Register, Signal, bits_for},
+};
 
 /// How a circuit's jobs are going, for the control register.
 #[derive(Clone, Copy)]
@@ -151,6 +154,18 @@ impl<'m> Registers<'m> {
     /// The argument at this position in the map, which the host may change at any time.
     pub fn argument(&self, number: usize) -> Signal<'m> {
         self.arguments[number]
+    }
+
+    /// A pulse: the host is writing an argument, whose new value shows in the next cycle.
+    pub(crate) fn arguments_change(&self) -> Signal<'m> {
+        self.write.happens & !self.write.is_within(RegisterMap::CONTROL, 0x10)
+    }
+
+    /// The first argument in the width of a core's `length`, and whether it is in range.
+    pub(crate) fn length(&self, length: &Length) -> (Signal<'m>, Signal<'m>) {
+        let (given, width) = (self.argument(0), bits_for(length.greatest + 1));
+        let (low, fits) = (given.resize(width), !given.shift_right(width).any());
+        (low, fits & low.at_least(length.least) & low.below(length.greatest + 1))
     }
 
     /// The RAM of 32-bit words behind the window at this position in the map. The circuit reads an

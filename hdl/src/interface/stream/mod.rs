@@ -122,6 +122,7 @@ impl Stream {
         let idle = jobs.finish(settings.settled);
         settings.finish(idle);
         let beat = streams[0].bytes;
-        Ok(Top { streams, ..Top::new(m, core, beat) })
+        let registers = settings::map(&core.signature, &streamed);
+        Ok(Top { streams, registers, ..Top::new(m, core, beat) })
     }
 }

@@ -1,0 +1,6 @@
+//! What comes with a circuit.
+
+mod testbench;
+
+pub use testbench::testbench;
+pub(crate) use testbench::{MOST_JOBS, recorder};
