@@ -125,7 +125,6 @@ impl<'m> Walk<'m> {
         let m = step.builder();
         let unit = gcd(pieces.unit(), size.granule);
         let [full, brief] = [pieces.bytes, pieces.short_bytes()].map(|bytes| bytes / unit);
-        let units = |short: Signal<'m>| short.mux(m.number(brief as i128), full);
         let total = size.in_units(unit).named(&format!("{name}_total"));
         let start = total.value().unwrap_or(0);
 
@@ -137,11 +136,12 @@ impl<'m> Walk<'m> {
             let column = m.register(&format!("{name}_column"), bits_for(end + 1)).reset_to(0);
             let short = column.get().equals(end).named(&format!("{name}_short"));
             column.set_when(step, (!restart & !short).mux(column.get() + 1, 0));
-            [short, !restart & column.get().equals(end - 1)]
+            [short, column.get().equals(end - 1)]
         });
-        let next = restart.mux(total, left.get() - units(short)).resize(total.width());
-        left.set_when(step, next);
-        last.set_when(step, units(next_short).at_least(next));
+        let units = short.mux(m.number(brief as i128), full);
+        let two = (short | next_short).mux(m.number((full + brief) as i128), 2 * full);
+        left.set_when(step, restart.mux(total, left.get() - units));
+        last.set_when(step, restart.mux(total.below(full + 1), two.at_least(left.get())));
 
         let tail = match total.value() {
             Some(total) => m.number((total as i128 - 1) % full as i128 + 1),

@@ -104,8 +104,8 @@ impl<'a> Bench<'a> {
             let ((file, mode), name, first) = (file(number, array), &array.name, word);
             word += self.words(array);
             format!(
-                "        describe({number}, \"{name}\", {first}, {fixed}, {per_length}, \
-                 $fopen(\"{file}\", \"{mode}\"));"
+                "        opened = $fopen(\"{file}\", \"{mode}\");\n        \
+                 describe({number}, \"{name}\", {first}, {fixed}, {per_length});"
             )
         };
         self.arrays().enumerate().map(describe).collect()

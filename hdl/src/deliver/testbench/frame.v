@@ -19,16 +19,18 @@
     // For each output, the jobs that have delivered it.
     integer delivered [0:ARRAYS-1];
 
+    // Enters an array, whose file has just been opened.
+    integer opened;
     task automatic describe(input integer array, input [8*40-1:0] name, input integer word,
-                            input integer fixed, input integer per_length, input integer file);
+                            input integer fixed, input integer per_length);
         begin
             names[array] = name;
             first_word[array] = word;
             fixed_bytes[array] = fixed;
             bytes_per_length[array] = per_length;
-            files[array] = file;
+            files[array] = opened;
             delivered[array] = 0;
-            if (file == 0) begin
+            if (opened == 0) begin
                 $display("FAIL: cannot open the file of %0s", name);
                 fail;
             end

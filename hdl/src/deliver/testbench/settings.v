@@ -13,7 +13,7 @@
     endtask
 
     always @(posedge aclk) if (aresetn && jobs_prepared < jobs && !host_busy) begin : settings
-        integer offset;
+        integer offset, other;
         if (jobs_looked_up == jobs_prepared) begin
 @wishes@
             jobs_looked_up = jobs_looked_up + 1;
@@ -22,7 +22,8 @@
             jobs_prepared <= jobs_prepared + 1;
         end else if (@port@_sent == jobs_prepared) begin
             offset = 0;
-            while (wanted[8 * offset +: 32] == written[8 * offset +: 32]) offset = offset + 4;
+            for (other = 0; other < @bytes@; other = other + 4)
+                if (wanted[8 * other +: 32] != written[8 * other +: 32]) offset = other;
             written[8 * offset +: 32] = wanted[8 * offset +: 32];
             host_write(offset, wanted[8 * offset +: 32]);
         end
