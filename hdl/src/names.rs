@@ -26,6 +26,22 @@ const VERILOG: &str = "accept_on alias always always_comb always_ff always_latch
     until_with untyped use uwire var vectored virtual void wait wait_order wand weak weak0 weak1 \
     while wildcard wire with within wor xnor xor bool wone wreal";
 
+/// The keywords of C and C++, and what compilers and the usual headers define.
+const C: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char \
+    char8_t char16_t char32_t class co_await co_return co_yield compl concept const const_cast \
+    consteval constexpr constinit continue decltype default delete do double dynamic_cast else \
+    enum explicit export extern false float for friend goto if inline int long mutable namespace \
+    new noexcept not not_eq nullptr operator or or_eq private protected public register \
+    reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast \
+    struct switch template this thread_local throw true try typedef typeid typename typeof union \
+    unsigned using virtual void volatile wchar_t while xor xor_eq \
+    EOF I NULL SIZE_MAX complex errno i386 intptr_t linux offsetof ptrdiff_t size_t stderr stdin \
+    stdout uintptr_t unix";
+
+const PYTHON: &str = "False None True and as assert async await break class continue def del elif \
+    else except finally for from global if import in is lambda nonlocal not or pass raise return \
+    try while with yield";
+
 /// MATLAB's limit is 63 characters, and generated names add suffixes.
 const LONGEST: usize = 40;
 
@@ -54,6 +70,23 @@ impl Scope {
 
     pub fn verilog() -> Self {
         Self::reserving(VERILOG)
+    }
+
+    pub fn c() -> Self {
+        let sized = [8, 16, 32, 64].map(|bits| {
+            format!(" int{bits}_t uint{bits}_t INT{bits}_MIN INT{bits}_MAX UINT{bits}_MAX")
+        });
+        Self::reserving(C).and(&sized.concat())
+    }
+
+    pub fn python() -> Self {
+        Self::reserving(PYTHON)
+    }
+
+    /// This scope with more words taken.
+    pub fn and(mut self, words: &str) -> Self {
+        self.0.extend(words.split_whitespace().map(String::from));
+        self
     }
 
     /// Takes `name`, which must be an identifier, or else the first free one of `name_1`, `name_2`, …

@@ -1,6 +1,35 @@
-//! What comes with a circuit.
+//! What comes with a circuit: a testbench, drivers and a page.
 
+mod c;
+mod page;
+mod places;
+mod python;
 mod testbench;
 
+pub use c::c_driver;
 pub use testbench::testbench;
 pub(crate) use testbench::{MOST_JOBS, recorder};
+
+use crate::{Data, Result, interface::Top};
+
+/// The names and texts of a circuit's files: `NAME.v`, a [`testbench`] for the job given, the page
+/// `NAME.md` and, unless it has plain RAM ports, `NAME_driver.h` and `NAME_driver.py`. The page
+/// quotes `cycles` as the estimated time of a job at the greatest length.
+///
+/// # Errors
+/// If the arrays do not suit the design.
+pub fn files(
+    top: &Top,
+    inputs: &[Data],
+    expected: &[Data],
+    cycles: Option<u64>,
+) -> Result<Vec<(String, String)>> {
+    let own = [
+        (".v", Some(top.module.verilog())),
+        (".md", Some(page::page(top, cycles))),
+        ("_driver.h", c_driver(top)),
+        ("_driver.py", python::python_driver(top)),
+    ];
+    let named = |(end, text): (&str, Option<_>)| Some((format!("{}{end}", top.module.name), text?));
+    Ok(own.into_iter().filter_map(named).chain(testbench(top, inputs, expected)?).collect())
+}

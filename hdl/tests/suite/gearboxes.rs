@@ -23,7 +23,7 @@ impl Cut {
         Self { dims: [bytes, 1], follows_length: false, chunks: Chunks { lanes, ragged_row: None } }
     }
 
-    fn random(rng: &mut fastrand::Rng, greatest: Option<usize>) -> Self {
+    pub fn random(rng: &mut fastrand::Rng, greatest: Option<usize>) -> Self {
         let follows_length = greatest.is_some() && rng.u8(..4) > 0;
         let rows =
             greatest.filter(|_| follows_length).map_or(rng.usize(1..6), |n| n + rng.usize(..2));
@@ -83,7 +83,7 @@ pub fn marker(cuts: &[Cut], greatest: Option<usize>, in_step: bool) -> Core {
 }
 
 /// Runs jobs of random bytes at these lengths, checks them, and returns the cycles to each one's end.
-fn check(top: &Top, cuts: &[Cut], lengths: &[usize], stall_seed: Option<u32>) -> Vec<u64> {
+pub fn check(top: &Top, cuts: &[Cut], lengths: &[usize], stall_seed: Option<u32>) -> Vec<u64> {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut random = |input: &Parameter, length| {
         let bytes = (0..input.bytes_at(length)).map(|_| rng.u8(..)).collect();

@@ -1,4 +1,5 @@
 //! The integration tests, as one binary. Those that need outside tools are ignored by default.
 
-mod units;
+mod buses;
 mod gearboxes;
+mod units;

@@ -118,6 +118,7 @@ impl<'a> Bench<'a> {
         }
         self.add_streams();
         self.add_rams();
+        self.add_starter();
         let finished =
             if self.finished.is_empty() { "1'b1".into() } else { self.finished.join(" && ") };
         let limit = self.top.cycle_limit;

@@ -2,6 +2,7 @@
 
 mod bench;
 mod models;
+mod started;
 
 pub(crate) use bench::MOST_JOBS;
 use bench::{Bench, filled};

@@ -1,0 +1,3 @@
+//! The `Lite` and `Dram` interfaces, and every interface's drivers.
+
+mod bursts;
