@@ -10,6 +10,7 @@ mod names;
 pub mod netlist;
 pub mod rtl;
 mod simulate;
+mod software;
 pub mod tools;
 pub mod units;
 
@@ -18,3 +19,4 @@ pub use error::{Error, Result};
 pub use interface::{Dram, Interface, Lite, RamPorts, Stream};
 pub use model::Data;
 pub use simulate::{Outcome, Simulation, Simulator};
+pub use software::Language;

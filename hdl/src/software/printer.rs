@@ -1,0 +1,326 @@
+//! The loop printer that every language shares.
+
+use super::{
+    code::{Binding, Code, Value},
+    dialect::{Arrays, Dialect, Speller, Syntax},
+    facts::is_computed,
+    index::{offset, reach, row_major},
+    listing::{Listing, indented, paragraphs},
+    plan::{Formula, Index, Place, Plan, Statement, Usage, ValueId},
+    span::{Number, Span},
+};
+use crate::{
+    Error, Result,
+    model::{Atom, Model, Type},
+    names::Scope,
+};
+
+/// A longer expression gets a name even if it is used once.
+const LONGEST_INLINE: usize = 60;
+
+struct Printer<'a, 'm> {
+    dialect: &'a dyn Dialect,
+    speller: Speller<'a>,
+    syntax: &'static Syntax,
+    usages: &'a [Usage],
+    values: Vec<Option<Value>>,
+    scope: Scope,
+    listing: Listing<'m>,
+    /// How many values have been given numbered names.
+    numbered: usize,
+    /// A bound on all index arithmetic.
+    reach: u128,
+}
+
+/// The files of `model` in a dialect, as extensions and texts.
+pub(super) fn print(model: &Model, dialect: &dyn Dialect) -> Result<Vec<(&'static str, String)>> {
+    let (syntax, mut scope) = (dialect.syntax(), dialect.scope());
+    for name in dialect.library().names() {
+        scope.claim(name);
+    }
+    let plan = Plan::new(model, syntax.arrays == Arrays::ColumnMajor);
+    let mut printer = Printer {
+        dialect,
+        speller: Speller { dialect, subnormals: model.subnormals },
+        syntax,
+        usages: &plan.values,
+        values: vec![None; plan.values.len()],
+        listing: Listing::new(model, syntax.arrays, &mut scope),
+        scope,
+        numbered: 0,
+        reach: 0,
+    };
+    let stages: Vec<_> = plan.stages.iter().map(|stage| printer.block(stage)).collect();
+    if syntax.arrays == Arrays::Flat && printer.reach > i32::MAX as u128 {
+        let what =
+            format!("`{}` in {}, whose indices have 32 bits", model.signature.name, syntax.name);
+        return Err(Error::unsupported(what, "split its arrays and loops into smaller ones"));
+    }
+    printer.listing.body = paragraphs(stages);
+    dialect.files(&printer.listing)
+}
+
+impl Printer<'_, '_> {
+    fn value(&self, id: ValueId) -> &Value {
+        self.values[id].as_ref().expect("a value is computed before it is used")
+    }
+
+    /// The first value of a loop variable and of a subscript.
+    fn origin(&self) -> isize {
+        (self.syntax.arrays == Arrays::ColumnMajor).into()
+    }
+
+    fn counter(&mut self, depth: usize) -> Code {
+        while self.listing.counters.len() < depth {
+            let number = self.listing.counters.len();
+            let name =
+                "ijkmpqrs".get(number..=number).map_or_else(|| format!("i{number}"), String::from);
+            self.listing.counters.push(self.scope.claim(&name));
+        }
+        match depth {
+            Model::LENGTH => self.listing.length_plus(0),
+            _ => Code::atom(&self.listing.counters[depth - 1]),
+        }
+    }
+
+    fn checked(&mut self, position: &Value, extent: &Code) -> Code {
+        self.listing.checks_positions = true;
+        self.dialect.checked(&self.speller.as_number(position), extent)
+    }
+
+    fn atom(&mut self, atom: &Atom<ValueId>) -> Code {
+        match atom {
+            Atom::Loop(var) => self.counter(var.id),
+            Atom::Div(index, by) | Atom::Mod(index, by) => {
+                self.dialect.divide_index(&self.index(index), *by, matches!(atom, Atom::Mod(..)))
+            }
+            Atom::Clamp(index, extent) => Code::call("clamp", &[&self.index(index), &(extent - 1)]),
+            Atom::Reflect(index, extent) => {
+                Code::call("reflect", &[&self.index(index), &(extent - 1)])
+            }
+            Atom::Data(value, extent) => {
+                self.checked(&self.value(*value).clone(), &Code::atom(extent))
+            }
+        }
+    }
+
+    /// The same index, for loop variables that start at the origin.
+    fn rebased(&self, index: &Index) -> Index {
+        let counted = |(factor, atom): &(isize, Atom<ValueId>)| match atom {
+            Atom::Loop(var) if var.id != Model::LENGTH => *factor,
+            _ => 0,
+        };
+        index.clone() + -self.origin() * index.terms.iter().map(counted).sum::<isize>()
+    }
+
+    fn index(&mut self, index: &Index) -> Code {
+        self.sum(&self.rebased(index))
+    }
+
+    fn sum(&mut self, index: &Index) -> Code {
+        self.reach = self.reach.max(reach(index));
+        let mut terms = Vec::new();
+        for (factor, atom) in &index.terms {
+            let (size, atom) = (factor.unsigned_abs(), self.atom(atom));
+            terms.push((
+                *factor < 0,
+                if size == 1 { atom } else { Code::atom(size).infix("*", &atom) },
+            ));
+        }
+        if index.constant != 0 {
+            terms.push((index.constant < 0, Code::atom(index.constant.unsigned_abs())));
+        }
+        // `6 - i` reads better than `-i + 6`.
+        let first = terms.iter().position(|(is_negative, _)| !is_negative);
+        let first = match first {
+            Some(position) => terms.remove(position).1,
+            None if terms.is_empty() => Code::atom(0),
+            None => terms.remove(0).1.negated(),
+        };
+        let signed =
+            terms.iter().map(|(is_negative, term)| (if *is_negative { "-" } else { "+" }, term));
+        signed.fold(first, |sum, (sign, term)| sum.infix(sign, term))
+    }
+
+    /// `index < 0`, with no minus signs that can be avoided.
+    fn is_negative(&mut self, index: &Index) -> Code {
+        let index = self.rebased(index);
+        let (rising, falling) = index.terms.iter().cloned().partition(|(factor, _)| *factor > 0);
+        let [rising, falling] = [rising, falling].map(|terms| Index { constant: 0, terms });
+        if rising.terms.is_empty() {
+            self.sum(&(falling * -1)).infix(">", &Code::atom(index.constant))
+        } else {
+            self.sum(&rising).infix("<", &self.sum(&((falling + index.constant) * -1)))
+        }
+    }
+
+    fn position(&mut self, index: &Index) -> Value {
+        let span = Span::new(index.range().0, index.range().1);
+        let bits = if self.syntax.arrays == Arrays::Flat { 32 } else { 64 };
+        Value::new(self.index(index), Number::wrapped(Type::Int { signed: true, bits }, span))
+    }
+
+    fn subscripts(&mut self, place: &Place) -> Vec<Code> {
+        let buffer = &self.listing.buffers[place.array][place.part];
+        let (array, is_interleaved, mut index) =
+            (buffer.array, buffer.is_interleaved, place.index.clone());
+        // A computed position may be inside the longest array, and yet outside this job's.
+        let checked = array.beyond_length.filter(|_| is_computed(&index[0])).map(|beyond| {
+            let position = self.position(&std::mem::take(&mut index[0]));
+            self.checked(&position, &self.listing.length_plus(beyond))
+        });
+        if self.syntax.arrays != Arrays::Flat {
+            let origin = self.origin();
+            let mut codes: Vec<_> =
+                index.into_iter().map(|at| self.index(&(at + origin))).collect();
+            if let Some(first) = checked {
+                codes[0] = super::listing::shifted(first, origin);
+            }
+            return codes;
+        }
+        let (parts, part) = if is_interleaved { (array.parts.len(), place.part) } else { (1, 0) };
+        let strides: Vec<_> =
+            row_major(&array.dims).iter().map(|stride| stride * parts as isize).collect();
+        self.reach = self.reach.max((array.size() * parts) as u128);
+        let rest = offset(&index, &strides) + part as isize;
+        vec![match checked {
+            Some(first) if strides[0] == 1 => first,
+            Some(first) => Code::atom(strides[0]).infix("*", &first).infix("+", &self.index(&rest)),
+            None => self.index(&rest),
+        }]
+    }
+
+    fn formula(&mut self, formula: &Formula, number: Number) -> Value {
+        match formula {
+            Formula::Constant(bits) => self.speller.literal(number.kind, *bits),
+            Formula::Load(place) => {
+                let subscripts = self.subscripts(place);
+                let buffer = &mut self.listing.buffers[place.array][place.part];
+                buffer.is_read = true;
+                self.dialect.load(buffer, &subscripts)
+            }
+            Formula::Position(index) => self.speller.fitted(&self.position(index), number.kind),
+            Formula::Apply(primitive, operands, exact) => {
+                let operands: Vec<_> = operands.iter().map(|&id| self.value(id).clone()).collect();
+                self.speller.apply(*primitive, &operands, number, *exact)
+            }
+        }
+    }
+
+    fn statement(&self, text: String) -> String {
+        text + self.syntax.terminator
+    }
+
+    /// Makes `id` a variable, which is numbered unless a name is given.
+    fn declare(
+        &mut self,
+        id: ValueId,
+        name: Option<&str>,
+        value: Option<&Value>,
+    ) -> Option<String> {
+        self.numbered += usize::from(name.is_none());
+        let claimed = self.scope.claim(name.unwrap_or(&format!("v{}", self.numbered)));
+        let variable = self.dialect.variable(&claimed, self.usages[id].number);
+        let value = value.map(|value| self.speller.fitted(value, variable.kind()));
+        let text =
+            self.dialect.declare(&variable, value.as_ref(), name.is_none() && value.is_some());
+        self.listing.variables.push(variable.clone());
+        self.values[id] = Some(variable);
+        text.map(|text| self.statement(text))
+    }
+
+    /// Keeps `value` to be written where it is used, or else gives it a name.
+    fn keep(&mut self, id: ValueId, value: Value, is_trivial: bool) -> Option<String> {
+        let is_short = value.code.text.len() <= LONGEST_INLINE;
+        if is_trivial || (self.usages[id].uses == 1 && is_short) {
+            self.values[id] = Some(value);
+            return None;
+        }
+        self.declare(id, None, Some(&value))
+    }
+
+    fn assign(&self, variable: ValueId, value: ValueId) -> String {
+        let variable = self.value(variable);
+        let value = self.speller.fitted(self.value(value), variable.kind());
+        // Only a fold's last operation reads its total, so all that follows is one operand.
+        let added = value.code.text.strip_prefix(&format!("{variable} + "));
+        self.statement(match added.filter(|_| value.code.binding == Binding::Sum) {
+            Some(term) if self.syntax.adds_in_place => format!("{variable} += {term}"),
+            _ => self.dialect.assign(variable, &value),
+        })
+    }
+
+    fn block(&mut self, statements: &[Statement]) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (position, statement) in statements.iter().enumerate() {
+            match statement {
+                Statement::Compute(id, formula) => {
+                    let value = self.formula(formula, self.usages[*id].number);
+                    let is_taken = |next: &Statement| matches!(next, Statement::Update { value, .. } | Statement::Store(_, value) if value == id);
+                    let is_last = self.usages[*id].uses == 1
+                        && statements[position..].iter().take(2).any(is_taken);
+                    lines.extend(self.keep(*id, value, is_last || formula.is_trivial()));
+                }
+                Statement::Start { total, name, value } => {
+                    lines.extend(self.declare(
+                        *total,
+                        Some(name),
+                        Some(&self.value(*value).clone()),
+                    ));
+                }
+                Statement::Update { total, value } => lines.push(self.assign(*total, *value)),
+                Statement::Store(place, value) => {
+                    let subscripts = self.subscripts(place);
+                    let buffer = &self.listing.buffers[place.array][place.part];
+                    let value = self.speller.fitted(self.value(*value), buffer.kind);
+                    lines.push(self.statement(self.dialect.store(buffer, &subscripts, &value)));
+                }
+                Statement::Loop { depth, extent, end, body } => {
+                    let steps = self.steps(*extent, end.as_ref());
+                    lines.push(self.dialect.open_loop(&self.counter(*depth).text, &steps));
+                    lines.extend(indented(self.block(body)));
+                    lines.extend(self.syntax.close.map(String::from));
+                }
+                Statement::Branch { result, index, arms } => {
+                    lines.extend(self.branch(*result, index, arms))
+                }
+            }
+        }
+        lines
+    }
+
+    fn steps(&mut self, extent: usize, end: Option<&Index>) -> Code {
+        let most = self.index(&(extent as isize).into());
+        match end {
+            Some(end) if end.range().1 <= extent as isize => self.index(end),
+            Some(end) => Code::call("min", &[&most, &self.index(end)]),
+            None => most,
+        }
+    }
+
+    fn branch(
+        &mut self,
+        result: ValueId,
+        index: &Index,
+        arms: &[(Vec<Statement>, ValueId); 2],
+    ) -> Vec<String> {
+        let (condition, number) = (self.is_negative(index), self.usages[result].number);
+        let bodies = arms.each_ref().map(|(body, _)| self.block(body));
+        if self.syntax.chooses_lazily && bodies.iter().all(Vec::is_empty) {
+            let [below, above] =
+                arms.each_ref().map(|(_, arm)| self.speller.fitted(self.value(*arm), number.kind));
+            let value = self.dialect.choose(&condition, &below, &above, number);
+            return self.keep(result, value, false).into_iter().collect();
+        }
+        let mut lines = Vec::from_iter(self.declare(result, None, None));
+        let heads =
+            [self.syntax.open_if.replace("{}", &condition.text), self.syntax.otherwise.into()];
+        for ((head, mut body), (_, value)) in heads.into_iter().zip(bodies).zip(arms) {
+            body.push(self.assign(result, *value));
+            lines.push(head);
+            lines.extend(indented(body));
+        }
+        lines.extend(self.syntax.close.map(String::from));
+        lines
+    }
+}
