@@ -2,7 +2,7 @@
 
 use super::{
     float::{Float, Number},
-    parts::{add_or_subtract, normalise, shift_right_sticky, split_distance},
+    parts::{add_or_subtract, negated_if, normalise, shift_right_sticky, split_distance},
 };
 use crate::netlist::Signal;
 
@@ -17,7 +17,7 @@ pub fn sum<'m>(float: Float, a: Signal<'m>, b: Signal<'m>) -> Signal<'m> {
     let smaller = swap.mux(float.significand(a), float.significand(b)).delay(1).named("smaller");
     let lead = (float.scale(a).resize(float.exponent_bits + 1) - float.scale(b)).named("lead");
     let gap = lead.bits(0..float.exponent_bits);
-    let gap = lead.top().mux(-gap, gap).delay(1).named("gap");
+    let gap = negated_if(lead.top(), gap).delay(1).named("gap");
     let subtracts = (a.top() ^ b.top()).named("subtracts").delay(1);
     let [a_field, b_field] = [a, b].map(|x| float.exponent(x));
     let flushed = (flushes & !(a_field.any() & b_field.any())).named("flushed").delay(1);
@@ -50,7 +50,7 @@ pub fn sum<'m>(float: Float, a: Signal<'m>, b: Signal<'m>) -> Signal<'m> {
     let (zeros, significand) = normalise(total, total | floor);
     let zero = x.zero | !total.any();
     let x = Number { zero, negative: x.negative & !(subtracts & zero & !x.infinite), ..x }.delay(1);
-    let x = Number { exponent: x.exponent - zeros, ..x }.delay(1);
-    let exponent = (flushes | significand.top()).mux(x.exponent, 0);
+    // A subnormal sum is one that the shift leaves without a leading one.
+    let exponent = (flushes | significand.top()).mux(x.exponent - zeros, 0);
     float.pack(Number { exponent, significand, ..x })
 }

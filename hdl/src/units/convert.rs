@@ -15,12 +15,13 @@ use crate::{
 /// The nearest float of another format.
 pub fn between_floats<'m>(from: Float, to: Float, a: Signal<'m>) -> Signal<'m> {
     let width = from.exponent_bits.max(to.exponent_bits) + 2;
-    let rebias = |x: Number<'m>| {
-        Number { exponent: x.exponent.resize(width) + (to.bias() - from.bias()), ..x }.delay(1)
+    let rebias = |x: Number<'m>| Number {
+        exponent: x.exponent.resize(width) + (to.bias() - from.bias()),
+        ..x
     };
     match from.exponent_bits.cmp(&to.exponent_bits) {
         // Subnormals stay subnormal,
-        Ordering::Equal => to.pack(from.fields(a).delay(1)),
+        Ordering::Equal => to.pack(from.fields(a)),
         // or become normal,
         Ordering::Less => to.pack(rebias(from.unpack(a))),
         // or are far too small to be anything but zero.
@@ -36,8 +37,23 @@ pub fn from_integer(to: Float, a: Signal<'_>) -> Signal<'_> {
     let exponent = m.constant(greatest.into(), bits_for(greatest as usize + 1) + 1).with_sign(true);
     let (zero, never) = (!size.any(), m.bit(false));
     let x = Number { negative, exponent, significand: size, zero, infinite: never, nan: never };
+    let mut x = x.normalised();
+    if size.width() > f64::MANTISSA_DIGITS && to.precision() < f32::MANTISSA_DIGITS {
+        x.significand = by_way_of_f64(x.significand, to.precision());
+    }
     // No integer but zero is tiny, so there is nothing to flush.
-    Float { flushes: false, ..to }.pack(x.normalised())
+    Float { flushes: false, ..to }.pack(x)
+}
+
+/// `precision` digits above a guard and a sticky bit. The CPU makes a 16-bit float from the `f64`
+/// nearest to an integer, so digits that round to a tie in that format count as a tie.
+fn by_way_of_f64(digits: Signal<'_>, precision: u32) -> Signal<'_> {
+    let (width, dropped) = (digits.width(), digits.width() - f64::MANTISSA_DIGITS);
+    let (guard, half) = (digits.bit(width - precision - 1), digits.bit(dropped - 1));
+    let middle = digits.bits(dropped..width - precision - 1);
+    let over_half = half & digits.scaled(1).bits(0..dropped).any();
+    let [sticky, guard] = [guard & (middle.any() | over_half), guard | middle.all() & half];
+    digits.builder().join([sticky, guard, digits.bits(width - precision..width)])
 }
 
 /// A float rounded towards zero and saturated, with NaN as 0, in three cycles.

@@ -41,21 +41,21 @@ impl<'m> Number<'m> {
         }
     }
 
-    /// Shifts the significand's highest one to the top, in two cycles.
+    /// Shifts the significand's highest one to the top, in one cycle and part of the next.
     pub fn normalised(self) -> Self {
         self.zero.builder().comment("Shift the leading one to the top.");
         let (zeros, significand) = normalise(self.significand, self.significand);
-        let exponent = (self.exponent.delay(1) - zeros).delay(1);
-        Self { exponent, significand, ..self.delay(2) }
+        let x = self.delay(1);
+        Self { exponent: x.exponent - zeros, significand, ..x }
     }
 
     /// Takes a significand that has a one in its top two bits, the lower of which is the units'
-    /// bit, and normalises it in one cycle.
+    /// bit, and normalises it.
     pub fn with_carry(self, wide: Signal<'m>) -> Self {
         wide.builder().comment("Normalise by at most one place.");
         let width = wide.width() - 1;
         let significand = wide.top().mux(fit_sticky(wide, width), wide.bits(0..width));
-        Self { exponent: self.exponent + wide.top(), significand, ..self }.delay(1)
+        Self { exponent: self.exponent + wide.top(), significand, ..self }
     }
 }
 
@@ -129,15 +129,15 @@ impl Float {
         if self.flushes {
             return self.fields(x);
         }
-        Number { exponent: self.widened(self.scale(x)), ..self.fields(x) }.normalised()
+        Number { exponent: self.widened(self.scale(x)), ..self.fields(x) }.normalised().delay(1)
     }
 
     /// The float nearest to a normalised number of any size.
     pub fn round(self, x: Number<'_>) -> Signal<'_> {
-        self.pack(if self.flushes { x } else { self.denormalise(x) })
+        self.pack(if self.flushes { x } else { self.denormalise(x.delay(1)) })
     }
 
-    /// Makes a number that is too small to be normal subnormal, in two cycles.
+    /// Makes a number that is too small to be normal subnormal, in one cycle and part of the next.
     fn denormalise(self, x: Number<'_>) -> Number<'_> {
         let m = x.zero.builder();
         m.comment("A result below the normal range is shifted down to a subnormal.");
@@ -148,30 +148,40 @@ impl Float {
         let (exponent, zero) = ((!tiny).mux(x.exponent, 0), x.zero | tiny & far);
         let x = Number { exponent, significand, zero, ..x }.delay(1);
         let shifted = shift_right_sticky(x.significand, distance);
-        Number { significand: fit_sticky(shifted, significand.width()), ..x }.delay(1)
+        Number { significand: fit_sticky(shifted, significand.width()), ..x }
     }
 
-    /// Rounds in one cycle. If subnormals are kept, one must come shifted, with the exponent 0.
+    /// Registers `x`, and rounds it in a second cycle. If subnormals are kept, one must come
+    /// shifted, with the exponent 0.
     pub fn pack(self, x: Number<'_>) -> Signal<'_> {
         let m = x.zero.builder();
-        m.comment(
-            "Round to nearest, ties to even. A carry out of the fraction raises the exponent.",
-        );
-        let digits = fit_sticky(x.significand, self.precision() + 2);
+        // A flip-flop can be set or cleared for nothing, but not both: the exponent is cleared
+        // here, and set in the next cycle.
         let exponent = x.exponent.resize(x.exponent.width().max(self.exponent_bits + 2));
-        let field = exponent.bits(0..self.exponent_bits);
+        let zero = (x.zero | exponent.top()).named("vanishes");
         let excess = exponent.bits(self.exponent_bits..exponent.width() - 1).any();
-        let vanishes = (x.zero | exponent.top()).named("vanishes");
-        let saturates = x.nan | x.infinite | !vanishes & (excess | field.all());
-        let saturates = saturates.named("saturates");
+        let x = Number {
+            exponent: zero.mux(m.bit(false), exponent.bits(0..self.exponent_bits)),
+            significand: fit_sticky(x.significand, self.precision() + 2),
+            zero,
+            infinite: x.infinite | !zero & excess,
+            ..x
+        }
+        .delay(1);
+
+        m.comment("Round to nearest, ties to even. A carry from the fraction raises the exponent.");
+        let digits = x.significand;
+        let saturates = (x.infinite | x.nan | x.exponent.all()).named("saturates");
         // Just below the normal range, IEEE 754 rounds up to the least normal number exactly when
         // the fraction is all ones. Adding one finds that case; the others are flushed.
-        let tiny = m.bit(self.flushes) & !field.any();
-        let up = (digits.bit(1) & (digits.bit(0) | digits.bit(2)) | tiny).named("round_up");
-        let rounded = (m.join([digits.bits(2..self.precision() + 1), field]) + up).named("rounded");
-        let fraction = (!(saturates | vanishes | tiny)).mux(self.fraction(rounded), 0);
-        let field = (!vanishes).mux(self.exponent(rounded), 0);
-        let field = saturates.mux(m.constant(u128::MAX, self.exponent_bits), field);
+        let tiny = (m.bit(self.flushes) & !x.exponent.any()).named("tiny");
+        let up = !x.zero & (digits.bit(1) & (digits.bit(0) | digits.bit(2)) | tiny);
+        let unrounded = m.join([digits.bits(2..self.precision() + 1), x.exponent]);
+        let rounded = (unrounded + up.named("round_up")).named("rounded");
+        let fraction =
+            (!(saturates | x.zero | tiny)).mux(self.fraction(rounded), 0).named("fraction");
+        let field =
+            saturates.mux(m.constant(u128::MAX, self.exponent_bits), self.exponent(rounded));
         let payload = fraction.bits(0..self.fraction_bits - 1);
         m.join([payload, fraction.top() | x.nan, field, x.negative]).delay(1).named("result")
     }

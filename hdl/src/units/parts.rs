@@ -8,33 +8,54 @@ fn leading_zeros(value: Signal<'_>) -> Signal<'_> {
     if width <= 2 {
         return if width == 2 { !value.top() } else { m.bit(false) };
     }
-    let level = (width - 1).ilog2();
-    let (low, high) =
-        (value.bits(0..width - (1 << level)), value.bits(width - (1 << level)..width));
+    let middle = width - (1 << (width - 1).ilog2());
+    let (low, high) = (value.bits(0..middle), value.bits(middle..width));
     let skips = !high.any();
     m.join([skips.mux(leading_zeros(low), leading_zeros(high)), skips])
 }
 
-/// Shifts `value` up until the highest one of `guide` would be at the top. Gives the distance
-/// after one cycle, and the shifted value after two.
+/// The option that one or two bits of `choice` name. As a sum of products, four options take one
+/// 6-input LUT for each bit, where synthesis spends two on the halves that neighbours could share.
+fn choose<'m>(choice: Signal<'m>, option: impl Fn(u32) -> Signal<'m>) -> Signal<'m> {
+    if choice.width() == 1 {
+        return choice.mux(option(1), option(0));
+    }
+    let term = |number: u32| option(number) & choice.equals(number).repeat(option(number).width());
+    term(0) | term(1) | term(2) | term(3)
+}
+
+/// The low `width` bits of a distance in pairs, each with its step. An odd bit at the top comes
+/// last: its step mostly clears bits, which the flip-flops that follow do for nothing.
+fn steps(distance: Signal<'_>, width: u32) -> impl Iterator<Item = (Signal<'_>, u32)> {
+    let lows = (0..width / 2).rev().map(|pair| 2 * pair).chain(width & !1..width);
+    lows.map(move |low| (distance.bits(low..width.min(low + 2)), 1 << low))
+}
+
+/// Shifts `value` up until the highest one of `guide` would be at the top. Gives the distance and
+/// the shifted value after one cycle; the value is still to be registered.
 pub fn normalise<'m>(value: Signal<'m>, guide: Signal<'m>) -> (Signal<'m>, Signal<'m>) {
     let zeros = leading_zeros(guide);
-    // The longest step is known first, and mostly clears bits, which flip-flops do for nothing.
+    // The longest step is known first, in time to go before the register.
     let longest = zeros.width() - 1;
-    let coarse = zeros.top().mux(value.shift_left(1 << longest), value).delay(1).named("coarse");
+    let mut value = zeros.top().mux(value.shift_left(1 << longest), value).delay(1).named("coarse");
     let zeros = zeros.delay(1).named("leading_zeros");
-    let fine = if longest == 0 { coarse } else { coarse.shift_left(zeros.bits(0..longest)) };
-    (zeros, fine.delay(1).named("normalised"))
+    for (choice, step) in steps(zeros, longest) {
+        value = choose(choice, |n| value.shift_left(n * step)).named(&format!("up_by_{step}s"));
+    }
+    (zeros, value)
 }
 
 /// `value` shifted down, above a sticky bit that says whether any one fell off.
-pub fn shift_right_sticky<'m>(value: Signal<'m>, distance: Signal<'m>) -> Signal<'m> {
-    let m = value.builder();
-    let (mut value, mut sticky) = (value, m.bit(false));
-    for level in (0..distance.width()).rev() {
-        let (taken, step) = (distance.bit(level), value.width().min(1 << level));
-        sticky = sticky | taken & value.bits(0..step).any();
-        value = taken.mux(value.shift_right(step), value);
+pub fn shift_right_sticky<'m>(mut value: Signal<'m>, distance: Signal<'m>) -> Signal<'m> {
+    let (m, width) = (value.builder(), value.width());
+    let mut sticky = m.bit(false);
+    for (choice, step) in steps(distance, distance.width()) {
+        let groups = (0..width).step_by(step as usize).zip(1..1 << choice.width());
+        for (low, number) in groups {
+            let taken = [choice.any(), choice.top(), choice.all()][number - 1];
+            sticky = sticky | taken & value.bits(low..width.min(low + step)).any();
+        }
+        value = choose(choice, |n| value.shift_right(n * step)).named(&format!("down_by_{step}s"));
     }
     m.join([sticky.named("sticky"), value])
 }
