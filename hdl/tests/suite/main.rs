@@ -1,5 +1,6 @@
 //! The integration tests, as one binary. Those that need outside tools are ignored by default.
 
 mod buses;
+mod formal;
 mod gearboxes;
 mod units;
