@@ -9,14 +9,16 @@ pub mod model;
 mod names;
 pub mod netlist;
 pub mod rtl;
+pub mod schedule;
 mod simulate;
 mod software;
 pub mod tools;
 pub mod units;
 
-pub use design::Design;
+pub use design::{Circuit, Design};
 pub use error::{Error, Result};
 pub use interface::{Dram, Interface, Lite, RamPorts, Stream};
 pub use model::Data;
+pub use schedule::{Axis, Mode, Schedule};
 pub use simulate::{Outcome, Simulation, Simulator};
 pub use software::Language;

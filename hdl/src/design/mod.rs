@@ -1,15 +1,19 @@
 //! What the user declares, and the circuit that is built from it.
 
+mod circuit;
 mod declarations;
 
 use std::ops::RangeInclusive;
 
+pub use circuit::Circuit;
 use declarations::{Declarations, Leaf};
 use psiray::{array::Viewable, expr::Evaluate, form::program::Program};
 
 use crate::{
-    Error, Result,
+    Error, Interface, Result,
     model::{Data, Length, Model, Subnormals},
+    rtl,
+    schedule::{self, Schedule, Shape},
 };
 
 /// The length of the sample job, as far as the range allows. No usual tile divides it.
@@ -47,6 +51,8 @@ pub struct Design {
     /// Unset while a tree is lowered only for its structure.
     copies_inputs: bool,
     subnormals: Subnormals,
+    schedule: Schedule,
+    interface: Interface,
 }
 
 impl Design {
@@ -59,6 +65,8 @@ impl Design {
             probes: Vec::new(),
             copies_inputs: true,
             subnormals: Subnormals::Keep,
+            schedule: Schedule::new(),
+            interface: Interface::default(),
         }
     }
 
@@ -129,6 +137,42 @@ impl Design {
     /// Makes float arithmetic treat subnormal numbers as zero, which takes less logic.
     pub fn flush_to_zero(self) -> Self {
         Self { subnormals: Subnormals::Flush, ..self }
+    }
+
+    /// Chooses lanes, tiles and buffers, in place of the default schedule.
+    pub fn schedule(self, schedule: Schedule) -> Self {
+        Self { schedule, ..self }
+    }
+
+    /// Chooses how arrays reach the circuit, in place of plain RAM ports.
+    pub fn interface(self, interface: impl Into<Interface>) -> Self {
+        Self { interface: interface.into(), ..self }
+    }
+
+    /// The loop nests that a schedule can aim at, and their axes.
+    ///
+    /// # Errors
+    /// As for [`model`](Self::model).
+    pub fn nests(&self) -> Result<Vec<Shape>> {
+        schedule::shapes(&self.optimised()?)
+    }
+
+    fn optimised(&self) -> Result<Model> {
+        self.model()
+    }
+
+    /// Builds the circuit.
+    ///
+    /// # Errors
+    /// As for [`model`](Self::model), and if the schedule or the interface does not suit the trees.
+    pub fn build(&self) -> Result<Circuit> {
+        let mut model = self.optimised()?;
+        let feed = self.interface.feed(&model.signature)?;
+        let plan = schedule::plan(&model, &self.schedule, &feed, &|_, _| {})?;
+        let core = rtl::build(&plan);
+        let top = self.interface.wrap(&core)?;
+        schedule::block_long_sums(&mut model);
+        Ok(Circuit { model, plan, core, top, samples: self.samples() })
     }
 
     /// The elements of the arrays that were declared as inputs.

@@ -122,6 +122,14 @@ impl Range {
         Atom::Loop(self.var).into()
     }
 
+    /// An index that is negative just where `index` is inside the loop's range.
+    pub fn beyond(&self, index: Index) -> Index {
+        match &self.stop {
+            Some(stop) => stop.clone() - self.var.into() + index,
+            None => index + -(self.var.extent as isize),
+        }
+    }
+
     /// `c`, if the loop takes the run-time length plus `c` steps.
     pub fn beyond_length(&self) -> Option<isize> {
         let rest = self.stop.clone()? - Index::from(self.var);
@@ -198,6 +206,14 @@ impl Graph {
     pub fn step(&self, id: FoldId) -> (&[NodeId], &[NodeId]) {
         let [carried, next] = &self.folds[id.0].1;
         (carried, next)
+    }
+
+    /// The [`Node::Total`] for each part of a fold.
+    pub fn totals(&self, id: FoldId) -> Vec<NodeId> {
+        let parts = self[id].start.iter().enumerate();
+        parts
+            .map(|(part, &start)| self.known[&(self.type_of(start), Node::Total(id, part))])
+            .collect()
     }
 
     /// The nodes that a node is computed from: for a total, the fold's start and terms.

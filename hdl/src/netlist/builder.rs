@@ -146,6 +146,7 @@ impl Builder {
             contents: Vec::new(),
             writes: Vec::new(),
             ignores_collisions: false,
+            is_block_ram: false,
         });
         Ram { builder: self, number: memories.len() - 1 }
     }
@@ -277,6 +278,13 @@ impl<'m> Ram<'m> {
     #[must_use]
     pub fn ignoring_collisions(self) -> Self {
         self.builder.module.borrow_mut().memories[self.number].ignores_collisions = true;
+        self
+    }
+
+    /// See [`Memory::is_block_ram`].
+    #[must_use]
+    pub fn in_block_ram(self) -> Self {
+        self.builder.module.borrow_mut().memories[self.number].is_block_ram = true;
         self
     }
 

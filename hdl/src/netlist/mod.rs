@@ -148,6 +148,8 @@ pub struct Memory {
     /// Whether nothing uses a word that is read on the clock edge that writes it, so that
     /// synthesis need not add logic for the case.
     pub ignores_collisions: bool,
+    /// Whether it must be block RAM. If not, synthesis chooses.
+    pub is_block_ram: bool,
 }
 
 /// A write port of a [`Memory`].

@@ -1,5 +1,24 @@
-//! Builds the circuit of a scheduled design.
+//! Builds the circuit of a [`Plan`].
+//!
+//! A nest starts a point of its loops only when every link that it reads has the data and every
+//! link that it writes has room. Nothing can then hold the point up, so pipelines never stall, and
+//! their registers need no enable.
 
+mod address;
+mod assemble;
+mod banks;
+mod buffer;
+mod counters;
+mod datapath;
+mod fifo;
+mod operators;
+mod pipeline;
 mod ports;
+mod totals;
+mod window;
 
-pub use ports::{Chunks, Core, Feed};
+pub use assemble::build;
+pub use fifo::{Fifo, fifo};
+pub use ports::Core;
+
+pub use crate::schedule::{Chunks, Feed};

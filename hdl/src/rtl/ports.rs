@@ -2,28 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{model::Signature, netlist::Module};
-
-/// What an interface can deliver. Default schedules keep up with it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Feed {
-    /// The bits of one array that can move in a cycle.
-    pub bits: u32,
-    /// For each input, whether it may have to wait its turn: those that may, and are not consumed
-    /// in step, arrive one after another in the order declared. No other input waits for another.
-    pub in_turn: Vec<bool>,
-}
-
-/// How one array passes through a core's port: row-major, in chunks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Chunks {
-    /// The elements in a chunk. The first is in the lowest bits, laid out as in
-    /// [`Data::bytes`](crate::Data::bytes).
-    pub lanes: usize,
-    /// If this is `Some`, each row of so many elements starts a new chunk, and `lanes` does not
-    /// divide it. The spare lanes of a row's or the array's last chunk hold anything.
-    pub ragged_row: Option<usize>,
-}
+use crate::{model::Signature, netlist::Module, schedule::Chunks};
 
 /// A design's datapath, memories and control, without a bus.
 ///
@@ -51,10 +30,12 @@ pub struct Core {
     /// How each output leaves.
     pub outputs: Vec<Chunks>,
     /// For each input, whether it is consumed in step with another, and so needs a stream of its
-    /// own. The others may share one where the feed said [`in_turn`](Feed::in_turn).
+    /// own. The others may share one where the feed said [`in_turn`](crate::schedule::Feed::in_turn).
     pub in_step: Vec<bool>,
     /// More cycles than a job at the greatest length takes when nothing stalls it.
     pub cycle_limit: u64,
+    /// For each nest of the plan, the cycles from the start of a point to the storing of its results.
+    pub latencies: Vec<u32>,
 }
 
 impl Core {

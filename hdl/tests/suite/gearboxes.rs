@@ -68,6 +68,7 @@ pub fn marker(cuts: &[Cut], greatest: Option<usize>, in_step: bool) -> Core {
     let length = greatest.map(|greatest| Length { name: "n".into(), least: 1, greatest });
     let chunks: Vec<_> = cuts.iter().map(|cut| cut.chunks).collect();
     Core {
+        latencies: Vec::new(),
         module: m.finish(),
         signature: Signature {
             name: "marked".into(),

@@ -40,7 +40,12 @@ fn header(module: &Module, printed: &Printed) -> String {
 }
 
 fn memory_declaration(memory: &Memory, name: &str) -> String {
-    let attribute = if memory.ignores_collisions { "(* no_rw_check *) " } else { "" };
+    let attributes = [
+        (memory.ignores_collisions, "(* no_rw_check *) "),
+        (memory.is_block_ram, "(* ram_style = \"block\" *) "),
+    ];
+    let attribute: String =
+        attributes.iter().filter(|(holds, _)| *holds).map(|(_, text)| *text).collect();
     let mut text =
         format!("    {attribute}reg {}{name} [0:{}];\n", range(memory.width), memory.depth - 1);
     if !memory.contents.is_empty() {

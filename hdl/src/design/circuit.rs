@@ -1,0 +1,61 @@
+//! A design that has been built.
+
+use std::path::Path;
+
+use crate::{
+    Outcome, Result, Simulation, Simulator, deliver,
+    interface::Top,
+    model::{Data, Model},
+    rtl::Core,
+    schedule::Plan,
+    tools,
+};
+
+/// A design as a circuit, with its interface.
+#[derive(Clone, Debug)]
+pub struct Circuit {
+    /// The loops that the software forms run: optimised, with long float sums in blocks.
+    pub model: Model,
+    /// The schedule, and the model in the circuit's order of summation.
+    pub plan: Plan,
+    /// The circuit without its interface.
+    pub core: Core,
+    /// The circuit with it.
+    pub top: Top,
+    /// The elements of the arrays that were declared as inputs.
+    pub samples: Vec<Data>,
+}
+
+impl Circuit {
+    /// The synthesizable Verilog-2005, as one self-contained file.
+    pub fn verilog(&self) -> String {
+        self.top.module.verilog()
+    }
+
+    /// The outputs that the circuit gives for these inputs, bit for bit, computed on the CPU.
+    ///
+    /// # Errors
+    /// If the inputs do not match the design.
+    pub fn expected(&self, inputs: &[Data]) -> Result<Vec<Data>> {
+        self.plan.model.run(inputs)
+    }
+
+    /// Runs one job in Verilator. A [`Simulation`] runs many after one build.
+    ///
+    /// # Errors
+    /// If the inputs do not match the design, Verilator is missing, or the circuit misbehaves.
+    pub fn simulate(&self, inputs: &[Data]) -> Result<Outcome> {
+        self.top.signature.check(inputs)?;
+        Simulation::new(&self.top, Simulator::Verilator)?.run(inputs)
+    }
+
+    /// Writes the Verilog, a self-checking testbench, the drivers and a page on ports and timing
+    /// into `directory`. No file is replaced until all are complete.
+    ///
+    /// # Errors
+    /// If a file cannot be written.
+    pub fn write(&self, directory: impl AsRef<Path>) -> Result<()> {
+        let files = deliver::files(&self.top, &self.samples, &self.expected(&self.samples)?, None)?;
+        tools::write_files(directory.as_ref(), &files)
+    }
+}

@@ -1,0 +1,131 @@
+//! What the user chooses.
+
+/// A loop of a nest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Axis {
+    /// This axis of the result.
+    Result(usize),
+    /// This loop of the reduction, outermost first.
+    Sum(usize),
+}
+
+/// How a loop is lifted onto hardware. Its index is
+/// `((step × outer_lanes + outer_lane) × tile) + step_in_tile × lanes + lane`.
+///
+/// A last tile that overhangs the axis is masked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Split {
+    /// The neighbouring indices that are computed side by side.
+    pub lanes: usize,
+    /// The indices in a tile, a multiple of `lanes`. The compiler chooses if this is `None`.
+    pub tile: Option<usize>,
+    /// The tiles that are computed side by side.
+    pub outer_lanes: usize,
+}
+
+impl Default for Split {
+    fn default() -> Self {
+        Self { lanes: 1, tile: None, outer_lanes: 1 }
+    }
+}
+
+/// How loading, computing and storing take turns.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// Each buffer holds one tile, or one array if no tile was chosen. It is filled, then read.
+    Sequential,
+    /// Each buffer holds two, and one is filled while the other is read.
+    DoubleBuffered,
+    /// Elements move on as soon as they exist: through FIFOs and shift registers where they are
+    /// read in order, and through the smallest buffer that serves elsewhere.
+    #[default]
+    Streamed,
+}
+
+/// How a design's loops are laid onto hardware. No choice changes an exact result; lanes on a float
+/// sum change its order.
+///
+/// By default a design keeps up with its interface, and a product gets 16 multipliers.
+///
+/// ```
+/// use psiray_hdl::{Axis, Mode, Schedule};
+///
+/// // A matrix product on 4 × 8 lanes.
+/// let product = Schedule::new().lanes(Axis::Result(0), 4).lanes(Axis::Result(1), 8);
+/// // An inner product that works on two tiles of 64 at a time, with four lanes in each.
+/// let k = Axis::Sum(0);
+/// let inner = Schedule::new().tile(k, 64).outer_lanes(k, 2).lanes(k, 4).mode(Mode::DoubleBuffered);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct Schedule {
+    /// Each with the name of its nest; `None` stands for the nest that does most work.
+    pub(super) splits: Vec<(Option<String>, Axis, Split)>,
+    nest: Option<String>,
+    pub(super) mode: Mode,
+    pub(super) multipliers: Option<usize>,
+    pub(super) folds_onto: bool,
+    pub(super) unblocked: bool,
+}
+
+impl Schedule {
+    /// The default schedule.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Aims the choices of lanes and tiles that follow at the nest that fills this array. Until
+    /// then they go to the nest that does most work. A nest with any such choice has one lane on
+    /// its other axes.
+    pub fn nest(self, array: &str) -> Self {
+        Self { nest: Some(array.into()), ..self }
+    }
+
+    fn split(mut self, axis: Axis, change: impl FnOnce(&mut Split)) -> Self {
+        let known = self.splits.iter().position(|(nest, at, _)| (nest, *at) == (&self.nest, axis));
+        let position = known.unwrap_or_else(|| {
+            self.splits.push((self.nest.clone(), axis, Split::default()));
+            self.splits.len() - 1
+        });
+        change(&mut self.splits[position].2);
+        self
+    }
+
+    /// Computes so many neighbouring indices side by side. On a sum they meet in a tree.
+    pub fn lanes(self, axis: Axis, lanes: usize) -> Self {
+        self.split(axis, |split| split.lanes = lanes)
+    }
+
+    /// Cuts an axis into tiles of so many indices. A lane keeps a running total for each of its
+    /// results in a tile, and takes them in turn.
+    pub fn tile(self, axis: Axis, size: usize) -> Self {
+        self.split(axis, |split| split.tile = Some(size))
+    }
+
+    /// Computes so many tiles side by side.
+    pub fn outer_lanes(self, axis: Axis, lanes: usize) -> Self {
+        self.split(axis, |split| split.outer_lanes = lanes)
+    }
+
+    /// Chooses how loading, computing and storing take turns.
+    pub fn mode(self, mode: Mode) -> Self {
+        Self { mode, ..self }
+    }
+
+    /// Lets each nest whose lanes are not chosen by hand use up to so many real multipliers.
+    pub fn multipliers(self, count: usize) -> Self {
+        Self { multipliers: Some(count), ..self }
+    }
+
+    /// Starts a sum that is added to another value, as in `&c + a.inner(&b)`, from that value and
+    /// not afresh. That saves an adder in each lane.
+    pub fn fold_onto(self) -> Self {
+        Self { folds_onto: true, ..self }
+    }
+
+    /// Keeps one running total however long a float sum is. That saves adders, but the error grows
+    /// with the length: an `f32` total of ones stops at 2²⁴.
+    pub fn unblocked(self) -> Self {
+        Self { unblocked: true, ..self }
+    }
+}

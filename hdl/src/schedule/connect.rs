@@ -1,0 +1,347 @@
+//! Joins nests and ports by links that are as small as they can be without a deadlock.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Banked, Buffer, Chunks, End, Feed, Link, Mode, Nest, Plan, Route, Window,
+    defaults::per_beat,
+    lift::copy,
+    prepare::loads,
+    progress::Progress,
+    timing::rough_latency,
+    window::{best_chunk, window},
+};
+use crate::{
+    Error, Result,
+    model::{Array, ArrayId, Index, Model, Role},
+};
+
+/// The most bits that one link may hold, which is more than the block RAM of any one chip.
+const MOST_BITS: usize = 1 << 29;
+/// The most memories in one link.
+const MOST_BANKS: usize = 1 << 14;
+
+/// A link whose route is not chosen yet.
+struct Edge {
+    array: ArrayId,
+    from: End,
+    to: End,
+    reads: Vec<Vec<Index>>,
+}
+
+/// The distinct indices at which a nest reads each array that is not a constant.
+fn reads_of(model: &Model, nest: &Nest) -> BTreeMap<ArrayId, Vec<Vec<Index>>> {
+    let mut reads: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (array, index) in loads(&model.graph, &nest.roots()) {
+        if !matches!(model.arrays[array].role, Role::Constant(_))
+            && !(nest.scans && array == nest.arrays[0])
+        {
+            reads.entry(array).or_default().push(index.to_vec());
+        }
+    }
+    for indices in reads.values_mut() {
+        indices.sort();
+        indices.dedup();
+    }
+    // A nest that reads nothing learns of each job from its first input.
+    if reads.is_empty() {
+        reads.insert(0, vec![vec![Index::default(); model.arrays[0].dims.len()]]);
+    }
+    reads
+}
+
+fn chunks(array: &Array, lanes: usize) -> Chunks {
+    let row = array.dims.last().filter(|row| array.dims.len() > 1 && !row.is_multiple_of(lanes));
+    Chunks { lanes, ragged_row: row.copied() }
+}
+
+fn chunk_count(array: &Array, lanes: usize) -> usize {
+    array.dims.last().map_or(1, |row| array.size() / row * row.div_ceil(lanes))
+}
+
+struct Network {
+    model: Model,
+    mode: Mode,
+    nests: Vec<Nest>,
+    edges: Vec<Edge>,
+    /// The nests that must never wait for a reader.
+    unblockable: Vec<usize>,
+}
+
+impl Network {
+    /// The window through which `nest` can make these reads. Outside the streamed mode, only one
+    /// that stands still is used.
+    fn window(
+        &self,
+        array: ArrayId,
+        lanes: usize,
+        reads: &[Vec<Index>],
+        nest: &Nest,
+    ) -> Option<Window> {
+        let window = window(&self.model.arrays[array], lanes, reads, &nest.loops)?;
+        (self.mode == Mode::Streamed || window.needed.terms.is_empty()).then_some(window)
+    }
+
+    /// Adds a nest that copies an array from `from`, and returns its number.
+    fn add_copy(&mut self, array: ArrayId, lanes: usize, from: End, purpose: &str) -> usize {
+        let mut nest = copy(&mut self.model, array, lanes);
+        nest.name = format!("{}_{purpose}", nest.name);
+        let reads = nest.lanes.iter().map(|lane| lane.index.clone()).collect();
+        self.edges.push(Edge { array, from, to: End::Nest(self.nests.len()), reads });
+        self.nests.push(nest);
+        self.nests.len() - 1
+    }
+
+    /// Feeds an input's readers: straight from the port if there is one and it takes the chunks as
+    /// they come, else through a copying nest. With `others_wait`, it must all be taken at once.
+    fn add_input(
+        &mut self,
+        array: ArrayId,
+        readers: &[(&Nest, &Vec<Vec<Index>>)],
+        others_wait: bool,
+        feed: &Feed,
+    ) -> (Chunks, End) {
+        let input = self.model.arrays[array].clone();
+        let beat = per_beat(&input, feed).min(input.dims.last().copied().unwrap_or(1));
+        let suited = readers.iter().find_map(|(nest, reads)| {
+            self.window(array, best_chunk(&input, reads, beat), reads, nest)
+        });
+        let lanes = suited.as_ref().map_or(beat, |window| window.lanes);
+        let takes_all = |window: &Window| {
+            window.needed.constant as usize >= chunk_count(&input, lanes)
+                && window.needed.terms.is_empty()
+        };
+        let is_direct =
+            readers.len() == 1 && suited.is_some_and(|window| !others_wait || takes_all(&window));
+        if is_direct || readers.is_empty() {
+            return (chunks(&input, lanes), End::Port(array));
+        }
+        let loader = self.add_copy(array, lanes, End::Port(array), "load");
+        self.unblockable.extend(others_wait.then_some(loader));
+        (chunks(&input, lanes), End::Nest(loader))
+    }
+
+    fn add_output(
+        &mut self,
+        array: ArrayId,
+        number: usize,
+        mut writer: usize,
+        feed: &Feed,
+    ) -> Chunks {
+        let output = self.model.arrays[array].clone();
+        if !self.nests[writer].in_order || self.mode != Mode::Streamed {
+            let lanes = per_beat(&output, feed).min(output.dims.last().copied().unwrap_or(1));
+            let is_tiled = self.nests[writer].tile_loops > 0;
+            writer = self.add_copy(array, lanes, End::Nest(writer), "store");
+            self.nests[writer].tile_loops =
+                usize::from(is_tiled).min(self.nests[writer].loops.len());
+        }
+        self.edges.push(Edge {
+            array,
+            from: End::Nest(writer),
+            to: End::Port(number),
+            reads: Vec::new(),
+        });
+        chunks(&output, self.nests[writer].lanes.len())
+    }
+
+    /// Whether the writer must be able to finish its job whatever this edge's reader does. That is
+    /// so where paths part and meet again: the reader may be waiting for the other path.
+    fn holds_all(&self, number: usize) -> bool {
+        let Edge { from: fork @ End::Nest(writer), to: reader @ End::Nest(_), .. } =
+            self.edges[number]
+        else {
+            return false;
+        };
+        let (mut joined, mut seen) = (vec![reader], 0);
+        while let Some(&end) = joined.get(seen) {
+            for edge in self.edges.iter().filter(|edge| edge.from != fork && edge.to != fork) {
+                let other = if edge.from == end {
+                    edge.to
+                } else if edge.to == end {
+                    edge.from
+                } else {
+                    continue;
+                };
+                if matches!(other, End::Nest(_)) && !joined.contains(&other) {
+                    joined.push(other);
+                }
+            }
+            seen += 1;
+        }
+        let rejoins = |(other, edge): (usize, &Edge)| {
+            other != number && edge.from == fork && joined.contains(&edge.to)
+        };
+        self.unblockable.contains(&writer) || self.edges.iter().enumerate().any(rejoins)
+    }
+
+    fn buffer(&self, edge: &Edge, writer: &Nest, reader: &Nest, holds_all: bool) -> Buffer {
+        let mut dims = self.model.arrays[edge.array].dims.clone();
+        let followed =
+            if self.mode == Mode::Streamed { reader.loops.len() } else { reader.tile_loops };
+        let origin = Index::default();
+        let firsts: Vec<_> =
+            edge.reads.iter().map(|read| read.first().unwrap_or(&origin)).collect();
+        let Progress { position, behind, ahead } = Progress::of(&firsts, &reader.loops[..followed]);
+        let (extent, slab) = (dims.first().copied().unwrap_or(1), writer.slab);
+
+        let step = position.terms.iter().map(|&(factor, _)| factor as usize).min();
+        let ring = step.filter(|_| !holds_all).map(|step| {
+            // This much lets the writer finish the slab that the reader needs last.
+            let is_aligned =
+                position.terms.iter().all(|&(factor, _)| (factor as usize).is_multiple_of(slab));
+            let end = if is_aligned {
+                (ahead as usize + 1).next_multiple_of(slab)
+            } else {
+                ahead as usize + slab
+            };
+            let least = (end as isize - behind) as usize;
+            let slab_cycles = (writer.cycles() as usize / extent.div_ceil(slab)).max(1);
+            let in_flight = rough_latency(&self.model, &writer.roots()) / slab_cycles * slab;
+            match self.mode {
+                Mode::Sequential => least,
+                Mode::DoubleBuffered => least + step.max(slab),
+                Mode::Streamed => least + step.max(slab) + in_flight,
+            }
+        });
+        let ring = ring.filter(|&ring| ring < extent);
+        let sides = if self.mode == Mode::DoubleBuffered && ring.is_none() { 2 } else { 1 };
+        dims.iter_mut().take(1).for_each(|held| *held = ring.unwrap_or(*held));
+        let writes: Vec<_> = writer.lanes.iter().map(|lane| lane.index.clone()).collect();
+        let copies = Banked::copies(&dims, ring.is_some(), &writes, &edge.reads);
+        if step.is_none() && self.mode != Mode::Streamed || sides == 2 {
+            return Buffer {
+                copies,
+                sides,
+                position: origin,
+                behind: 0,
+                ahead: extent as isize,
+                ring,
+            };
+        }
+        Buffer { copies, sides, position, behind, ahead, ring }
+    }
+
+    fn route(&self, number: usize, inputs: &[Chunks]) -> Route {
+        let (edge, holds_all) = (&self.edges[number], self.holds_all(number));
+        let (array, End::Nest(reader)) = (&self.model.arrays[edge.array], edge.to) else {
+            return Route::Stream { depth: 0, window: None };
+        };
+        let reader = &self.nests[reader];
+        let writer = match edge.from {
+            End::Nest(writer) => &self.nests[writer],
+            End::Port(port) => {
+                let window = window(array, inputs[port].lanes, &edge.reads, &reader.loops);
+                return Route::Stream {
+                    depth: 0,
+                    window: Some(window.expect("a port feeds a window")),
+                };
+            }
+        };
+        let lanes = writer.lanes.len();
+        match self.window(edge.array, lanes, &edge.reads, reader).filter(|_| writer.in_order) {
+            // A lane's results come in a burst, which the FIFO evens out.
+            Some(window) => Route::Stream {
+                depth: if holds_all {
+                    chunk_count(array, lanes)
+                } else {
+                    writer.slots().min(chunk_count(array, lanes))
+                },
+                window: Some(window),
+            },
+            None => Route::Buffer(self.buffer(edge, writer, reader, holds_all)),
+        }
+    }
+}
+
+fn check_size(model: &Model, link: &Link) -> Result<()> {
+    let array = &model.arrays[link.array];
+    let (banks, elements) = match &link.route {
+        Route::Stream { depth, window } => window.as_ref().map_or((0, 0), |window| {
+            let oldest = window.taps.iter().map(|&(_, age, _)| age).max().unwrap_or(0);
+            (0, (depth + oldest) * window.lanes)
+        }),
+        Route::Buffer(Buffer { copies, sides, .. }) => {
+            copies.iter().fold((0, 0), |(banks, elements), copy| {
+                (
+                    banks + copy.banks(),
+                    copy.depth().saturating_mul(copy.banks() * sides).saturating_add(elements),
+                )
+            })
+        }
+    };
+    let (name, bits) = (
+        &array.name,
+        elements.saturating_mul(array.parts.iter().map(|part| part.bits() as usize).sum()),
+    );
+    if bits > MOST_BITS {
+        let way_out = "read it in order and once, declare it after the inputs that share its stream, \
+                       or make it smaller";
+        return Err(Error::unsupported(
+            format!("a buffer of {bits} bits for `{name}`, beyond the limit of {MOST_BITS}"),
+            way_out,
+        ));
+    } else if banks > MOST_BANKS {
+        return Err(Error::unsupported(
+            format!("{banks} banks for `{name}`, beyond the limit of {MOST_BANKS}"),
+            "use fewer lanes",
+        ));
+    }
+    Ok(())
+}
+
+pub(super) fn connect(
+    model: Model,
+    nests: Vec<Nest>,
+    mode: Mode,
+    feed: &Feed,
+    in_step: Vec<bool>,
+) -> Result<Plan> {
+    let reads: Vec<_> = nests.iter().map(|nest| reads_of(&model, nest)).collect();
+    let mut writers = vec![None; model.arrays.len()];
+    let mut network =
+        Network { model, mode, nests: Vec::new(), edges: Vec::new(), unblockable: Vec::new() };
+
+    let shares = |input: usize| feed.in_turn[input] && !in_step[input];
+    let mut inputs = Vec::new();
+    for (input, writer) in writers.iter_mut().enumerate().take(in_step.len()) {
+        let readers: Vec<_> = nests
+            .iter()
+            .zip(&reads)
+            .filter_map(|(nest, reads)| Some((nest, reads.get(&input)?)))
+            .collect();
+        let others_wait = shares(input) && (input + 1..in_step.len()).any(shares);
+        let (chunks, end) = network.add_input(input, &readers, others_wait, feed);
+        inputs.push(chunks);
+        *writer = Some(end);
+    }
+    for (nest, reads) in nests.into_iter().zip(reads) {
+        let to = End::Nest(network.nests.len());
+        for (array, reads) in reads {
+            let from = writers[array].expect("an array is written before it is read");
+            network.edges.push(Edge { array, from, to, reads });
+        }
+        nest.arrays.iter().for_each(|&array| writers[array] = Some(to));
+        network.nests.push(nest);
+    }
+    let mut outputs = Vec::new();
+    for number in 0..network.model.signature.outputs.len() {
+        let array =
+            network.model.arrays.iter().position(|array| array.role == Role::Output(number));
+        let Some((array, Some(End::Nest(writer)))) = array.map(|array| (array, writers[array]))
+        else {
+            unreachable!("a stage fills each output");
+        };
+        outputs.push(network.add_output(array, number, writer, feed));
+    }
+
+    let link = |(number, edge): (usize, &Edge)| Link {
+        array: edge.array,
+        from: edge.from,
+        to: edge.to,
+        route: network.route(number, &inputs),
+    };
+    let links: Vec<_> = network.edges.iter().enumerate().map(link).collect();
+    links.iter().try_for_each(|link| check_size(&network.model, link))?;
+    Ok(Plan { model: network.model, nests: network.nests, links, inputs, outputs, in_step })
+}

@@ -1,0 +1,237 @@
+//! Checks the lanes and tiles that the user chose, and chooses the rest.
+
+use psiray::element::Order;
+
+use super::{
+    Axis, Feed, Schedule, Split,
+    prepare::{is_window, loads, outermost_folds, scan_axis, steps},
+};
+use crate::{
+    Error, Result,
+    model::{Array, FoldId, Model, Node, Primitive, Range, Role, Stage},
+    names::plain,
+};
+
+/// What a product gets unless the schedule says otherwise.
+const MULTIPLIERS: usize = 16;
+/// A window of up to so many terms gets a lane for each.
+const LONGEST_UNROLLED_WINDOW: usize = 256;
+/// The most lanes in one nest.
+const MOST_LANES: usize = 8192;
+
+/// The loops of a nest, before it is scheduled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// The array that it fills, as [`Schedule::nest`] knows it.
+    pub name: String,
+    /// Each loop that can have lanes and tiles, with its extent.
+    pub axes: Vec<(Axis, usize)>,
+    /// The points of all its loops.
+    pub work: usize,
+}
+
+/// A split for each loop of a stage.
+#[derive(Clone)]
+pub(super) struct Splits {
+    pub result: Vec<Split>,
+    pub sum: Vec<Split>,
+}
+
+pub(super) fn fold_of(model: &Model, stage: &Stage) -> Option<FoldId> {
+    outermost_folds(&model.graph, &stage.roots()).pop()
+}
+
+fn sum_loops<'m>(model: &'m Model, stage: &Stage) -> &'m [Range] {
+    fold_of(model, stage).map_or(&[], |fold| &model.graph[fold].loops)
+}
+
+impl Shape {
+    pub(super) fn of(model: &Model, stage: &Stage) -> Self {
+        let (scan, sums) = (scan_axis(&model.graph, stage), sum_loops(model, stage));
+        let in_order =
+            fold_of(model, stage).is_some_and(|fold| model.graph[fold].order == Order::Written);
+        let result = (0..stage.loops.len()).filter(|&axis| Some(axis) != scan);
+        let result = result.map(|axis| (Axis::Result(axis), stage.loops[axis].var.extent));
+        let sum = (0..sums.len())
+            .filter(|_| !in_order)
+            .map(|axis| (Axis::Sum(axis), sums[axis].var.extent));
+        Self {
+            name: model.arrays[stage.stores[0].array].name.clone(),
+            axes: result.chain(sum).collect(),
+            work: steps(&stage.loops).saturating_mul(steps(sums)),
+        }
+    }
+}
+
+impl Splits {
+    fn at(&mut self, axis: Axis) -> &mut Split {
+        match axis {
+            Axis::Result(axis) => &mut self.result[axis],
+            Axis::Sum(axis) => &mut self.sum[axis],
+        }
+    }
+
+    fn lanes(&self) -> usize {
+        let splits = self.result.iter().chain(&self.sum);
+        splits.fold(1, |lanes, split| {
+            split.lanes.saturating_mul(split.outer_lanes).saturating_mul(lanes)
+        })
+    }
+}
+
+/// The elements of `array` that can move in a cycle.
+pub(super) fn per_beat(array: &Array, feed: &Feed) -> usize {
+    let bits: u32 = array.parts.iter().map(|part| part.bits().next_multiple_of(8)).sum();
+    (feed.bits / bits).max(1) as usize
+}
+
+/// The lanes on the last two axes that take fewest steps. Powers of two keep banking simple.
+fn grid(rows: usize, columns: usize, budget: usize) -> (usize, usize) {
+    let widths = (0..usize::BITS).map(|power| 1 << power).take_while(|&width| width < columns);
+    let grids = widths.chain([columns]).filter(|&width| width <= budget).map(|width| {
+        let steps = rows.div_ceil(rows.min(budget / width));
+        (rows.div_ceil(steps), width)
+    });
+    let cost = |&(height, width): &(usize, usize)| {
+        (rows.div_ceil(height) * columns.div_ceil(width), height * width, width > 16, height)
+    };
+    grids.min_by_key(cost).unwrap_or((1, 1))
+}
+
+struct Chooser<'a> {
+    model: &'a Model,
+    multipliers: Option<usize>,
+    /// The cycles that the interface needs for the array that takes longest.
+    transfer: usize,
+}
+
+impl Chooser<'_> {
+    /// The lanes that do so much work in the time of the transfer.
+    fn keeping_up(&self, work: usize) -> usize {
+        // A little slack stops the margins of a full convolution from doubling the lanes.
+        (work - work / 3).div_ceil(self.transfer).next_power_of_two()
+    }
+
+    /// The lanes that the multipliers allow, if they are limited.
+    fn allowed(&self, stage: &Stage, multipliers: Option<usize>) -> usize {
+        let graph = &self.model.graph;
+        let is_product = |id: &_| matches!(graph[*id], Node::Apply(Primitive::Mul, _));
+        let each = graph.reachable(&stage.roots()).into_iter().filter(is_product).count();
+        multipliers.map_or(MOST_LANES, |count| (count / each.max(1)).max(1))
+    }
+
+    fn choose(&self, stage: &Stage, shape: &Shape, splits: &mut Splits) {
+        let (model, rank) = (self.model, stage.loops.len());
+        let extent =
+            |axis| shape.axes.iter().find(|(at, _)| *at == axis).map(|&(_, extent)| extent);
+        let mut spread = |axis, lanes: usize| {
+            extent(axis).map_or(1, |extent| {
+                splits.at(axis).lanes = lanes.clamp(1, extent);
+                splits.at(axis).lanes
+            })
+        };
+        let [last, before_last] = [1, 2].map(|back| Axis::Result(rank.wrapping_sub(back)));
+        let (mut allowed, results) = (self.allowed(stage, self.multipliers), steps(&stage.loops));
+        let Some(fold) = fold_of(model, stage) else {
+            spread(last, self.keeping_up(results).min(allowed));
+            return;
+        };
+        let sums = &model.graph[fold].loops;
+        let reads = loads(&model.graph, &model.graph[fold].terms);
+        let largest = reads.iter().max_by_key(|(array, _)| model.arrays[*array].size());
+        if is_window(&model.graph, fold) && steps(sums) <= LONGEST_UNROLLED_WINDOW {
+            for axis in (0..sums.len()).rev() {
+                allowed /= spread(Axis::Sum(axis), allowed);
+            }
+            spread(last, self.keeping_up(results).min(allowed));
+        } else if let Some((_, index)) =
+            largest.filter(|(array, _)| 2 * model.arrays[*array].size() > shape.work)
+        {
+            // Each element is read once, so lanes and loops follow the array's own order.
+            let walks = |at: Option<&_>, range: &Range| {
+                at.is_some_and(|at: &crate::model::Index| at.slope(range.var) != 0)
+            };
+            let along = sums.iter().position(|range| walks(index.last(), range));
+            spread(along.map_or(last, Axis::Sum), self.keeping_up(shape.work).min(allowed));
+            if walks(index.first(), &sums[0])
+                && stage.loops.iter().all(|range| range.stop.is_none())
+            {
+                for (split, range) in splits.result.iter_mut().zip(&stage.loops) {
+                    split.tile = Some(range.var.extent.next_multiple_of(split.lanes));
+                }
+            }
+        } else {
+            let allowed = self.allowed(stage, self.multipliers.or(Some(MULTIPLIERS)));
+            let budget = if self.multipliers.is_some() {
+                allowed
+            } else {
+                allowed.min(self.keeping_up(shape.work))
+            };
+            let (height, width) =
+                grid(extent(before_last).unwrap_or(1), extent(last).unwrap_or(1), budget);
+            let used = spread(before_last, height) * spread(last, width);
+            spread(Axis::Sum(sums.len() - 1), budget / used);
+        }
+    }
+}
+
+fn check(shape: &Shape, axis: Axis, split: Split) -> Result<()> {
+    let (name, Split { lanes, tile, outer_lanes }) = (&shape.name, split);
+    let reason = if shape.axes.iter().all(|(at, _)| *at != axis) {
+        let axes: Vec<_> = shape.axes.iter().map(|(axis, _)| axis).collect();
+        format!("`{name}` has no {axis:?} that can be split; it has {axes:?}")
+    } else if lanes == 0 || outer_lanes == 0 || tile == Some(0) {
+        format!("{axis:?} of `{name}` is given no lanes, or an empty tile")
+    } else if let Some(tile) = tile.filter(|tile| !tile.is_multiple_of(lanes)) {
+        format!("the tile of {tile} on {axis:?} of `{name}` is no multiple of its {lanes} lanes")
+    } else {
+        return Ok(());
+    };
+    Err(Error::Invalid(reason))
+}
+
+/// The splits of each stage.
+pub(super) fn splits(model: &Model, schedule: &Schedule, feed: &Feed) -> Result<Vec<Splits>> {
+    let shapes: Vec<_> = model.stages.iter().map(|stage| Shape::of(model, stage)).collect();
+    let unsplit = |stage: &Stage| Splits {
+        result: vec![Split::default(); stage.loops.len()],
+        sum: vec![Split::default(); sum_loops(model, stage).len()],
+    };
+    let mut all: Vec<_> = model.stages.iter().map(|stage| (unsplit(stage), false)).collect();
+    for (name, axis, split) in &schedule.splits {
+        let fills = |stage: &Stage, name: &str| {
+            stage.stores.iter().any(|store| model.arrays[store.array].name == plain(name))
+        };
+        let stage = match name {
+            None => (0..shapes.len()).max_by_key(|&stage| shapes[stage].work),
+            Some(name) => model.stages.iter().position(|stage| fills(stage, name)),
+        };
+        let stage = stage.ok_or_else(|| {
+            let names: Vec<_> = shapes.iter().map(|shape| &shape.name).collect();
+            Error::Invalid(format!(
+                "no nest fills {:?}; there are {names:?}",
+                name.as_deref().unwrap_or_default()
+            ))
+        })?;
+        check(&shapes[stage], *axis, *split)?;
+        (*all[stage].0.at(*axis), all[stage].1) = (*split, true);
+    }
+
+    let ports =
+        model.arrays.iter().filter(|array| matches!(array.role, Role::Input(_) | Role::Output(_)));
+    let transfer =
+        ports.map(|array| array.size().div_ceil(per_beat(array, feed))).max().unwrap_or(1);
+    let chooser = Chooser { model, multipliers: schedule.multipliers, transfer };
+    for ((stage, shape), (splits, by_hand)) in model.stages.iter().zip(&shapes).zip(&mut all) {
+        if !*by_hand {
+            chooser.choose(stage, shape, splits);
+        }
+        if splits.lanes() > MOST_LANES {
+            let (name, lanes) = (&shape.name, splits.lanes());
+            return Err(Error::Invalid(format!(
+                "`{name}` has {lanes} lanes, and the limit is {MOST_LANES}"
+            )));
+        }
+    }
+    Ok(all.into_iter().map(|(splits, _)| splits).collect())
+}

@@ -1,0 +1,66 @@
+//! Dimension lifting onto hardware: from a model and a [`Schedule`] to a [`Plan`].
+//!
+//! 1. `prepare` leaves each stage one reduction at most.
+//! 2. `defaults` chooses the lanes that the user did not.
+//! 3. `sums` rewrites each reduction in the order in which the circuit takes its terms.
+//! 4. `lift` splits the other loops, and makes a copy of the stage's values for each lane.
+//! 5. `connect` joins the nests, by a `window` where it can and by `banking` elsewhere.
+
+mod banking;
+mod choices;
+mod connect;
+mod defaults;
+mod lift;
+mod plan;
+mod prepare;
+mod progress;
+mod sums;
+mod timing;
+mod window;
+
+pub use banking::{Banked, Digit, Reach};
+pub use choices::{Axis, Mode, Schedule, Split};
+pub use defaults::Shape;
+pub use plan::{Buffer, Chunks, End, Feed, Lane, Link, Nest, Plan, Route, Window};
+pub use sums::block_long_sums;
+pub use timing::{feedback_latency, operation_of};
+
+use crate::{Result, model::Model};
+
+/// The nests that a schedule can aim at, in the order in which they run.
+///
+/// # Errors
+/// If the model needs a temporary array that cannot be built.
+pub fn shapes(model: &Model) -> Result<Vec<Shape>> {
+    let mut model = model.clone();
+    prepare::one_fold_a_stage(&mut model)?;
+    Ok(model.stages.iter().map(|stage| Shape::of(&model, stage)).collect())
+}
+
+/// Lays `model` onto hardware. `refine` may simplify the values of a nest's lanes.
+///
+/// # Errors
+/// If the schedule does not suit the model, or the circuit would be beyond a limit of size.
+pub fn plan(
+    model: &Model,
+    schedule: &Schedule,
+    feed: &Feed,
+    refine: lift::Refine<'_>,
+) -> Result<Plan> {
+    let mut model = model.clone();
+    let in_step = prepare::inputs_in_step(&model);
+    if schedule.splits.is_empty() {
+        prepare::flatten(&mut model);
+    }
+    prepare::one_fold_a_stage(&mut model)?;
+    if schedule.folds_onto {
+        prepare::fold_onto(&mut model)?;
+    }
+    let splits = defaults::splits(&model, schedule, feed)?;
+    let nests = lift::nests(&mut model, splits, schedule, refine);
+    connect::connect(model, nests, schedule.mode, feed, in_step)
+}
+
+fn common_divisor(a: usize, b: usize) -> usize {
+    if b == 0 { a } else { common_divisor(b, a % b) }
+}
