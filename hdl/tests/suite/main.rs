@@ -2,5 +2,6 @@
 
 mod buses;
 mod formal;
+mod circuits;
 mod gearboxes;
 mod units;
