@@ -1,7 +1,7 @@
 //! The integration tests, as one binary. Those that need outside tools are ignored by default.
 
 mod buses;
-mod formal;
 mod circuits;
+mod formal;
 mod gearboxes;
 mod units;
