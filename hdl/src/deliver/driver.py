@@ -212,7 +212,7 @@ class _Driver:
             inputs.append(array.element.encode(array.name, value, array.is_raw(raw)))
 
         if self._is_busy():
-            raise CircuitError("an earlier job is still under way")
+            raise CircuitError("an earlier job is still under way: wait, or reload the overlay")
         if self._lengths is not None:
             self._write(_LENGTH, length.to_bytes(4, "little"))
         for array, data in zip(self._inputs, inputs):

@@ -70,7 +70,7 @@ impl<'m> Transfer<'_, 'm> {
         let closed = (push & closes).named(&self.net("burst_buffered"));
         let word = m.join([walk.masked(flow.data), m.join(walk.kept()), closes]);
         let buffer = queue(&self.net("buffer"), depth, [push, word, pop.get()]);
-        flow.ready.set(buffer.port("has_room"));
+        flow.ready.set(job.pending_until(self.name, push & walk.last) & buffer.port("has_room"));
 
         let addressed = m.wire(&self.net("addressed"), 1);
         let unaddressed = self.balance("unaddressed", most_bursts, closed, addressed.get());
@@ -91,6 +91,5 @@ impl<'m> Transfer<'_, 'm> {
         m.output(&self.port("bready"), m.bit(true));
         job.report(Fault::Write, answered & is_error);
         job.wait_while(self.balance("unanswered", most_bursts, closed, answered).any());
-        let _ = job.pending_until(self.name, push & walk.last);
     }
 }

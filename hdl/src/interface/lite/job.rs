@@ -97,6 +97,7 @@ impl<'m> Job<'m> {
     }
 
     /// Places the core, once it has every input, and returns its outputs in words of `bytes`.
+    /// They must move only while pending, since a core may offer a word before its job begins.
     pub fn results(&self, bytes: usize) -> Vec<Regrouped<'m>> {
         let (m, core) = (self.launch.builder(), self.core);
         let flows = place_core(m, core, &self.chunks, self.length.map(|length| length.value));

@@ -95,11 +95,10 @@ impl Lite {
         }
         for (number, (window, words)) in (inputs.len()..).zip(outputs.iter().zip(job.results(4))) {
             m.comment(&format!("Writes `{}`.", window.name));
-            let (valid, last) = (words.flow.valid, words.walk.last);
-            words.flow.ready.set(1);
-            let _ = job.pending_until(&window.name, valid & last);
-            let [address, _] = sweep(window, valid, last);
-            registers.memory(number).write(valid, address, words.walk.masked(words.flow.data));
+            let (moves, last) = (words.flow.moves(), words.walk.last);
+            words.flow.ready.set(job.pending_until(&window.name, moves & last));
+            let [address, _] = sweep(window, moves, last);
+            registers.memory(number).write(moves, address, words.walk.masked(words.flow.data));
         }
         job.finish(registers);
         Ok(Top { registers: Some(map), ..Top::new(m, core, 4) })

@@ -1,6 +1,7 @@
 //! Arrays through AXI4-Lite windows and AXI4 masters, under the testbench's checks of the protocol.
 
-use psiray_hdl::{Dram, Interface, Lite};
+use psiray::element::Element;
+use psiray_hdl::{Data, Dram, Interface, Lite, Simulation, Simulator, netlist::Builder, rtl::Core};
 
 use crate::gearboxes::{Cut, check, marker};
 
@@ -36,5 +37,47 @@ fn masters_move_a_beat_in_every_cycle() {
         let top = Interface::from(dram).wrap(&marker(&[cut], Some(1024), false)).unwrap();
         let ends = check(&top, &[cut], &[256, 1024], None);
         assert_eq!(ends[1] - 2 * ends[0], 1024 - 256, "{dram:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs Icarus Verilog"]
+fn results_that_need_no_input_wait_for_their_job() {
+    let m = Builder::new("counter", "Counts the chunks that it has given, whatever it is given.");
+    let count = m.register("count", 8).reset_to(0);
+    count.set_when(m.input("out0_ready", 1), count.get() + 1);
+    m.output("out0_data", count.get());
+    ["in0_ready", "out0_valid"].iter().for_each(|port| m.output(port, m.bit(true)));
+    let core = Core { module: m.finish(), ..marker(&[Cut::flat(50, 1)], None, false) };
+    let job = vec![Data::from_words(u8::TYPE, &[50, 1], [0; 50])];
+    for interface in [Interface::from(Lite), Dram::bits(32).tile(16).latency(2).into()] {
+        let simulation = Simulation::new(&interface.wrap(&core).unwrap(), Simulator::Icarus);
+        let outcomes = simulation.unwrap().run_jobs(&vec![job.clone(); 3], Some(1)).unwrap();
+        let bytes = outcomes.into_iter().flat_map(|outcome| outcome.outputs[0].bytes.clone());
+        assert_eq!(Vec::from_iter(bytes), Vec::from_iter(0..150), "{interface:?}");
+    }
+}
+
+#[test]
+fn settings_and_arrays_out_of_range_are_refused() {
+    let refusal = |interface: Interface, bytes| {
+        let core = marker(&[Cut::flat(bytes, 4)], None, false);
+        interface.wrap(&core).map_or_else(|error| error.to_string(), |_| "built".into())
+    };
+    assert_eq!(refusal(Lite.into(), Lite::MOST_BYTES), "built");
+    assert_eq!(
+        refusal(Lite.into(), Lite::MOST_BYTES + 1),
+        "`x0` takes 65537 bytes, but an array behind AXI4-Lite may take 65536 at most: use \
+         `Stream` or `Dram`"
+    );
+    let dram = Dram::bits(64);
+    for (dram, cause) in [
+        (Dram::bits(96), "from 32 to 1024, not 96"),
+        (Dram::bits(16), "from 32 to 1024, not 16"),
+        (dram.tile(0), "a power of two of elements, not 0"),
+        (dram.latency(0), "from 1 to 1000 cycles, not 0"),
+        (dram.address_bits(65), "from 32 to 64 bits, not 65"),
+    ] {
+        assert!(refusal(dram.into(), 8).ends_with(cause), "{dram:?}");
     }
 }

@@ -1,3 +1,28 @@
 //! The `Lite` and `Dram` interfaces, and every interface's drivers.
 
 mod bursts;
+mod elements;
+
+use std::{env, path::Path, process::Command};
+
+use psiray_hdl::tools;
+
+const HERE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/buses");
+const STRICT_C: [&str; 8] = [
+    "-std=c99",
+    "-pedantic",
+    "-Wall",
+    "-Wextra",
+    "-Wconversion",
+    "-Wshadow",
+    "-Werror",
+    "-ffreestanding",
+];
+
+/// Runs a script of this folder in `directory`, and returns what it printed.
+fn python(script: &str, directory: &Path) -> String {
+    let mut python = Command::new(env::var_os("PSIRAY_PYTHON").unwrap_or("python3".into()));
+    python.arg(Path::new(HERE).join(script)).current_dir(directory);
+    python.env("PYTHONPYCACHEPREFIX", env!("CARGO_TARGET_TMPDIR"));
+    tools::run(&mut python).unwrap_or_else(|error| panic!("{error}"))
+}
