@@ -5,3 +5,5 @@ mod circuits;
 mod formal;
 mod gearboxes;
 mod units;
+mod model;
+mod trees;

@@ -2,7 +2,10 @@
 
 use psiray::element::{Format, Op};
 
-use super::operations::{Arithmetic, Real};
+use super::{
+    operations::{Arithmetic, Real},
+    scaled::Scaled,
+};
 use crate::{
     Result,
     model::{Primitive, Type},
@@ -82,6 +85,18 @@ pub(super) fn apply(
         (Op::Div, ..) if !Type::of(to).is_float() => {
             let (scaled, scale) = (product(m, a, b, true, to)?, squared_norm(m, b, to)?);
             vec![m.quotient(scaled[0], scale)?, m.quotient(scaled[1], scale)?]
+        }
+        (Op::Div | Op::Abs | Op::Sqrt, &[re, im], &[x, y]) if Type::of(to).is_float() => {
+            // The CPU computes these in `f32` for the 16-bit floats.
+            let format = if to == Format::F64 { to } else { Format::F32 };
+            let [a, b] = [[re, im], [x, y]].map(|z| z.map(|part| m.cast(part, format)));
+            let mut scaled = Scaled { m: Arithmetic(m.0), format };
+            let parts = match op {
+                Op::Div => scaled.quotient(a, b).into(),
+                Op::Abs => vec![scaled.modulus(a)],
+                _ => scaled.square_root(a).into(),
+            };
+            parts.into_iter().map(|part| m.cast(part, to)).collect()
         }
         _ => return Ok(None),
     }))

@@ -3,6 +3,7 @@
 mod complex;
 mod lines;
 pub(crate) mod operations;
+mod scaled;
 pub(crate) mod stretch;
 
 use std::collections::HashMap;
