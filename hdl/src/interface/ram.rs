@@ -21,9 +21,14 @@ const SUMMARY: &str = "Each array is in a synchronous RAM outside, row-major fro
 /// `run` starts a job, and `done` tells its end.
 ///
 /// ```
-/// use psiray_hdl::RamPorts;
+/// use psiray::prelude::*;
+/// use psiray_hdl::{Design, RamPorts};
 ///
-/// assert_eq!(RamPorts::default(), RamPorts::elements_per_word(1));
+/// let x = Array::from_fn([64], |[i]| i as i16);
+/// let design = Design::new("mirror").input("x", &x).output("y", x.rev());
+/// let top = design.interface(RamPorts::elements_per_word(4)).build()?.top.module;
+/// assert_eq!([top.port_width("x_address"), top.port_width("x_data")], [Some(4), Some(64)]);
+/// # Ok::<(), psiray_hdl::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RamPorts {

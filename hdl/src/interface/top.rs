@@ -82,12 +82,7 @@ pub struct MasterPort {
 impl Top {
     /// Starts the top module of a design.
     pub(super) fn builder(signature: &Signature, summary: &str) -> Builder {
-        let mut names = Scope::verilog();
-        // Verilator cannot build a top module that has the name of one of its ports.
-        for port in ["aclk", "aresetn", "run", "done", "length", "refused", "interrupt"] {
-            names.claim(port);
-        }
-        Builder::new(&names.claim(&signature.name), summary)
+        Builder::new(&signature.name, summary)
     }
 
     /// A circuit with no ports described yet. Its cycle limit lets every array move by itself, a
@@ -98,8 +93,14 @@ impl Top {
         let arrays = signature.inputs.iter().chain(&signature.outputs);
         let words: usize = arrays.map(|array| array.bytes_at(greatest) / word_bytes + 1).sum();
         let cycle_limit = core.cycle_limit + words as u64 + 1000;
+        // Verilator cannot build a top module that has the name of one of its ports.
+        let (mut module, mut names) = (m.finish(), Scope::verilog());
+        for port in module.ports.iter().map(|port| &*port.name).chain(["aclk", "aresetn"]) {
+            names.claim(port);
+        }
+        Arc::make_mut(&mut module).name = names.claim(&signature.name);
         Self {
-            module: m.finish(),
+            module,
             signature,
             streams: Vec::new(),
             rams: Vec::new(),

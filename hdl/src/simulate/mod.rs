@@ -31,11 +31,26 @@ pub struct Outcome {
     /// The outputs, in the order declared.
     pub outputs: Vec<Data>,
     /// The cycles from the run's first beat in to this job's last beat out, both included. With
-    /// RAM ports they count from `run` to `done`.
+    /// RAM ports they count from `run` to `done`, and with a start register from its write to
+    /// `interrupt`.
     pub cycles: u64,
 }
 
 /// A circuit that is built in a simulator, and can run any number of times.
+///
+/// This example needs Icarus Verilog.
+///
+/// ```no_run
+/// use psiray::prelude::*;
+/// use psiray_hdl::{Data, Design, Simulation, Simulator};
+///
+/// let x = array![1, 2, 3];
+/// let circuit = Design::new("mirror").input("x", &x).output("y", x.rev()).build()?;
+/// let simulation = Simulation::new(&circuit.top, Simulator::Icarus)?;
+/// let outcome = simulation.run(&[Data::of(&array![4, 5, 6])])?;
+/// assert_eq!(outcome.outputs[0].to_vec::<i32>()?, [6, 5, 4]);
+/// # Ok::<(), psiray_hdl::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Simulation {
     signature: Signature,

@@ -4,6 +4,8 @@ mod buses;
 mod circuits;
 mod formal;
 mod gearboxes;
+mod simulation;
+mod streams;
 mod units;
 mod model;
 mod trees;

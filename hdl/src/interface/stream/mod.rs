@@ -24,9 +24,16 @@ const LARGEST_HELD: usize = 1024;
 /// AXI4-Stream ports. Inputs that are consumed in step get a stream each, and the others share one.
 ///
 /// ```
-/// use psiray_hdl::Stream;
+/// use psiray::prelude::*;
+/// use psiray_hdl::{Design, Stream};
 ///
-/// let samples_with_taps_set_by_a_processor = Stream::bits(16).in_registers("h");
+/// let (x, h) = (Array::from_fn([100], |[i]| i as i32), array![1, 2, 1]);
+/// let design = Design::new("fir").input("x", &x).input("h", &h);
+/// let design = design.output("y", x.convolve(&h, Mode::Valid));
+/// let circuit = design.interface(Stream::bits(64).in_registers("h")).build()?;
+/// assert_eq!(circuit.top.module.port_width("s_axis_tdata"), Some(64));
+/// assert_eq!(circuit.top.registers.unwrap().arguments[0].name, "h");
+/// # Ok::<(), psiray_hdl::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stream {

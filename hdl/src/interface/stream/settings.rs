@@ -55,7 +55,7 @@ impl<'m> Settings<'m> {
         if let Some(length) = &signature.length {
             let (given, in_range) = registers.length(length);
             let value = m.register("job_length", given.width()).reset_to(length.greatest as u128);
-            value.set_when(copy & in_range, given);
+            value.set_when(copy, in_range.mux(given, length.least));
             settings.refused = (!in_range).sampled(copy).named("refused");
             let reload = calm.get().equals(RELOAD).named("reload");
             settings.length = Some(RunLength { value: value.get(), reload });

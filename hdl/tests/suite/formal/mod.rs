@@ -5,7 +5,7 @@ use std::{fmt::Write, process::Command};
 use psiray_hdl::{
     Interface, Stream,
     netlist::{Builder, Driver, Module},
-    rtl::Core,
+    rtl::{Core, fifo},
     tools,
 };
 
@@ -120,7 +120,23 @@ fn each_kind_of_broken_channel_is_caught() {
     }
 }
 
-/// The cycles that the proofs of stream ports cover. Their time grows steeply with it.
+#[test]
+#[ignore = "needs Yosys"]
+fn queues_are_sound_however_late_a_booked_word_comes() {
+    for (depth, delay) in [(2, 0), (4, 0), (4, 2)] {
+        let m = Builder::new("queue", "A pipeline that ends in a queue.");
+        let book = m.wire("book", 1);
+        let (push, data) = (book.get().delay_cleared(delay), m.input("in_data", 2).delay(delay));
+        let queue = fifo("words", depth, [book.get(), push], data, m.input("out_ready", 1));
+        book.set(m.input("in_valid", 1) & queue.has_room);
+        m.output("in_ready", queue.has_room);
+        m.output("out_data", queue.data);
+        m.output("out_valid", queue.valid);
+        assert_eq!(plain(&m.finish(), 2, 1 + delay).prove(DEPTH), Ok(()), "{depth}, {delay}");
+    }
+}
+
+/// The cycles that the proofs cover. Their time grows steeply with it.
 const DEPTH: u32 = 12;
 
 /// Input stream, gearboxes, skid buffer and output stream, around a core that is only wires.
