@@ -6,6 +6,8 @@ use crate::netlist::{Signal, bits_for};
 pub struct Fifo<'m> {
     /// Whether a place can be booked in this cycle.
     pub has_room: Signal<'m>,
+    /// The places that are booked, for a writer that books several at once.
+    pub booked: Signal<'m>,
     /// Whether `data` holds the oldest word.
     pub valid: Signal<'m>,
     /// It holds until it is taken.
@@ -39,5 +41,5 @@ pub fn fifo<'m>(
     let words = m.ram(name, data.width(), 1 << bits).ignoring_collisions();
     words.write(push, pushed.get(), data);
     let data = words.read(fetched.get()).sampled(fetch).named(&format!("{name}_data"));
-    Fifo { has_room: !booked.get().top(), valid: valid.get(), data }
+    Fifo { has_room: !booked.get().top(), booked: booked.get(), valid: valid.get(), data }
 }

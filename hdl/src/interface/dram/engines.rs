@@ -3,10 +3,11 @@
 //! A burst begins only when it can run to its end without waiting for the core. So no port ever
 //! holds up another behind a shared interconnect.
 
-use super::{bursts::Transfer, fifo::queue};
+use super::bursts::Transfer;
 use crate::{
     interface::{Fault, MasterPort, flow::Flow, gearbox::Regrouped, lite::Job},
     netlist::{Signal, bits_for},
+    rtl::fifo,
 };
 
 /// The cycles that a beat's place in the buffer is taken beyond the memory's latency.
@@ -42,15 +43,12 @@ impl<'m> Transfer<'_, 'm> {
         m.output(&self.port("rready"), m.bit(true));
         job.report(Fault::Read, arrives & is_error);
         let ready = m.wire(&self.net("beat_ready"), 1);
-        let buffer = queue(&self.net("buffer"), depth, [arrives, word, ready.get()]);
-        let beats = Flow { data: buffer.port("head"), valid: buffer.port("has_head"), ready };
+        let asked = request.moves.mux(request.len.resize(bits_for(depth) + 1) + 1, 0);
+        let buffer = fifo(&self.net("buffer"), depth, [asked, arrives], word, ready.get());
+        let beats = Flow { data: buffer.data, valid: buffer.valid, ready };
+        let holds_all = m.bit(self.most_beats <= depth);
+        has_room.set(holds_all | buffer.booked.below((depth + 1).saturating_sub(burst)));
 
-        has_room.set(if self.most_beats <= depth {
-            m.bit(true)
-        } else {
-            let asked = request.moves.mux(request.len.resize(request.len.width() + 1) + 1, 0);
-            self.balance("promised", depth, asked, beats.moves()).below(depth - burst + 1)
-        });
         let last = job.feed(beats).last;
         let _ = job.pending_until(self.name, beats.moves() & last);
     }
@@ -69,16 +67,16 @@ impl<'m> Transfer<'_, 'm> {
         let closes = walk.last | self.within_burst(place.get()).equals(burst - 1);
         let closed = (push & closes).named(&self.net("burst_buffered"));
         let word = m.join([walk.masked(flow.data), m.join(walk.kept()), closes]);
-        let buffer = queue(&self.net("buffer"), depth, [push, word, pop.get()]);
-        flow.ready.set(job.pending_until(self.name, push & walk.last) & buffer.port("has_room"));
+        let buffer = fifo(&self.net("buffer"), depth, [push, push], word, pop.get());
+        flow.ready.set(job.pending_until(self.name, push & walk.last) & buffer.has_room);
 
         let addressed = m.wire(&self.net("addressed"), 1);
         let unaddressed = self.balance("unaddressed", most_bursts, closed, addressed.get());
         addressed.set(self.request("aw", unaddressed.any()).moves);
 
-        let (head, bits) = (buffer.port("head"), flow.data.width());
+        let (head, bits) = (buffer.data, flow.data.width());
         let unsent = self.balance("unsent", depth + 1, closed, pop.get() & head.top());
-        let valid = buffer.port("has_head") & unsent.any();
+        let valid = buffer.valid & unsent.any();
         m.output(&self.port("wdata"), head.bits(0..bits));
         m.output(&self.port("wstrb"), head.bits(bits..bits + bits / 8));
         m.output(&self.port("wlast"), head.top());

@@ -2,7 +2,6 @@
 
 mod bursts;
 mod engines;
-mod fifo;
 
 use bursts::Transfer;
 

@@ -1,7 +1,10 @@
 //! Arrays through AXI4-Lite windows and AXI4 masters, under the testbench's checks of the protocol.
 
-use psiray::element::Element;
-use psiray_hdl::{Data, Dram, Interface, Lite, Simulation, Simulator, netlist::Builder, rtl::Core};
+use psiray::{element::Element, prelude::*};
+use psiray_hdl::{
+    Axis, Data, Design, Dram, Interface, Lite, Schedule, Simulation, Simulator, netlist::Builder,
+    rtl::Core,
+};
 
 use crate::gearboxes::{Cut, check, marker};
 
@@ -56,6 +59,28 @@ fn results_that_need_no_input_wait_for_their_job() {
         let bytes = outcomes.into_iter().flat_map(|outcome| outcome.outputs[0].bytes.clone());
         assert_eq!(Vec::from_iter(bytes), Vec::from_iter(0..150), "{interface:?}");
     }
+}
+
+#[test]
+#[ignore = "needs Icarus Verilog"]
+fn an_inner_product_from_memory_takes_a_cycle_for_each_set_of_lanes() {
+    let vectors = |n| [3, 5].map(|step| Array::from_fn([n], |[i]| (step * i % 101) as i32 - 50));
+    let design = Design::new("dot").length("n", 1..=1 << 20, |design, n| {
+        let [a, b] = vectors(n);
+        design.input("a", &a).input("b", &b).output("c", a.inner(&b))
+    });
+    let design = design.interface(Dram::bits(128)).schedule(Schedule::new().lanes(Axis::Sum(0), 4));
+    let simulation = Simulation::new(&design.build().unwrap().top, Simulator::Icarus).unwrap();
+    let overheads = [1, 64, 1001, 4096].map(|n| {
+        let [a, b] = vectors(n);
+        let outcome = simulation.run(&[Data::of(&a), Data::of(&b)]).unwrap();
+        let sum: i32 = a.as_slice().iter().zip(b.as_slice()).map(|(a, b)| a * b).sum();
+        assert_eq!(outcome.outputs[0].to_vec::<i32>().unwrap(), [sum]);
+        outcome.cycles - n.div_ceil(4) as u64
+    });
+    // Two of the memory's latencies, the pipeline and the registers.
+    assert!(overheads == [overheads[0]; 4] && overheads[0] < 2 * 40 + 40, "{overheads:?}");
+    println!("{overheads:?}");
 }
 
 #[test]

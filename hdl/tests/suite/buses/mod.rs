@@ -1,6 +1,7 @@
 //! The `Lite` and `Dram` interfaces, and every interface's drivers.
 
 mod bursts;
+mod drivers;
 mod elements;
 
 use std::{env, path::Path, process::Command};
