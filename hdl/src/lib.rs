@@ -12,6 +12,7 @@ pub mod rtl;
 pub mod schedule;
 mod simulate;
 mod software;
+pub mod synthesis;
 pub mod tools;
 pub mod units;
 

@@ -69,17 +69,23 @@ struct Network {
 }
 
 impl Network {
-    /// The window through which `nest` can make these reads. Outside the streamed mode, only one
-    /// that stands still is used.
+    /// The window through which `nest` can make these reads of an array that could arrive in
+    /// `arrival` cycles, unless shifting would hold the nest back. Outside the streamed mode, only
+    /// one that stands still is used.
     fn window(
         &self,
         array: ArrayId,
         lanes: usize,
         reads: &[Vec<Index>],
         nest: &Nest,
+        arrival: u64,
     ) -> Option<Window> {
         let window = window(&self.model.arrays[array], lanes, reads, &nest.loops)?;
-        (self.mode == Mode::Streamed || window.needed.terms.is_empty()).then_some(window)
+        let pace = nest.cycles().max(arrival);
+        let keeps_pace = nest.cycles().saturating_add(window.stalls(&nest.loops))
+            <= pace.saturating_add(pace / 8);
+        (window.needed.terms.is_empty() || (self.mode == Mode::Streamed && keeps_pace))
+            .then_some(window)
     }
 
     /// Adds a nest that copies an array from `from`, and returns its number.
@@ -103,8 +109,13 @@ impl Network {
     ) -> (Chunks, End) {
         let input = self.model.arrays[array].clone();
         let beat = per_beat(&input, feed).min(input.dims.last().copied().unwrap_or(1));
+        let beats = chunk_count(&input, beat);
         let suited = readers.iter().find_map(|(nest, reads)| {
-            self.window(array, best_chunk(&input, reads, beat), reads, nest)
+            let window =
+                self.window(array, best_chunk(&input, reads, beat), reads, nest, beats as u64)?;
+            // Narrow chunks would keep the inputs behind this one waiting.
+            let is_slow = others_wait && chunk_count(&input, window.lanes) > 2 * beats + 32;
+            (!is_slow).then_some(window)
         });
         let lanes = suited.as_ref().map_or(beat, |window| window.lanes);
         let takes_all = |window: &Window| {
@@ -239,7 +250,10 @@ impl Network {
             }
         };
         let lanes = writer.lanes.len();
-        match self.window(edge.array, lanes, &edge.reads, reader).filter(|_| writer.in_order) {
+        match self
+            .window(edge.array, lanes, &edge.reads, reader, writer.cycles())
+            .filter(|_| writer.in_order)
+        {
             // A lane's results come in a burst, which the FIFO evens out.
             Some(window) => Route::Stream {
                 depth: if holds_all {

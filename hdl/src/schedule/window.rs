@@ -66,3 +66,18 @@ pub(super) fn window(
         taps: reads.iter().zip(offsets).map(tap).collect(),
     })
 }
+
+impl Window {
+    /// The cycles that a reader with these loops waits between points, while chunks that it skips
+    /// are shifted in.
+    pub fn stalls(&self, loops: &[Range]) -> u64 {
+        let (mut stalls, mut rewound) = (0u64, 0);
+        for range in loops.iter().rev() {
+            let (slope, steps) = (self.needed.slope(range.var) as u64, range.var.extent as u64);
+            let skipped = slope.saturating_sub(rewound + 1);
+            stalls = stalls.saturating_mul(steps).saturating_add(skipped * (steps - 1));
+            rewound += slope * (steps - 1);
+        }
+        stalls
+    }
+}

@@ -10,7 +10,7 @@ use psiray_hdl::{
     tools,
 };
 
-pub fn ints<const RANK: usize, T>(dims: [usize; RANK], seed: u64) -> Vec<T>
+fn ints<const RANK: usize, T>(dims: [usize; RANK], seed: u64) -> Vec<T>
 where
     i64: psiray::element::CastTo<T>,
 {
@@ -20,14 +20,14 @@ where
         .collect()
 }
 
-fn matrix<T: Element>(rows: usize, columns: usize, seed: u64) -> Array<T, shape![_, _]>
+pub fn matrix<T: Element>(rows: usize, columns: usize, seed: u64) -> Array<T, shape![_, _]>
 where
     i64: psiray::element::CastTo<T>,
 {
     Array::from_vec([rows, columns], ints([rows, columns], seed)).unwrap()
 }
 
-fn vector<T: Element>(length: usize, seed: u64) -> Array<T, shape![_]>
+pub fn vector<T: Element>(length: usize, seed: u64) -> Array<T, shape![_]>
 where
     i64: psiray::element::CastTo<T>,
 {

@@ -2,10 +2,13 @@
 
 mod buses;
 mod circuits;
+#[path = "../../examples/designs/mod.rs"]
+mod designs;
 mod formal;
 mod gearboxes;
 mod simulation;
 mod streams;
+mod targets;
 mod units;
 mod model;
 mod trees;
