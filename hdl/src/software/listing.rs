@@ -5,7 +5,7 @@ use super::{
     dialect::Arrays,
 };
 use crate::{
-    model::{Array, Length, Model, Parameter, Role, Subnormals, Type},
+    model::{Array, Length, Model, Parameter, Role, Signature, Subnormals, Type},
     names::Scope,
 };
 
@@ -59,6 +59,24 @@ pub(super) fn paragraphs(groups: impl IntoIterator<Item = Vec<String>>) -> Vec<S
     groups.into_iter().filter(|group| !group.is_empty()).collect::<Vec<_>>().join(&String::new())
 }
 
+/// The names that depend on the signature alone.
+pub(super) struct Names {
+    function: String,
+    length: Option<Length>,
+    /// The inputs, and then the outputs.
+    pub arrays: Vec<String>,
+}
+
+impl Names {
+    pub fn new(signature: &Signature, scope: &mut Scope) -> Self {
+        let function = scope.claim(&super::stem(signature));
+        let length = signature.length.clone();
+        let length = length.map(|length| Length { name: scope.claim(&length.name), ..length });
+        let parameters = signature.inputs.iter().chain(&signature.outputs);
+        Self { function, length, arrays: parameters.map(|array| scope.claim(&array.name)).collect() }
+    }
+}
+
 impl Buffer<'_> {
     /// The bits of a constant's elements, row-major.
     pub fn constants(&self) -> Option<Vec<u128>> {
@@ -71,14 +89,13 @@ impl<'m> Listing<'m> {
     /// Names the arrays. Nothing has been printed yet.
     pub fn new(model: &'m Model, arrays: Arrays, scope: &mut Scope) -> Self {
         let signature = &model.signature;
-        let name = scope.claim(&super::stem(signature));
-        let length = signature.length.clone();
-        let length = length.map(|length| Length { name: scope.claim(&length.name), ..length });
+        let Names { function: name, length, arrays: names } = Names::new(signature, scope);
+        let mut names = names.into_iter();
         let mut ports = |parameters: &'m [Parameter], role: fn(usize) -> Role| -> Vec<Port<'m>> {
             let port = |(number, parameter): (usize, &'m Parameter)| {
                 let array = model.arrays.iter().position(|array| array.role == role(number));
                 let array = array.expect("each input and output has an array");
-                let (name, kind) = (scope.claim(&parameter.name), model.arrays[array].parts[0]);
+                let (name, kind) = (names.next().unwrap_or_default(), model.arrays[array].parts[0]);
                 Port { name, parameter, array, kind }
             };
             parameters.iter().enumerate().map(port).collect()

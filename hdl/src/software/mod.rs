@@ -9,17 +9,21 @@ mod facts;
 pub(crate) mod index;
 mod library;
 mod listing;
+mod matlab;
 mod plan;
 mod printer;
+mod python;
 mod span;
+mod verilog;
 
 use std::fmt;
 
 use dialect::Dialect;
+pub(crate) use matlab::class as matlab_class;
 
 use crate::{
     Result,
-    model::{Model, Signature},
+    model::{Model, Signature, Type},
 };
 
 /// A language in which a model can be written as loops that give its results bit for bit.
@@ -27,6 +31,20 @@ use crate::{
 pub enum Language {
     /// C99 that needs no library and no heap: a header and a source.
     C,
+    /// A typed Python function on NumPy arrays.
+    Python,
+    /// A MATLAB function, which also runs in Octave.
+    Matlab,
+    /// A behavioural Verilog-2005 module, for reading and simulation.
+    Verilog,
+}
+
+/// The integers on which a `double` computes exactly, with room to wrap them.
+const DOUBLE_INTEGER: Type = Type::Int { signed: true, bits: 53 };
+
+/// Whether NumPy and MATLAB have complex numbers with parts of this type.
+pub(crate) fn has_complex(kind: Type) -> bool {
+    matches!(kind, Type::F32 | Type::F64)
 }
 
 /// What a design's files, and the function or module in them, are called.
@@ -35,10 +53,21 @@ pub(crate) fn stem(signature: &Signature) -> String {
 }
 
 impl Language {
+    /// All four.
+    pub const ALL: [Self; 4] = [Self::C, Self::Python, Self::Matlab, Self::Verilog];
+
     fn dialect(self) -> &'static dyn Dialect {
         match self {
             Self::C => &c::C,
+            Self::Python => &python::Python,
+            Self::Matlab => &matlab::Matlab,
+            Self::Verilog => &verilog::Verilog,
         }
+    }
+
+    /// What the inputs and then the outputs are called in this language.
+    pub(crate) fn array_names(self, signature: &Signature) -> Vec<String> {
+        listing::Names::new(signature, &mut printer::scope(self.dialect())).arrays
     }
 
     /// The names and texts of the files. For a design called `fir`, they are `fir_model` with the

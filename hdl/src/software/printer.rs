@@ -32,12 +32,14 @@ struct Printer<'a, 'm> {
     reach: u128,
 }
 
+/// The words that a dialect or its helper functions have taken.
+pub(super) fn scope(dialect: &dyn Dialect) -> Scope {
+    dialect.library().names().fold(dialect.scope(), Scope::and)
+}
+
 /// The files of `model` in a dialect, as extensions and texts.
 pub(super) fn print(model: &Model, dialect: &dyn Dialect) -> Result<Vec<(&'static str, String)>> {
-    let (syntax, mut scope) = (dialect.syntax(), dialect.scope());
-    for name in dialect.library().names() {
-        scope.claim(name);
-    }
+    let (syntax, mut scope) = (dialect.syntax(), scope(dialect));
     let plan = Plan::new(model, syntax.arrays == Arrays::ColumnMajor);
     let mut printer = Printer {
         dialect,
