@@ -15,6 +15,7 @@ mod software;
 pub mod synthesis;
 pub mod tools;
 pub mod units;
+pub mod verify;
 
 pub use design::{Circuit, Design};
 pub use error::{Error, Result};

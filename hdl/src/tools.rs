@@ -1,12 +1,17 @@
 //! Runs outside programs, in directories of their own.
 
 use std::{
-    fs, io,
+    env, fs, io,
     path::{Path, PathBuf},
     process::Command,
 };
 
 use crate::{Error, Result};
+
+/// The command that starts Python: `$PSIRAY_PYTHON`, else `python3`.
+pub fn python() -> Command {
+    Command::new(env::var_os("PSIRAY_PYTHON").unwrap_or_else(|| "python3".into()))
+}
 
 /// Runs `command` to its end and returns what it printed on its standard output.
 ///
@@ -32,7 +37,7 @@ pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Error {
 /// # Errors
 /// If it cannot be made.
 pub fn scratch() -> Result<tempfile::TempDir> {
-    tempfile::tempdir().map_err(at(&std::env::temp_dir()))
+    tempfile::tempdir().map_err(at(&env::temp_dir()))
 }
 
 /// Writes files, given as names and texts, into `directory`, which is made if need be. None takes

@@ -73,7 +73,11 @@ impl Names {
         let length = signature.length.clone();
         let length = length.map(|length| Length { name: scope.claim(&length.name), ..length });
         let parameters = signature.inputs.iter().chain(&signature.outputs);
-        Self { function, length, arrays: parameters.map(|array| scope.claim(&array.name)).collect() }
+        Self {
+            function,
+            length,
+            arrays: parameters.map(|array| scope.claim(&array.name)).collect(),
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeSet,
-    env, fs,
+    fs,
     path::{self, Path, PathBuf},
     process::Command,
 };
@@ -45,11 +45,6 @@ struct Transfer<'a> {
     bytes: usize,
 }
 
-/// The command that starts Python.
-pub fn python() -> Command {
-    Command::new(env::var_os("PSIRAY_PYTHON").unwrap_or_else(|| "python3".into()))
-}
-
 impl Transfer<'_> {
     fn is_complex(&self) -> bool {
         matches!(self.parameter.element, ElementType::Complex(_))
@@ -80,18 +75,23 @@ impl Transfer<'_> {
         let (path, Parameter { name, element, .. }) = (scratch.join(&self.file), self.parameter);
         let bytes = fs::read(&path).map_err(at(&path))?;
         let words: Option<Vec<u128>> = if language == Language::Verilog {
-            String::from_utf8_lossy(&bytes).lines().map(|line| u128::from_str_radix(line, 16).ok()).collect()
+            String::from_utf8_lossy(&bytes)
+                .lines()
+                .map(|line| u128::from_str_radix(line, 16).ok())
+                .collect()
         } else if self.is_widened(language) {
             let narrowed = |&single: &[u8; 4]| {
                 let value = f64::from(f32::from_le_bytes(single));
-                Some(self.kind.round(value)).filter(|&bits| value.is_nan() || self.kind.float(bits) == value)
+                Some(self.kind.round(value))
+                    .filter(|&bits| value.is_nan() || self.kind.float(bits) == value)
             };
             bytes.as_chunks().0.iter().map(narrowed).collect()
         } else {
             Some(Data { element: *element, dims: Vec::new(), bytes }.words().collect())
         };
         let words = words.filter(|words| words.len() == self.words());
-        let invalid = || Error::Data(format!("the {language} gave `{name}` elements that are not {element}"));
+        let invalid =
+            || Error::Data(format!("the {language} gave `{name}` elements that are not {element}"));
         Ok(Data::from_words(*element, &self.dims, words.ok_or_else(invalid)?))
     }
 }
@@ -109,7 +109,8 @@ impl<'a> Call<'a> {
             };
             parameters.iter().enumerate().map(transfer).collect()
         };
-        let (inputs, outputs) = (transfers(&signature.inputs, "in"), transfers(&signature.outputs, "out"));
+        let (inputs, outputs) =
+            (transfers(&signature.inputs, "in"), transfers(&signature.outputs, "out"));
         Ok(Self { signature, name: stem(signature), length, inputs, outputs })
     }
 
@@ -118,12 +119,15 @@ impl<'a> Call<'a> {
     }
 
     fn in_c(&self) -> String {
-        let loads = self.inputs.iter().map(|array| format!("load(\"{}\", {})", array.file, array.bytes));
+        let loads =
+            self.inputs.iter().map(|array| format!("load(\"{}\", {})", array.file, array.bytes));
         let outputs = self.outputs.iter().map(|array| array.file.clone());
         let arguments: Vec<_> = self.length().into_iter().chain(loads).chain(outputs).collect();
         let mut text = format!("require({}({}) == 0, \"{0}\");\n", self.name, arguments.join(", "));
         for Transfer { file, bytes, .. } in &self.outputs {
-            text = format!("void *{file} = blank({bytes});\n{text}save(\"{file}\", {bytes}, {file});\n");
+            text = format!(
+                "void *{file} = blank({bytes});\n{text}save(\"{file}\", {bytes}, {file});\n"
+            );
         }
         text
     }
@@ -131,10 +135,12 @@ impl<'a> Call<'a> {
     fn in_json(&self) -> String {
         let array = |array: &Transfer| {
             let (Transfer { file, dims, kind, .. }, is_complex) = (array, array.is_complex());
-            format!(r#"{{"file": "{file}", "shape": {dims:?}, "part": "{kind}", "complex": {is_complex}}}"#)
+            format!(
+                r#"{{"file": "{file}", "shape": {dims:?}, "part": "{kind}", "complex": {is_complex}}}"#
+            )
         };
-        let [inputs, outputs] =
-            [&self.inputs, &self.outputs].map(|arrays| arrays.iter().map(array).collect::<Vec<_>>().join(", "));
+        let [inputs, outputs] = [&self.inputs, &self.outputs]
+            .map(|arrays| arrays.iter().map(array).collect::<Vec<_>>().join(", "));
         format!(r#"{{"name": "{}", "inputs": [{inputs}], "outputs": [{outputs}]}}"#, self.name)
     }
 
@@ -144,21 +150,35 @@ impl<'a> Call<'a> {
             let dims = if array.dims.is_empty() { &[1][..] } else { &array.dims };
             format!("'{}', '{}', {dims:?}, {form}", array.file, matlab_class(array.kind))
         };
-        let inputs: Vec<_> = self.inputs.iter().map(|array| format!("load_array({})", described(array))).collect();
+        let inputs: Vec<_> =
+            self.inputs.iter().map(|array| format!("load_array({})", described(array))).collect();
         let outputs: Vec<_> = self.outputs.iter().map(|array| array.file.as_str()).collect();
-        let mut text = format!("[{}] = {}({});\n", outputs.join(", "), self.name, inputs.join(", "));
-        text.extend(self.outputs.iter().map(|array| format!("save_array({}, {});\n", described(array), array.file)));
+        let mut text =
+            format!("[{}] = {}({});\n", outputs.join(", "), self.name, inputs.join(", "));
+        text.extend(
+            self.outputs
+                .iter()
+                .map(|array| format!("save_array({}, {});\n", described(array), array.file)),
+        );
         text
     }
 
     /// The module's instance is named after it.
     fn in_verilog(&self) -> String {
-        let (model, names) = (format!("{}_0", self.name), Language::Verilog.array_names(self.signature));
+        let (model, names) =
+            (format!("{}_0", self.name), Language::Verilog.array_names(self.signature));
         let mut text = String::new();
         for (array, name) in self.inputs.iter().zip(&names) {
-            text += &format!("$readmemh(\"{}\", {model}.{name}, 0, {});\n", array.file, array.words() - 1);
+            text += &format!(
+                "$readmemh(\"{}\", {model}.{name}, 0, {});\n",
+                array.file,
+                array.words() - 1
+            );
         }
-        text += &format!("{model}.run{};\n", self.length().map(|n| format!("({n})")).unwrap_or_default());
+        text += &format!(
+            "{model}.run{};\n",
+            self.length().map(|n| format!("({n})")).unwrap_or_default()
+        );
         text += &format!("if ({model}.status != 0) $display(\"{} failed\");\n", self.name);
         for (array, name) in self.outputs.iter().zip(&names[self.inputs.len()..]) {
             text += &format!(
@@ -200,25 +220,41 @@ impl<'a> Batch<'a> {
     /// `line` is a program and arguments, with single spaces between them.
     fn run(&self, line: &str, paths: &[PathBuf]) -> Result<String> {
         let (program, arguments) = line.split_once(' ').unwrap_or((line, ""));
-        let program = program.strip_prefix("./").map_or(program.into(), |own| self.scratch.join(own));
-        tools::run(Command::new(program).args(arguments.split_whitespace()).args(paths).current_dir(self.scratch))
+        let program =
+            program.strip_prefix("./").map_or(program.into(), |own| self.scratch.join(own));
+        tools::run(
+            Command::new(program)
+                .args(arguments.split_whitespace())
+                .args(paths)
+                .current_dir(self.scratch),
+        )
     }
 
     fn c(&self) -> Result<()> {
-        let includes: String = self.names().iter().map(|name| format!("#include \"{name}.h\"\n")).collect();
+        let includes: String =
+            self.names().iter().map(|name| format!("#include \"{name}.h\"\n")).collect();
         let calls = self.each(Call::in_c).concat();
-        self.write("main.c", format!("{}{includes}int main(void)\n{{\n{calls}}}\n", include_str!("driver.c")))?;
+        self.write(
+            "main.c",
+            format!("{}{includes}int main(void)\n{{\n{calls}}}\n", include_str!("driver.c")),
+        )?;
         let line = "gcc -std=c99 -Wall -Wextra -Werror -fsanitize=undefined \
                     -fsanitize-undefined-trap-on-error -o main main.c -iquote";
-        self.run(line, &[vec![self.directory.clone()], self.sources("c"), vec!["-lm".into()]].concat())?;
+        self.run(
+            line,
+            &[vec![self.directory.clone()], self.sources("c"), vec!["-lm".into()]].concat(),
+        )?;
         self.run("./main", &[]).map(drop)
     }
 
     fn python(&self) -> Result<()> {
         self.write("driver.py", include_str!("driver.py").into())?;
         self.write("jobs.json", format!("[{}]", self.each(Call::in_json).join(",\n")))?;
-        let mut command = python();
-        command.args(["-B", "driver.py", "jobs.json"]).arg(&self.directory).current_dir(self.scratch);
+        let mut command = tools::python();
+        command
+            .args(["-B", "driver.py", "jobs.json"])
+            .arg(&self.directory)
+            .current_dir(self.scratch);
         match tools::run(&mut command) {
             Err(Error::Tool { output, .. }) if output.contains("No module named 'numpy'") => {
                 Err(Error::MissingTool("numpy".into()))
@@ -230,16 +266,24 @@ impl<'a> Batch<'a> {
     fn matlab(&self) -> Result<()> {
         // Octave splits a search path at colons, so the files come to it.
         for source in self.sources("m") {
-            fs::copy(&source, self.scratch.join(source.file_name().unwrap_or_default())).map_err(at(&source))?;
+            fs::copy(&source, self.scratch.join(source.file_name().unwrap_or_default()))
+                .map_err(at(&source))?;
         }
-        self.write("driver.m", include_str!("driver.m").to_owned() + &self.each(Call::in_matlab).concat())?;
-        self.run("octave --no-gui --no-window-system --norc --no-history --quiet driver.m", &[]).map(drop)
+        self.write(
+            "driver.m",
+            include_str!("driver.m").to_owned() + &self.each(Call::in_matlab).concat(),
+        )?;
+        self.run("octave --no-gui --no-window-system --norc --no-history --quiet driver.m", &[])
+            .map(drop)
     }
 
     fn verilog(&self, simulator: Simulator) -> Result<()> {
-        let instances: String = self.names().iter().map(|name| format!("{name} {name}_0 ();\n")).collect();
+        let instances: String =
+            self.names().iter().map(|name| format!("{name} {name}_0 ();\n")).collect();
         let calls = self.each(Call::in_verilog).concat();
-        let bench = format!("module bench;\n{instances}integer file, at;\ninitial begin\n{calls}$finish;\nend\nendmodule\n");
+        let bench = format!(
+            "module bench;\n{instances}integer file, at;\ninitial begin\n{calls}$finish;\nend\nendmodule\n"
+        );
         self.write("bench.v", bench)?;
         let (build, start) = match simulator {
             Simulator::Icarus => ("iverilog -g2005 -o bench -s bench bench.v", "vvp -n bench"),
@@ -251,7 +295,11 @@ impl<'a> Batch<'a> {
         };
         self.run(build, &self.sources("v"))?;
         let output = self.run(start, &[])?;
-        if output.contains(" failed\n") { Err(Error::Tool { tool: "bench".into(), output }) } else { Ok(()) }
+        if output.contains(" failed\n") {
+            Err(Error::Tool { tool: "bench".into(), output })
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -261,11 +309,18 @@ impl Runner<'_> {
     ///
     /// # Errors
     /// If a tool is missing, the inputs do not suit their design, or any job fails.
-    pub fn run(&self, language: Language, jobs: &[(&Signature, &[Data])]) -> Result<Vec<Vec<Data>>> {
+    pub fn run(
+        &self,
+        language: Language,
+        jobs: &[(&Signature, &[Data])],
+    ) -> Result<Vec<Vec<Data>>> {
         let (scratch, mut calls) = (tools::scratch()?, Vec::new());
         for (number, &(signature, inputs)) in jobs.iter().enumerate() {
             let call = Call::new(number, signature, inputs)?;
-            call.inputs.iter().zip(inputs).try_for_each(|(array, data)| array.write(language, data, scratch.path()))?;
+            call.inputs
+                .iter()
+                .zip(inputs)
+                .try_for_each(|(array, data)| array.write(language, data, scratch.path()))?;
             calls.push(call);
         }
         let directory = path::absolute(self.directory).map_err(at(self.directory))?;
@@ -276,7 +331,9 @@ impl Runner<'_> {
             Language::Matlab => batch.matlab(),
             Language::Verilog => batch.verilog(self.simulator),
         }?;
-        let outputs = |call: &Call| call.outputs.iter().map(|array| array.read(language, batch.scratch)).collect();
+        let outputs = |call: &Call| {
+            call.outputs.iter().map(|array| array.read(language, batch.scratch)).collect()
+        };
         batch.calls.iter().map(outputs).collect()
     }
 }

@@ -11,4 +11,6 @@ mod streams;
 mod targets;
 mod units;
 mod model;
+mod software;
 mod trees;
+mod units;

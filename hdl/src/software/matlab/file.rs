@@ -24,12 +24,18 @@ fn extents(listing: &Listing, buffer: &Buffer) -> Vec<Code> {
 }
 
 fn length(listing: &Listing) -> Vec<String> {
-    let Some((Length { name, least, greatest }, (port, beyond))) = listing.length.as_ref().zip(listing.length_giver()) else {
+    let Some((Length { name, least, greatest }, (port, beyond))) =
+        listing.length.as_ref().zip(listing.length_giver())
+    else {
         return Vec::new();
     };
     let array = listing.array(port);
     let is_vector = array.dims.len() == 1 && (array.parts.len() == 1 || has_complex(port.kind));
-    let extent = if is_vector { Code::call("numel", &[&port.name]) } else { Code::call("size", &[&port.name, &1]) };
+    let extent = if is_vector {
+        Code::call("numel", &[&port.name])
+    } else {
+        Code::call("size", &[&port.name, &1])
+    };
     vec![
         format!("{name} = {};", shifted(extent, -beyond)),
         format!("if {name} < {least} || {name} > {greatest}"),
@@ -49,7 +55,8 @@ fn input(listing: &Listing, port: &Port) -> Vec<String> {
     let is_paired = buffers.len() > 1 && !has_complex(port.kind);
     extents.extend(is_paired.then(|| Code::atom(2)));
     let checked = if is_paired { name } else { &parts[0] };
-    let mut lines = vec![format!("require({checked}, '{name}', '{}', [{}]);", class(port.kind), list(extents))];
+    let mut lines =
+        vec![format!("require({checked}, '{name}', '{}', [{}]);", class(port.kind), list(extents))];
     for (buffer, part) in buffers.iter().zip(parts) {
         let value = if is_converted(port) { format!("double({part})") } else { part };
         lines.extend((value != buffer.name).then(|| format!("{} = {value};", buffer.name)));
@@ -59,11 +66,19 @@ fn input(listing: &Listing, port: &Port) -> Vec<String> {
 
 fn table(buffer: &Buffer, words: &[u128]) -> String {
     let elements = rows(words.iter().map(|&bits| number(buffer.kind, bits))).join(" ...\n        ");
-    let row = Code::atom(if has_cells(buffer) { format!("{{{elements}}}") } else { format!("[{elements}]") });
+    let row = Code::atom(if has_cells(buffer) {
+        format!("{{{elements}}}")
+    } else {
+        format!("[{elements}]")
+    });
     let (row, dims) = (classed(buffer.kind, row), &buffer.array.dims);
     match dims.len() {
         ..2 => format!("{} = {row};", buffer.name),
-        rank => format!("{} = permute(reshape({row}, {}), {rank}:-1:1);", buffer.name, list(dims.iter().rev())),
+        rank => format!(
+            "{} = permute(reshape({row}, {}), {rank}:-1:1);",
+            buffer.name,
+            list(dims.iter().rev())
+        ),
     }
 }
 
@@ -99,7 +114,8 @@ pub(super) fn text(listing: &Listing) -> Result<String> {
     }
     let mut checks = length(listing);
     checks.extend(inputs.iter().flat_map(|port| input(listing, port)));
-    let filled = listing.temporaries().chain(outputs.iter().flat_map(|port| &listing.buffers[port.array]));
+    let filled =
+        listing.temporaries().chain(outputs.iter().flat_map(|port| &listing.buffers[port.array]));
     let tables = listing.tables().map(|(buffer, words)| table(buffer, &words));
     let arrays = tables.chain(filled.map(|buffer| blank(listing, buffer))).collect();
     let results = outputs.iter().filter_map(|port| output(listing, port)).collect();
@@ -110,8 +126,10 @@ pub(super) fn text(listing: &Listing) -> Result<String> {
         "array of these or of integers has a last axis of two parts, the real first.",
     ];
     let comment = paragraphs([listing.summary(), notes.map(String::from).into()]);
-    let comment: String = comment.iter().map(|line| format!("% {line}").trim_end().to_owned() + "\n").collect();
-    let [inputs, outputs] = [inputs, outputs].map(|ports| list(ports.iter().map(|port| &port.name)));
+    let comment: String =
+        comment.iter().map(|line| format!("% {line}").trim_end().to_owned() + "\n").collect();
+    let [inputs, outputs] =
+        [inputs, outputs].map(|ports| list(ports.iter().map(|port| &port.name)));
     let outputs = if outputs.contains(',') { format!("[{outputs}]") } else { outputs };
     let helpers = LIBRARY.called_by(&body).join("\n\n");
     Ok(format!("function {outputs} = {name}({inputs})\n{comment}\n{body}\nend\n\n{helpers}\n"))

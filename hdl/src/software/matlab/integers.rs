@@ -53,12 +53,15 @@ fn small(operation: Integers<'_>) -> Option<Code> {
         Primitive::Div => Code::call("quotient", &[a, b]),
         Primitive::Rem => Code::call("remainder", &[a, b]),
         Primitive::And | Primitive::Or | Primitive::Xor => match bitwise_name(primitive) {
-            name if operands.iter().all(|operand| operand.number.span.least >= 0) => Code::call(name, &[a, b]),
+            name if operands.iter().all(|operand| operand.number.span.least >= 0) => {
+                Code::call(name, &[a, b])
+            }
             name => Code::call("bitwise", &[&format!("@{name}"), a, b]),
         },
         Primitive::ShiftLeft => a.infix("*", &power_of_two(b)),
         Primitive::ShiftRight => Code::call("floor", &[&a.infix("/", &power_of_two(b))]),
-        _ => operation.spelled(&operands.iter().map(|operand| operand.code.clone()).collect::<Vec<_>>()),
+        _ => operation
+            .spelled(&operands.iter().map(|operand| operand.code.clone()).collect::<Vec<_>>()),
     })
 }
 
@@ -75,7 +78,10 @@ fn wide(operation: Integers<'_>) -> Code {
         Primitive::ShiftLeft => Code::call("wide_times", &[a, &power_of_two(&narrowed(b))]),
         Primitive::ShiftRight => Code::call("wide_shift_right", &[a, &narrowed(b)]),
         Primitive::Convert => a.code.clone(),
-        _ => Code::call(bitwise_name(primitive), &[&list([a, b].map(|operand| Code::call("wide", &[operand])))]),
+        _ => Code::call(
+            bitwise_name(primitive),
+            &[&list([a, b].map(|operand| Code::call("wide", &[operand])))],
+        ),
     }
 }
 
@@ -91,5 +97,8 @@ pub(super) fn apply(operation: Integers<'_>) -> Value {
         code => wrapped("wide_", code.unwrap_or_else(|| wide(operation))),
     };
     let is_wide = small(operation).is_none();
-    Value::new(if is_wide && is_small(number) { Code::call("narrow", &[&code]) } else { code }, number)
+    Value::new(
+        if is_wide && is_small(number) { Code::call("narrow", &[&code]) } else { code },
+        number,
+    )
 }

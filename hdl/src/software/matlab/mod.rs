@@ -50,11 +50,13 @@ pub(crate) fn class(kind: Type) -> String {
 
 /// Whether the elements are wide integers, and so are kept in cells.
 fn has_cells(buffer: &Buffer) -> bool {
-    !is_small(Number::any(buffer.kind)) && matches!(buffer.array.role, Role::Constant(_) | Role::Temporary)
+    !is_small(Number::any(buffer.kind))
+        && matches!(buffer.array.role, Role::Constant(_) | Role::Temporary)
 }
 
 fn element(buffer: &Buffer, subscripts: &[Code]) -> Code {
-    let (name, at) = (&buffer.name, if subscripts.is_empty() { "1".into() } else { list(subscripts) });
+    let (name, at) =
+        (&buffer.name, if subscripts.is_empty() { "1".into() } else { list(subscripts) });
     Code::atom(if has_cells(buffer) { format!("{name}{{{at}}}") } else { format!("{name}({at})") })
 }
 
@@ -120,7 +122,11 @@ impl Dialect for Matlab {
     }
 
     fn divide_index(&self, a: &Code, by: usize, is_remainder: bool) -> Code {
-        if is_remainder { Code::call("mod", &[a, &by]) } else { Code::call("floor", &[&a.infix("/", &Code::atom(by))]) }
+        if is_remainder {
+            Code::call("mod", &[a, &by])
+        } else {
+            Code::call("floor", &[&a.infix("/", &Code::atom(by))])
+        }
     }
 
     fn checked(&self, position: &Value, extent: &Code) -> Code {

@@ -17,7 +17,8 @@ use crate::{
     names::Scope,
 };
 
-static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library::new(include_str!("helpers.py"), "\n\n\n", &[]));
+static LIBRARY: LazyLock<Library> =
+    LazyLock::new(|| Library::new(include_str!("helpers.py"), "\n\n\n", &[]));
 
 pub(super) struct Python;
 
@@ -54,7 +55,10 @@ fn element(buffer: &Buffer, subscripts: &[Code]) -> Code {
     } else if buffer.is_interleaved {
         subscripts.push(Code::atom(buffer.part));
     }
-    Code::atom(format!("{name}[{}]", if subscripts.is_empty() { "()".into() } else { list(subscripts) }))
+    Code::atom(format!(
+        "{name}[{}]",
+        if subscripts.is_empty() { "()".into() } else { list(subscripts) }
+    ))
 }
 
 /// The dtype and the shape of an input or an output.
@@ -72,7 +76,9 @@ fn layout(listing: &Listing, port: &Port) -> (String, String) {
 
 fn checks(listing: &Listing) -> Vec<String> {
     let mut lines = Vec::new();
-    if let Some((Length { name, least, greatest }, (port, beyond))) = listing.length.as_ref().zip(listing.length_giver()) {
+    if let Some((Length { name, least, greatest }, (port, beyond))) =
+        listing.length.as_ref().zip(listing.length_giver())
+    {
         lines.extend([
             format!("{name} = {}", shifted(Code::call("len", &[&port.name]), -beyond)),
             format!("if not {least} <= {name} <= {greatest}:"),
@@ -89,8 +95,13 @@ fn checks(listing: &Listing) -> Vec<String> {
 fn arrays(listing: &Listing) -> Vec<String> {
     let mut lines = Vec::new();
     for (buffer, words) in listing.tables() {
-        let (name, dtype, extents) = (&buffer.name, dtype(buffer.kind), listing.extents(buffer.array));
-        let shape = if extents.len() == 1 { String::new() } else { format!(".reshape({})", tuple(&extents)) };
+        let (name, dtype, extents) =
+            (&buffer.name, dtype(buffer.kind), listing.extents(buffer.array));
+        let shape = if extents.len() == 1 {
+            String::new()
+        } else {
+            format!(".reshape({})", tuple(&extents))
+        };
         match &rows(words.iter().map(|&bits| number(buffer.kind, bits)))[..] {
             [row] => lines.push(format!("{name} = np.array([{row}], {dtype}){shape}")),
             rows => {
@@ -101,7 +112,8 @@ fn arrays(listing: &Listing) -> Vec<String> {
         }
     }
     let temporaries = listing.temporaries();
-    let temporaries = temporaries.map(|buffer| (&buffer.name, (dtype(buffer.kind), tuple(&listing.extents(buffer.array)))));
+    let temporaries = temporaries
+        .map(|buffer| (&buffer.name, (dtype(buffer.kind), tuple(&listing.extents(buffer.array)))));
     let outputs = listing.outputs.iter().map(|port| (&port.name, layout(listing, port)));
     let zeros = |(name, (dtype, shape))| format!("{name} = np.zeros({shape}, {dtype})");
     lines.extend(temporaries.chain(outputs).map(zeros));
@@ -110,7 +122,8 @@ fn arrays(listing: &Listing) -> Vec<String> {
 
 fn head(listing: &Listing) -> String {
     let annotation = |port: &Port| format!("npt.NDArray[{}]", layout(listing, port).0);
-    let parameters = listing.inputs.iter().map(|port| format!("    {}: {},\n", port.name, annotation(port)));
+    let parameters =
+        listing.inputs.iter().map(|port| format!("    {}: {},\n", port.name, annotation(port)));
     let result = match &listing.outputs[..] {
         [only] => annotation(only),
         all => format!("tuple[\n{}\n]", indented(rows(all.iter().map(annotation))).join("\n")),
@@ -170,7 +183,10 @@ impl Dialect for Python {
     fn load(&self, buffer: &Buffer, subscripts: &[Code]) -> Value {
         let (element, kind) = (element(buffer, subscripts), buffer.kind);
         let is_number = !kind.is_float() && kind != Type::BOOL;
-        Value::new(if is_number { Code::call("int", &[&element]) } else { element }, Number::any(kind))
+        Value::new(
+            if is_number { Code::call("int", &[&element]) } else { element },
+            Number::any(kind),
+        )
     }
 
     fn store(&self, buffer: &Buffer, subscripts: &[Code], value: &Value) -> String {
@@ -215,7 +231,10 @@ impl Dialect for Python {
         if !operation.wraps() {
             return Value::new(exact, operation.number());
         }
-        let code = Code::call(if kind.is_signed() { "signed" } else { "unsigned" }, &[&exact, &kind.bits()]);
+        let code = Code::call(
+            if kind.is_signed() { "signed" } else { "unsigned" },
+            &[&exact, &kind.bits()],
+        );
         Value { unwrapped: Some((exact, kind.bits())), ..Value::new(code, operation.number()) }
     }
 
@@ -243,7 +262,9 @@ impl Dialect for Python {
     fn convert(&self, value: &Value, to: Type) -> Value {
         let is_exact = value.kind().is_float() || value.number.fits(super::DOUBLE_INTEGER);
         let code = match to {
-            Type::Int { .. } => Code::call("truncate", &[value, &list(to.extremes().map(|end| digits(to, end)))]),
+            Type::Int { .. } => {
+                Code::call("truncate", &[value, &list(to.extremes().map(|end| digits(to, end)))])
+            }
             Type::BF16 => self.rounded(value.code.clone(), to),
             _ if is_exact => Code::call(dtype(to), &[value]),
             Type::F32 => Code::call("float32_of", &[value]),

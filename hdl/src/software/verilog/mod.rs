@@ -21,7 +21,8 @@ use crate::{
 const INTEGER: Type = Type::Int { signed: true, bits: 32 };
 
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-    let floats = [["f16", "15", "10", "15"], ["bf16", "15", "7", "127"], ["f32", "31", "23", "127"]];
+    let floats =
+        [["f16", "15", "10", "15"], ["bf16", "15", "7", "127"], ["f32", "31", "23", "127"]];
     let templates = [
         Template::new(&["NN", "TOP"], (1..=128).map(|bits| [bits, bits - 1])),
         Template::new(&["FMT", "SIGN", "FRACTION", "BIAS"], floats),
@@ -51,7 +52,9 @@ fn memory(buffer: &Buffer) -> String {
 fn declaration(variable: &Value) -> String {
     match variable.kind() {
         Type::BOOL => format!("reg {variable};"),
-        Type::Int { signed, bits } => format!("reg signed [{}:0] {variable};", bits - u32::from(signed)),
+        Type::Int { signed, bits } => {
+            format!("reg signed [{}:0] {variable};", bits - u32::from(signed))
+        }
         Type::Float { .. } => format!("real {variable};"),
     }
 }
@@ -64,17 +67,24 @@ fn task(listing: &Listing) -> Vec<String> {
     let mut start = vec!["status = 0;".to_owned()];
     for (buffer, words) in listing.tables() {
         start.extend(words.iter().enumerate().map(|(at, &bits)| match buffer.kind {
-            kind @ Type::Float { .. } => format!("{}[{at}] = {}'h{bits:x};", buffer.name, kind.bits()),
+            kind @ Type::Float { .. } => {
+                format!("{}[{at}] = {}'h{bits:x};", buffer.name, kind.bits())
+            }
             kind => format!("{}[{at}] = {};", buffer.name, Verilog.literal(kind, bits)),
         }));
     }
     let (mut head, mut body) = ("task run;".to_owned(), listing.body.clone());
     if let Some(Length { name, least, greatest }) = &listing.length {
         head = format!("task run(input integer {name});");
-        let check = [format!("if ({name} < {least} || {name} > {greatest}) begin"), "    status = 1;".into()];
-        body = [check.into(), vec!["end else begin".into()], indented(body), vec!["end".into()]].concat();
+        let check = [
+            format!("if ({name} < {least} || {name} > {greatest}) begin"),
+            "    status = 1;".into(),
+        ];
+        body = [check.into(), vec!["end else begin".into()], indented(body), vec!["end".into()]]
+            .concat();
     }
-    let block = [variables, vec!["begin".into()], indented(paragraphs([start, body])), vec!["end".into()]];
+    let block =
+        [variables, vec!["begin".into()], indented(paragraphs([start, body])), vec!["end".into()]];
     [vec![head], indented(block.concat()), vec!["endtask".into()]].concat()
 }
 
@@ -112,12 +122,26 @@ impl Dialect for Verilog {
         ];
         let comment = paragraphs([listing.summary(), notes.map(String::from).into()]);
         let comment = comment.iter().map(|line| format!("// {line}").trim_end().to_owned());
-        let ports = listing.inputs.iter().chain(&listing.outputs).map(|port| &listing.buffers[port.array][0]);
-        let buffers = ports.chain(listing.tables().map(|(buffer, _)| buffer)).chain(listing.temporaries());
-        let status = ["// 0 after a good run, 1 for a length out of range, 2 for a computed position out of range.", "reg [1:0] status;"];
+        let ports = listing
+            .inputs
+            .iter()
+            .chain(&listing.outputs)
+            .map(|port| &listing.buffers[port.array][0]);
+        let buffers =
+            ports.chain(listing.tables().map(|(buffer, _)| buffer)).chain(listing.temporaries());
+        let status = [
+            "// 0 after a good run, 1 for a length out of range, 2 for a computed position out of range.",
+            "reg [1:0] status;",
+        ];
         let task = task(listing);
-        let helpers = LIBRARY.called_by(&task.join("\n")).join("\n\n").lines().map(String::from).collect();
-        let items = paragraphs([buffers.map(memory).collect(), status.map(String::from).into(), task, helpers]);
+        let helpers =
+            LIBRARY.called_by(&task.join("\n")).join("\n\n").lines().map(String::from).collect();
+        let items = paragraphs([
+            buffers.map(memory).collect(),
+            status.map(String::from).into(),
+            task,
+            helpers,
+        ]);
         let head = ["/* verilator lint_off WIDTH */".into(), format!("module {};", listing.name)];
         let foot = ["endmodule".into(), "/* verilator lint_on WIDTH */\n".into()];
         let lines: Vec<_> = comment.chain(head).chain(indented(items)).chain(foot).collect();
@@ -157,9 +181,13 @@ impl Dialect for Verilog {
     fn literal(&self, kind: Type, bits: u128) -> Value {
         let number = Number::constant(kind, bits);
         let text = match kind.is_float().then(|| kind.float(bits)) {
-            Some(value) if value.to_bits() == 0 || (1e-30..1e30).contains(&value.abs()) => format!("{value:?}"),
+            Some(value) if value.to_bits() == 0 || (1e-30..1e30).contains(&value.abs()) => {
+                format!("{value:?}")
+            }
             Some(value) => format!("$bitstoreal(64'h{:016x})", value.to_bits()),
-            None if number.fits(INTEGER) && number.span.least > i32::MIN.into() => digits(kind, bits),
+            None if number.fits(INTEGER) && number.span.least > i128::from(i32::MIN) => {
+                digits(kind, bits)
+            }
             None => match digits(kind, bits).split_once('-') {
                 Some((_, size)) => format!("-{}'sd{size}", kind.bits() + 1),
                 None => format!("{}'sd{bits}", kind.bits() + 1),
@@ -179,7 +207,9 @@ impl Dialect for Verilog {
     fn integers(&self, operation: Integers<'_>) -> Value {
         let Integers { primitive, operands, kind, .. } = operation;
         let (codes, number) = (operation.modular_operands(), operation.number());
-        let is_narrow = operands.iter().all(|operand| operand.number.fits(Type::Int { signed: true, bits: 63 }));
+        let is_narrow = operands
+            .iter()
+            .all(|operand| operand.number.fits(Type::Int { signed: true, bits: 63 }));
         let width = if is_narrow { "" } else { "wide_" };
         let exact = match primitive {
             Primitive::Div => Code::call(format!("{width}quotient"), &[&list(codes)]),
@@ -187,9 +217,18 @@ impl Dialect for Verilog {
             Primitive::ShiftRight => codes[0].infix(">>>", &codes[1]),
             _ => operation.spelled(&codes),
         };
-        let is_whole = |operand: &Value| operand.modulo(kind.bits()).is_none_or(|(_, right)| *right == u32::MAX);
-        let right = if !operation.wraps() && operands.iter().all(is_whole) { u32::MAX } else { kind.bits() };
-        Value { unwrapped: Some((exact.clone(), right)), ..Value::new(wrapped(kind, &exact), number) }
+        let is_whole = |operand: &Value| {
+            operand.modulo(kind.bits()).is_none_or(|(_, right)| *right == u32::MAX)
+        };
+        let right = if !operation.wraps() && operands.iter().all(is_whole) {
+            u32::MAX
+        } else {
+            kind.bits()
+        };
+        Value {
+            unwrapped: Some((exact.clone(), right)),
+            ..Value::new(wrapped(kind, &exact), number)
+        }
     }
 
     fn rounded(&self, result: Code, kind: Type) -> Code {
@@ -216,9 +255,14 @@ impl Dialect for Verilog {
     fn convert(&self, value: &Value, to: Type) -> Value {
         let digits = if to == Type::F32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };
         let code = match value.kind() {
-            _ if !to.is_float() => wrapped(to, &Code::call("truncate", &[value, &to.bits(), &u8::from(to.is_signed())])),
+            _ if !to.is_float() => wrapped(
+                to,
+                &Code::call("truncate", &[value, &to.bits(), &u8::from(to.is_signed())]),
+            ),
             Type::Float { .. } => self.rounded(value.code.clone(), to),
-            _ if value.number.fits(INTEGER) => self.rounded(Code::call("$itor", &[&wrapped(INTEGER, &value.code)]), to),
+            _ if value.number.fits(INTEGER) => {
+                self.rounded(Code::call("$itor", &[&wrapped(INTEGER, &value.code)]), to)
+            }
             _ => self.rounded(Code::call("real_of", &[value, &digits]), to),
         };
         Value::new(code, Number::any(to))

@@ -4,7 +4,7 @@ mod bursts;
 mod drivers;
 mod elements;
 
-use std::{env, path::Path, process::Command};
+use std::{env, path::Path};
 
 use psiray_hdl::tools;
 
@@ -22,7 +22,7 @@ const STRICT_C: [&str; 8] = [
 
 /// Runs a script of this folder in `directory`, and returns what it printed.
 fn python(script: &str, directory: &Path) -> String {
-    let mut python = Command::new(env::var_os("PSIRAY_PYTHON").unwrap_or("python3".into()));
+    let mut python = psiray_hdl::tools::python();
     python.arg(Path::new(HERE).join(script)).current_dir(directory);
     python.env("PYTHONPYCACHEPREFIX", env!("CARGO_TARGET_TMPDIR"));
     tools::run(&mut python).unwrap_or_else(|error| panic!("{error}"))

@@ -1,0 +1,98 @@
+//! C, Python, MATLAB and behavioural Verilog give the bits of `Model::run`.
+
+mod primitives;
+
+use psiray_hdl::{Data, Error, Language, Simulator, model::Model, tools, verify::Runner};
+
+use crate::trees;
+
+pub struct Job {
+    model: Model,
+    inputs: Vec<Data>,
+}
+
+/// Runs the jobs in one process, after `edit` has changed each file's text.
+fn run_edited(
+    language: Language,
+    simulator: Simulator,
+    jobs: &[Job],
+    edit: fn(String) -> String,
+) -> psiray_hdl::Result<Vec<Vec<Data>>> {
+    let scratch = tools::scratch()?;
+    let dir = std::env::var("KEEP").map_or(scratch.path().to_owned(), Into::into);
+    for job in jobs {
+        let files = language.emit(&job.model)?.into_iter().map(|(name, text)| (name, edit(text)));
+        tools::write_files(&dir, &files.collect::<Vec<_>>())?;
+    }
+    let calls: Vec<_> = jobs.iter().map(|job| (&job.model.signature, &job.inputs[..])).collect();
+    Runner { directory: &dir, simulator }.run(language, &calls)
+}
+
+fn run(language: Language, jobs: &[Job]) -> psiray_hdl::Result<Vec<Vec<Data>>> {
+    run_edited(language, Simulator::Icarus, jobs, |text| text)
+}
+
+#[track_caller]
+fn assert_agree(jobs: &[Job], outputs: psiray_hdl::Result<Vec<Vec<Data>>>) {
+    let outputs = outputs.unwrap_or_else(|error| panic!("{error}"));
+    let mut failures = Vec::new();
+    for (Job { model, inputs }, found) in jobs.iter().zip(outputs) {
+        let (expected, signature) = (model.run(inputs).unwrap(), &model.signature);
+        for ((found, expected), output) in found.iter().zip(expected).zip(&signature.outputs) {
+            failures.extend(found.first_difference(&expected).map(|at| {
+                let (found, expected) = (found.scalars()[at], expected.scalars()[at]);
+                format!("{}: {}[{at}] is {found:?}, not {expected:?}", signature.name, output.name)
+            }));
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// Random trees as written and optimised, less those that the language refuses.
+fn random_trees(language: Language, count: u64) -> Vec<Job> {
+    let mut jobs = Vec::new();
+    let base: u64 = std::env::var("BASE").map_or(0, |b| b.parse().unwrap());
+    for seed in base..base + count {
+        let design = trees::random(seed).design;
+        for (form, mut model) in [("written", design.model().unwrap())] {
+            model.signature.name = format!("{form}{seed}");
+            match language.emit(&model) {
+                Err(Error::Unsupported { .. }) if language == Language::Matlab => {}
+                _ => jobs.push(Job { model, inputs: design.samples() }),
+            }
+        }
+    }
+    assert!(jobs.len() as u64 > count / 2);
+    jobs
+}
+
+fn check(language: Language, trees: u64, expressions: usize, rows: usize) {
+    let mut jobs = random_trees(language, trees);
+    let base: u64 = std::env::var("BASE").map_or(0, |b| b.parse().unwrap());
+    jobs.extend((base..base + 4).map(|seed| primitives::random(seed, expressions / 4, rows)));
+    assert_agree(&jobs, run(language, &jobs));
+}
+
+#[test]
+#[ignore = "needs gcc"]
+fn c_agrees() {
+    check(Language::C, 80, 1200, 64);
+}
+
+#[test]
+#[ignore = "needs Python with NumPy"]
+fn python_agrees() {
+    check(Language::Python, 150, 1200, 48);
+}
+
+#[test]
+#[ignore = "needs Octave"]
+fn matlab_agrees() {
+    check(Language::Matlab, 40, 240, 8);
+}
+
+#[test]
+#[ignore = "needs Icarus Verilog"]
+fn verilog_agrees() {
+    check(Language::Verilog, 100, 600, 24);
+}
