@@ -9,13 +9,14 @@ use psiray_hdl::{Design, Dram, Interface, Lite, Stream, interface::Top, tools};
 use super::{HERE, STRICT_C, python};
 
 fn product() -> Design {
-    let (a, b) = (Array::<f32, _>::zeros([3, 5]), Array::<f32, _>::zeros([5, 3]));
+    let [a, b] =
+        [[3, 5], [5, 3]].map(|dims| Array::from_fn(dims, |[i, j]| (3 * i) as f32 - j as f32));
     Design::new("product").input("a", &a).input("b", &b).output("c", a.inner(&b))
 }
 
 fn fir() -> Design {
     Design::new("fir").length("n", 3..=21, |design, n| {
-        let (x, taps) = (Array::<I8F8, _>::zeros([n]), Array::<I8F8, _>::zeros([3]));
+        let [x, taps] = [n, 3].map(|n| Array::from_fn([n], |[i]| I8F8::from_num(i) - I8F8::PI));
         design.input("x", &x).input("taps", &taps).output("y", x.convolve(&taps, Mode::Valid))
     })
 }
@@ -23,7 +24,7 @@ fn fir() -> Design {
 /// Its names mean something else in C, in Python or in a driver.
 fn mix() -> Design {
     Design::new("mix").length("int", 1..=75, |design, n| {
-        let [a, b] = [(); 2].map(|()| Array::<Complex<i16>, _>::zeros([n]));
+        let [a, b] = [7, -2].map(|im| Array::from_fn([n], |[i]| Complex::new(im * i as i16, im)));
         let design = design.input("lambda", &a).input("timeout", &b);
         design.output("base", &a - &b).output("mix_run", a.inner(&b))
     })
@@ -61,6 +62,8 @@ fn run_scenarios(design: Design, interface: impl Into<Interface>) {
         output.unwrap_or_else(|error| panic!("{error}"))
     };
     tool("verilator", &["--lint-only", "-Wall", &format!("{name}.v")]);
+    tool("iverilog", &["-g2005", "-o", "tb", &format!("{name}_tb.v"), &format!("{name}.v")]);
+    assert!(tool("vvp", &["tb", "+stalls=1"]).starts_with("PASS"));
 
     let length = if top.signature.length.is_some() { "(length)" } else { "" };
     let defines = [

@@ -95,3 +95,20 @@ fn drivers_with_any_elements_and_names_compile_together() {
     let script = directory.path().join("all.py");
     assert_eq!(python(script.to_str().unwrap(), directory.path()).trim(), "imported");
 }
+
+#[test]
+fn the_page_gives_what_a_dma_or_a_memory_must_provide() {
+    let arrays = [("a", Data::of(&Array::<f32, _>::zeros([128, 128])))];
+    let data = [arrays[0].1.clone()];
+    let says = |interface: Interface, facts: &[&str]| {
+        let files = deliver::files(&echo("echo", &arrays, interface), &data, &data, Some(77));
+        let (_, page) = files.unwrap().into_iter().find(|(name, _)| name == "echo.md").unwrap();
+        facts.iter().for_each(|fact| assert!(page.contains(fact), "`{fact}` is not in:\n{page}"));
+    };
+    // 16 bits count only to 65,535.
+    let packet = "| `s_axis` | `a` | 65536 | 17 |";
+    says(Stream::bits(512).into(), &[packet, "to 17 or more", "64 bytes at least", "77 cycles"]);
+    let burst = "| `m_axi_a` | 128 |";
+    says(Dram::bits(256).tile(1 << 20).into(), &[burst, "multiple of 32 bytes", "| 0x18 | `y0` |"]);
+    says(Lite.into(), &["| 0x10000 | `a` | 65536 bytes, write-only |", "| 0x10 | status |"]);
+}
