@@ -31,6 +31,8 @@ pub struct Model {
     pub subnormals: Subnormals,
     /// The inputs first, in order, and then the rest. A temporary that no stage stores is unused.
     pub arrays: Vec<Array>,
+    /// Whether a stage may compute elements that nothing uses, from loads outside an array.
+    pub speculates: bool,
     /// In the order in which they run.
     pub stages: Vec<Stage>,
     /// Every value. It may hold nodes that no stage reaches.

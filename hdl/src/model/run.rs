@@ -93,6 +93,7 @@ impl Machine<'_> {
                     Atom::Reflect(_, extent) => Index::from(operand).reflected(extent).constant,
                     Atom::Data(data, extent) => match self.value(data)? {
                         position if position < extent as u128 => position as isize,
+                        _ if self.model.speculates => 0,
                         position => {
                             return Err(Error::Data(format!(
                                 "the computed index {position} is outside an axis of extent {extent}"
@@ -144,10 +145,14 @@ impl Machine<'_> {
                 let (shape, mut position) = (&self.model.arrays[*array], 0);
                 for (at, &extent) in index.iter().zip(&shape.dims) {
                     let at = self.index(at)? as usize;
-                    assert!(at < extent, "a load is outside `{}`", shape.name);
-                    position = position * extent + at;
+                    assert!(
+                        at < extent || self.model.speculates,
+                        "a load is outside `{}`",
+                        shape.name
+                    );
+                    position = position * extent + at.min(extent - 1);
                 }
-                self.arrays[*array][position * shape.parts.len() + part]
+                self.arrays[*array].get(position * shape.parts.len() + part).map_or(0, |&word| word)
             }
             Node::Apply(primitive, operands) => {
                 let mut values = [(Type::BOOL, 0); 3];

@@ -245,13 +245,13 @@ impl<'m, 'p> Assembly<'m, 'p> {
                     array.dims.first().unwrap_or(&1).next_multiple_of(nest.slab),
                 );
                 let width = elements[0].signal.width();
-                let copies: Vec<_> = buffer
+                let mut copies: Vec<_> = buffer
                     .copies
                     .iter()
                     .map(|plan| Banks::new(m, &name, width, plan, turns.sides()))
                     .collect();
                 let cycle = copies
-                    .iter()
+                    .iter_mut()
                     .map(|banks| banks.write(path, &enables, elements, stores))
                     .max()
                     .unwrap_or(0);

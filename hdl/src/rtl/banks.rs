@@ -13,7 +13,9 @@ use crate::{
 #[derive(Clone)]
 pub(super) struct Banks<'m, 'p> {
     pub plan: &'p Banked,
-    rams: Vec<Ram<'m>>,
+    width: u32,
+    /// `None` for a bank that only lanes beyond the array's end reach.
+    rams: Vec<Option<Ram<'m>>>,
     /// With two sides, the one that the writer is at, and the one that the reader is at.
     sides: Option<[Signal<'m>; 2]>,
 }
@@ -135,9 +137,9 @@ impl<'m, 'p> Banks<'m, 'p> {
         let depth = if sides.is_some() { 2 << bits_for(plan.depth()) } else { plan.depth() };
         let ram = |bank| {
             let ram = m.ram(&format!("{name}_bank{bank}"), width, depth).ignoring_collisions();
-            if plan.wants_block_ram(width) { ram.in_block_ram() } else { ram }
+            if plan.wants_block_ram(width) { Some(ram.in_block_ram()) } else { Some(ram) }
         };
-        Self { plan, rams: (0..plan.banks()).map(ram).collect(), sides }
+        Self { plan, width, rams: (0..plan.banks()).map(ram).collect(), sides }
     }
 
     /// The address on the side that this end, 0 or 1, is at.
@@ -148,7 +150,7 @@ impl<'m, 'p> Banks<'m, 'p> {
 
     /// Stores each lane's element where its `enable` is 1. Returns the cycle in which it does.
     pub fn write(
-        &self,
+        &mut self,
         path: &mut Datapath<'m, '_>,
         enables: &[Timed<'m>],
         elements: &[Timed<'m>],
@@ -166,7 +168,7 @@ impl<'m, 'p> Banks<'m, 'p> {
             .into_iter()
             .chain(addresses.iter().flatten().copied());
         let cycle = path.cuts.start(all, GATE + choice(switch.positions())).0;
-        for ((ram, visitors), address) in self.rams.iter().zip(&visitors).zip(addresses) {
+        for (bank, (visitors, address)) in visitors.iter().zip(addresses).enumerate() {
             let element = switch.pick(
                 cycle,
                 visitors.iter().map(|visitor| visitor.map(|(lane, _)| elements[lane].at(cycle))),
@@ -174,15 +176,18 @@ impl<'m, 'p> Banks<'m, 'p> {
             let enable = |visitor: &Option<(usize, isize)>| {
                 Some(visitor.map_or(path.m.bit(false), |(lane, _)| enables[lane].at(cycle)))
             };
-            if let (Some(address), Some(element), Some(enable)) =
-                (address, element, switch.pick(cycle, visitors.iter().map(enable)))
-            {
-                ram.write(
-                    stores.delay_cleared(cycle) & enable,
-                    self.on_side(0, address, cycle),
-                    element,
-                );
-            }
+            let enable = switch.pick(cycle, visitors.iter().map(enable));
+            let (Some(ram), Some(address), Some(element), Some(enable)) =
+                (self.rams[bank], address, element, enable)
+            else {
+                self.rams[bank] = None;
+                continue;
+            };
+            ram.write(
+                stores.delay_cleared(cycle) & enable,
+                self.on_side(0, address, cycle),
+                element,
+            );
         }
         cycle
     }
@@ -198,8 +203,9 @@ impl<'m, 'p> Banks<'m, 'p> {
         let cycle =
             path.cuts.start(addresses.iter().flatten().chain(&switch.turns).copied(), CYCLE / 2).0;
         path.last_read = path.last_read.max(cycle);
-        let word = |(ram, address): (&Ram<'m>, Option<_>)| {
-            Some(ram.read(self.on_side(1, address?, cycle)).delay(1))
+        let word = |(ram, address): (&Option<Ram<'m>>, Option<_>)| {
+            let address = self.on_side(1, address?, cycle);
+            Some(ram.map_or(path.m.constant(0, self.width), |ram| ram.read(address).delay(1)))
         };
         let words: Vec<_> = self.rams.iter().zip(addresses).map(word).collect();
         let read =

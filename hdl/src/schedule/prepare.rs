@@ -144,6 +144,8 @@ fn hoist(
         let what = format!("`{name}`, which needs an array with the run-time length on two axes");
         return Err(Error::unsupported(what, "give one of them a fixed extent"));
     }
+    // The fold may have stood in a branch.
+    model.speculates = true;
     let stage = model.temporary(&format!("{name}_sum{}", model.arrays.len()), loops, totals);
     let loads = model.load(stage.stores[0].array, &stage.index());
     Ok((stage, loads))

@@ -6,6 +6,8 @@ mod circuits;
 mod designs;
 mod formal;
 mod gearboxes;
+mod model;
+mod schedules;
 mod simulation;
 mod streams;
 mod targets;
