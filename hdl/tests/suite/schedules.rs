@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use psiray::{
+    expr::Evaluate,
     form::program::Program,
     prelude::{Mode as Filter, *},
 };
