@@ -31,7 +31,7 @@ impl Bench {
         types.sort();
         types.dedup();
         let stream = |types: Vec<Type>| {
-            let pairs = vectors::pairs(types[0], types[types.len() - 1], cycles);
+            let pairs = vectors::pairs(&types, cycles);
             (types, pairs)
         };
         Self { operations, streams: types.into_iter().map(stream).collect(), vectors, cycles }

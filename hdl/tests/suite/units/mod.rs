@@ -3,9 +3,12 @@
 mod bench;
 mod vectors;
 
+use std::process::Command;
+
 use bench::Bench;
 use psiray_hdl::{
     model::{Primitive, Rounding, Subnormals, Type},
+    tools,
     units::Operation,
 };
 
@@ -108,6 +111,12 @@ fn float_arithmetic_equals_the_hosts() {
 fn comparisons_conversions_and_integer_division_equal_the_hosts() {
     let integers = [1, 8, 33, 128].map(|bits| [signed(bits), unsigned(bits)]).concat();
     let mut units = comparisons_and_conversions(&FLOATS, &integers);
+    // Widths at which a shifter gains a step, or digits begin to be lost.
+    for bits in [2, 3, 4, 5, 9, 12, 17, 24, 25, 54, 55, 64, 65] {
+        let (integer, of) = (unsigned(bits), if bits == 24 { Type::F32 } else { Type::BF16 });
+        units.push(unit(Primitive::Convert, &[integer], of, MODES[0]));
+        units.push(unit(Primitive::Convert, &[Type::F32], signed(bits), MODES[0]));
+    }
     // Operands of up to 14 bits together are tried exhaustively.
     for (a, b) in [(1, 1), (1, 4), (5, 1), (2, 2), (7, 7), (9, 4), (3, 8)] {
         units.extend(divisions(&[
@@ -135,4 +144,25 @@ fn unknown_operands_spoil_only_their_own_result() {
         divisions(&[[signed(20); 3], [unsigned(8); 3]]),
     ];
     Bench::new(units.concat(), 300).check_in_icarus();
+}
+
+#[test]
+#[ignore = "needs Yosys"]
+fn a_flushing_f32_lane_takes_two_dsps_and_at_most_450_luts() {
+    let scratch = tools::scratch().unwrap();
+    let mut report = String::new();
+    for primitive in [Primitive::Mul, Primitive::Add] {
+        let module = unit(primitive, &[Type::F32; 2], Type::F32, Subnormals::Flush).module();
+        tools::write_files(scratch.path(), &[("unit.v".into(), module.verilog())]).unwrap();
+        let script = "read_verilog unit.v; synth_xilinx -family xc7 -noiopad; tee -o cells stat";
+        tools::run(Command::new("yosys").args(["-q", "-p", script]).current_dir(&scratch)).unwrap();
+        report += &tools::read(&scratch.path().join("cells")).unwrap();
+    }
+    let count = |kinds: &[&str]| -> u32 {
+        let rows = report.lines().filter_map(|line| line.trim().split_once(' '));
+        let rows = rows.filter(|(_, cell)| kinds.iter().any(|kind| cell.trim().starts_with(kind)));
+        rows.map(|(count, _)| count.parse::<u32>().unwrap()).sum()
+    };
+    assert_eq!(count(&["DSP48E1"]), 2, "{report}");
+    assert!((1..=450).contains(&count(&["LUT", "INV", "SRL"])), "{report}");
 }

@@ -67,7 +67,7 @@ fn floats(rng: &mut Rng, of: Type, exponent_bits: u32, fraction_bits: u32) -> [u
     [a, b]
 }
 
-/// Every pair of the values at the ends of a type's ranges.
+/// The values at the ends of a type's ranges.
 fn corners(of: Type) -> Vec<u128> {
     let sizes = match of {
         Type::Float { fraction, .. } => {
@@ -79,9 +79,10 @@ fn corners(of: Type) -> Vec<u128> {
     sizes.into_iter().flat_map(|size| [size, size ^ 1 << (of.bits() - 1)]).collect()
 }
 
-/// `count` pairs: all that there are, if they fit, or else the corners and then random ones.
-pub fn pairs(left: Type, right: Type, count: usize) -> Vec<[u128; 2]> {
-    if left.bits() + right.bits() <= count.ilog2() {
+/// `count` pairs, for one operand or two: all that there are, if they fit, or else the corners and then random ones.
+pub fn pairs(types: &[Type], count: usize) -> Vec<[u128; 2]> {
+    let (left, right) = (types[0], types[types.len() - 1]);
+    if types.iter().map(|of| of.bits()).sum::<u32>() <= count.ilog2() {
         let pair = |n: i128| [left.wrap(n), right.wrap(n >> left.bits())];
         return (0..count as i128).map(pair).collect();
     }
