@@ -79,7 +79,8 @@ fn corners(of: Type) -> Vec<u128> {
     sizes.into_iter().flat_map(|size| [size, size ^ 1 << (of.bits() - 1)]).collect()
 }
 
-/// `count` pairs, for one operand or two: all that there are, if they fit, or else the corners and then random ones.
+/// `count` pairs, for one operand or two: all that there are, if they fit, or else the corners
+/// and then random ones.
 pub fn pairs(types: &[Type], count: usize) -> Vec<[u128; 2]> {
     let (left, right) = (types[0], types[types.len() - 1]);
     if types.iter().map(|of| of.bits()).sum::<u32>() <= count.ilog2() {
