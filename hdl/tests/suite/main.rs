@@ -14,3 +14,4 @@ mod streams;
 mod targets;
 mod trees;
 mod units;
+mod units;

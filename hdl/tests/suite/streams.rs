@@ -108,7 +108,8 @@ fn results_may_be_ready_before_their_inputs() {
         design.input("x", &x).output("head", x.take(2)).output("padded", x.pad(9, 1))
     });
     let arrays = [60, 8, 33].map(|n| ramp(n, n as i16));
-    for interface in [Stream::bits(32).into(), Interface::default()] {
+    let streams = [32, 24, 40].map(|bits| Stream::bits(bits).into());
+    for interface in streams.into_iter().chain([Interface::default()]) {
         let top = design.clone().interface(interface).build().unwrap().top;
         let simulation = Simulation::new(&top, Simulator::Icarus).unwrap();
         let outcomes = simulation.run_jobs(&arrays.each_ref().map(|x| [Data::of(x)]), Some(2));
