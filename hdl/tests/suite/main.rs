@@ -14,4 +14,3 @@ mod streams;
 mod targets;
 mod trees;
 mod units;
-mod units;
