@@ -8,6 +8,7 @@ pub mod interface;
 pub mod model;
 mod names;
 pub mod netlist;
+pub mod optimise;
 pub mod rtl;
 pub mod schedule;
 mod simulate;

@@ -10,6 +10,7 @@ mod rewrite;
 mod run;
 mod scalar;
 mod signature;
+mod text;
 pub(crate) mod translate;
 
 pub use data::{Data, bytes_of, parts_of};
@@ -110,6 +111,12 @@ impl Stage {
     pub fn map_roots(&mut self, mut change: impl FnMut(NodeId) -> NodeId) {
         let roots = self.stores.iter_mut().flat_map(|store| &mut store.parts);
         roots.for_each(|root| *root = change(*root));
+    }
+
+    /// Stores these values instead, in the order of [`roots`](Self::roots).
+    pub fn set_roots(&mut self, roots: &[NodeId]) {
+        let mut roots = roots.iter();
+        self.map_roots(|old| roots.next().copied().unwrap_or(old));
     }
 
     /// The index of the elements that it stores.

@@ -1,6 +1,6 @@
 //! The interpreter, whose results every back end must give bit for bit.
 
-use super::{Atom, Data, FoldId, Index, Model, Node, NodeId, Range, Role, Type};
+use super::{Atom, Data, FoldId, Index, Model, Node, NodeId, Range, Role, Stage, Type};
 use crate::{Error, Result};
 
 impl Model {
@@ -10,8 +10,24 @@ impl Model {
     /// If the inputs do not match the signature, or a position computed from them is out of range.
     pub fn run(&self, inputs: &[Data]) -> Result<Vec<Data>> {
         let length = self.signature.check(inputs)?;
+        let arrays = self.fill(&self.stages, inputs, length)?;
+        let output = |(number, output): (usize, &super::Parameter)| {
+            let array = self.arrays.iter().position(|array| array.role == Role::Output(number));
+            let words = &arrays[array.expect("each output has an array")];
+            Data::from_words(output.element, &output.dims_at(length), words.iter().copied())
+        };
+        Ok(self.signature.outputs.iter().enumerate().map(output).collect())
+    }
+
+    /// The words of every array once these stages have run.
+    pub(crate) fn fill(
+        &self,
+        stages: &[Stage],
+        inputs: &[Data],
+        length: usize,
+    ) -> Result<Vec<Vec<u128>>> {
         let arrays = self.arrays.iter().map(|array| match &array.role {
-            Role::Input(number) => inputs[*number].words().collect(),
+            Role::Input(number) => inputs.get(*number).into_iter().flat_map(Data::words).collect(),
             Role::Constant(words) => words.clone(),
             _ => Vec::new(),
         });
@@ -22,7 +38,7 @@ impl Model {
             values: vec![(0, 0); self.graph.size()],
             clock: 1,
         };
-        for stage in &self.stages {
+        for stage in stages {
             machine.clock += 1;
             machine.each(&stage.loops, &mut |machine| {
                 for store in &stage.stores {
@@ -34,12 +50,7 @@ impl Model {
                 Ok(())
             })?;
         }
-        let output = |(number, output): (usize, &super::Parameter)| {
-            let array = self.arrays.iter().position(|array| array.role == Role::Output(number));
-            let words = &machine.arrays[array.expect("each output has an array")];
-            Data::from_words(output.element, &output.dims_at(length), words.iter().copied())
-        };
-        Ok(self.signature.outputs.iter().enumerate().map(output).collect())
+        Ok(machine.arrays)
     }
 }
 

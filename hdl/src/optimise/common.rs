@@ -1,0 +1,142 @@
+//! Common subexpressions. Equal nodes are one already, so these passes make more of them equal, and
+//! bring equal ones into one loop.
+
+use std::collections::HashMap;
+
+use super::walk::{at_this_level, folds_among, reads_from, replace, replace_loads, rewrite};
+use crate::model::{
+    Fold, FoldId, Graph, Model, Node, NodeId, Operator, Primitive, Range, Role, Stage, Store,
+};
+
+/// Puts constants on the right, and gives `b + a` the form of an earlier `a + b`.
+pub(super) fn normalise(model: &mut Model, roots: &mut [NodeId]) {
+    use Primitive::{Add, And, Equal, Mul, Or, Xor};
+    let mut first_forms = HashMap::new();
+    rewrite(&mut model.graph, roots, |graph, _, id| {
+        let &Node::Apply(primitive @ (Add | Mul | And | Or | Xor | Equal), ref operands) =
+            &graph[id]
+        else {
+            return None;
+        };
+        let (kind, mut operands) = (graph.type_of(id), [operands[0], operands[1]]);
+        operands.sort_by_key(|&operand| matches!(graph[operand], Node::Constant(_)));
+        let key = (primitive, kind, operands[0].min(operands[1]), operands[0].max(operands[1]));
+        Some(*first_forms.entry(key).or_insert_with(|| graph.apply(primitive, kind, &operands)))
+    });
+}
+
+/// Whether `later` gets the elements that `earlier` has, in stages with the same loops.
+fn repeats(model: &mut Model, earlier: &Store, later: &Store) -> bool {
+    let mut parts = later.parts.clone();
+    if model.arrays[earlier.array].parts != model.arrays[later.array].parts {
+        return false;
+    }
+    // Equal scans differ in the array that they look back at.
+    replace_loads(&mut model.graph, &mut parts, later.array, |graph, index, part| {
+        let kind = model.arrays[earlier.array].parts[part];
+        graph.add(kind, Node::Load { array: earlier.array, index, part })
+    });
+    parts == earlier.parts
+}
+
+/// Turns an array that repeats an earlier one into a copy of it, unless both are outputs.
+pub(super) fn merge_stages(model: &mut Model) {
+    let stages = model.stages.clone();
+    for (position, stage) in stages.iter().enumerate() {
+        for (number, store) in stage.stores.iter().enumerate() {
+            let alike = stages[..position].iter().filter(|earlier| earlier.loops == stage.loops);
+            let original = alike.flat_map(|earlier| &earlier.stores).find(|earlier| {
+                let is_temporary = |it: &Store| model.arrays[it.array].role == Role::Temporary;
+                (is_temporary(earlier) || is_temporary(store)) && repeats(model, earlier, store)
+            });
+            if let Some(original) = original {
+                model.stages[position].stores[number].parts =
+                    model.load(original.array, &stage.index());
+            }
+        }
+    }
+}
+
+fn is_work(graph: &Graph, id: NodeId) -> bool {
+    !matches!(graph[id], Node::Constant(_) | Node::Position(_))
+}
+
+/// Whether two stages share a value, and one pipeline can hold the folds of both.
+fn gain_by_fusing(graph: &Graph, stages: [&Stage; 2]) -> bool {
+    let [first, second] = stages.map(|stage| graph.reachable(&stage.roots()));
+    let shared: Vec<_> = first
+        .iter()
+        .filter(|id| is_work(graph, **id) && second.binary_search(id).is_ok())
+        .collect();
+    let [a, b] =
+        stages.map(|stage| folds_among(graph, &at_this_level(graph, &stage.roots(), false)));
+    let all: Vec<_> = a.iter().chain(&b).copied().collect();
+    let one_pipeline = all.iter().all(|&fold| fold == all[0] || are_siblings(graph, all[0], fold));
+    // A stage without a fold would be held to the pace of one that has, for the sake of a load.
+    let only_loads = shared.iter().all(|id| matches!(graph[**id], Node::Load { .. }));
+    !shared.is_empty()
+        && (a == b || (one_pipeline && !(only_loads && a.is_empty() != b.is_empty())))
+}
+
+/// Joins stages that have the same loops and share a value, unless one needs the other or scans.
+pub(super) fn fuse_stages(model: &mut Model) {
+    let graph = &model.graph;
+    let mut fused: Vec<Stage> = Vec::new();
+    for stage in std::mem::take(&mut model.stages) {
+        let needed = fused.iter().rposition(|earlier| reads_from(graph, &stage, earlier));
+        let suits = |earlier: &&mut Stage| {
+            earlier.loops == stage.loops
+                && [&**earlier, &stage].iter().all(|it| !reads_from(graph, it, it))
+                && gain_by_fusing(graph, [earlier, &stage])
+        };
+        match fused[needed.map_or(0, |position| position + 1)..].iter_mut().find(suits) {
+            Some(earlier) => earlier.stores.extend(stage.stores),
+            None => fused.push(stage),
+        }
+    }
+    model.stages = fused;
+}
+
+/// Whether two sums run over the same loops, equally often, and neither needs the other.
+fn are_siblings(graph: &Graph, a: FoldId, b: FoldId) -> bool {
+    let outline = |id: FoldId| -> (&[Range], _, _, _) {
+        let Fold { loops, order, start, identity, .. } = &graph[id];
+        (loops, order, start == identity, graph.free_loops(graph.totals(id)[0]))
+    };
+    let needs = |a, b| folds_among(graph, &graph.reachable(&graph.totals(a))).contains(&b);
+    [a, b].iter().all(|&id| graph[id].operator == Operator::Sum)
+        && outline(a) == outline(b)
+        && !needs(a, b)
+        && !needs(b, a)
+}
+
+/// Merges sibling sums among `roots`, and then among the terms of each fold.
+fn merge_siblings(graph: &mut Graph, roots: &mut [NodeId]) {
+    loop {
+        let folds = folds_among(graph, &at_this_level(graph, roots, true));
+        let mut pairs = folds.iter().flat_map(|&a| folds.iter().map(move |&b| (a, b)));
+        let Some((a, b)) = pairs.find(|&(a, b)| a < b && are_siblings(graph, a, b)) else { break };
+        let mut both = graph[a].clone();
+        both.start.extend(&graph[b].start);
+        both.identity.extend(&graph[b].identity);
+        both.terms.extend(&graph[b].terms);
+        let old = [graph.totals(a), graph.totals(b)].concat();
+        let pairs: Vec<_> = old.into_iter().zip(graph.fold(both)).collect();
+        replace(graph, roots, &pairs);
+    }
+    for id in folds_among(graph, &at_this_level(graph, roots, false)) {
+        let mut fold = graph[id].clone();
+        merge_siblings(graph, &mut fold.terms);
+        let pairs: Vec<_> = graph.totals(id).into_iter().zip(graph.fold(fold)).collect();
+        replace(graph, roots, &pairs);
+    }
+}
+
+/// Makes one sum with several parts of the sums that a stage takes over the same loops.
+pub(super) fn merge_sums(model: &mut Model) {
+    for stage in &mut model.stages {
+        let mut roots = stage.roots();
+        merge_siblings(&mut model.graph, &mut roots);
+        stage.set_roots(&roots);
+    }
+}

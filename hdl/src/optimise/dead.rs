@@ -1,0 +1,106 @@
+//! Removes what can never be chosen, and what nothing reads.
+
+use super::{
+    ranges::Ranges,
+    walk::{
+        all_roots, arrays_read, in_every_stage, integer, loads, reads_from, replace_loads, rewrite,
+        wrapped,
+    },
+};
+use crate::model::{Fold, Graph, Index, Model, Node, NodeId, Operator, Primitive, Role};
+
+/// An arm without the branches that are decided wherever `negative` is below 0.
+fn given(graph: &mut Graph, negative: &Index, arm: NodeId) -> NodeId {
+    let Node::Branch { index, below, above } = graph[arm].clone() else { return arm };
+    if (index.clone() - negative.clone()).range().1 <= 0 {
+        given(graph, negative, below)
+    } else if (index.clone() + negative.clone()).range().0 >= -1 {
+        given(graph, negative, above)
+    } else {
+        let [below, above] = [below, above].map(|arm| given(graph, negative, arm));
+        graph.branch(index, below, above)
+    }
+}
+
+/// Settles the comparisons that the operands' ranges decide, and drops the arms that are never taken.
+pub(super) fn prune_branches(model: &mut Model, roots: &mut [NodeId]) {
+    let ranges = Ranges::of(model, roots);
+    rewrite(&mut model.graph, roots, |graph, old, id| {
+        let kind = graph.type_of(id);
+        if let Some((only, _)) = ranges.get(old).filter(|(least, greatest)| least == greatest) {
+            return Some(graph.whole(kind, only));
+        }
+        match graph[id].clone() {
+            Node::Branch { index, below, above } => {
+                let above = given(graph, &(index.clone() * -1 + -1), above);
+                let below = given(graph, &index, below);
+                Some(graph.branch(index, below, above))
+            }
+            Node::Apply(Primitive::Select, operands) => {
+                let is_moot = operands[1] == operands[2];
+                let holds = integer(graph, operands[0]).or(is_moot.then_some(1))?;
+                Some(wrapped(graph, operands[2 - holds as usize], kind))
+            }
+            _ => None,
+        }
+    });
+}
+
+/// Leaves each sum the parts that are used, each once.
+fn remove_totals(graph: &mut Graph, roots: &mut [NodeId]) {
+    let live = graph.reachable(roots);
+    rewrite(graph, roots, |graph, old, id| {
+        let (&Node::Total(old, _), &Node::Total(fold, part)) = (&graph[old], &graph[id]) else {
+            return None;
+        };
+        let (totals, fold) = (graph.totals(old), graph[fold].clone());
+        let outline = |part: usize| [fold.start[part], fold.identity[part], fold.terms[part]];
+        let mut kept = Vec::new();
+        for part in (0..totals.len()).filter(|&part| live.binary_search(&totals[part]).is_ok()) {
+            if !kept.contains(&outline(part)) {
+                kept.push(outline(part));
+            }
+        }
+        let place = kept.iter().position(|&kept| kept == outline(part))?;
+        let [start, identity, terms] = [0, 1, 2].map(|at| kept.iter().map(|it| it[at]).collect());
+        let is_sum = fold.operator == Operator::Sum;
+        is_sum.then(|| graph.fold(Fold { start, identity, terms, ..fold })[place])
+    });
+}
+
+/// Drops the temporary arrays, parts of their elements, totals and constants that nothing reads.
+pub(super) fn remove(model: &mut Model) {
+    for position in (0..model.stages.len()).rev() {
+        let (stage, later) = (&model.stages[position], &model.stages[position + 1..]);
+        let scans = reads_from(&model.graph, stage, stage);
+        let read = loads(&model.graph, &later.iter().flat_map(|it| it.roots()).collect::<Vec<_>>());
+        let mut stores = std::mem::take(&mut model.stages[position].stores);
+        stores.retain_mut(|store| {
+            let array = store.array;
+            let is_read = |part: &usize| read.iter().any(|load| (load.1, load.2) == (array, *part));
+            let used: Vec<_> = (0..store.parts.len()).filter(is_read).collect();
+            if model.arrays[array].role != Role::Temporary {
+                return true;
+            } else if let ([only], [_, _], false) = (&used[..], &store.parts[..], scans) {
+                let kind = model.arrays[array].parts[*only];
+                (store.parts, model.arrays[array].parts) = (vec![store.parts[*only]], vec![kind]);
+                in_every_stage(model, |model, roots| {
+                    replace_loads(&mut model.graph, roots, array, |graph, index, _| {
+                        graph.add(kind, Node::Load { array, index, part: 0 })
+                    });
+                });
+            }
+            !used.is_empty()
+        });
+        model.stages[position].stores = stores;
+    }
+    model.stages.retain(|stage| !stage.stores.is_empty());
+    in_every_stage(model, |model, roots| remove_totals(&mut model.graph, roots));
+
+    let read = arrays_read(&model.graph, &all_roots(model));
+    for (id, array) in model.arrays.iter_mut().enumerate() {
+        if matches!(array.role, Role::Constant(_)) && !read.contains(&id) {
+            array.role = Role::Temporary;
+        }
+    }
+}
