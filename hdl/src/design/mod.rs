@@ -12,6 +12,7 @@ use psiray::{array::Viewable, expr::Evaluate, form::program::Program};
 use crate::{
     Error, Interface, Result,
     model::{Data, Length, Model, Subnormals},
+    optimise::{Target, optimise_for, optimise_values},
     rtl,
     schedule::{self, Schedule, Shape},
 };
@@ -51,6 +52,7 @@ pub struct Design {
     /// Unset while a tree is lowered only for its structure.
     copies_inputs: bool,
     subnormals: Subnormals,
+    optimises: bool,
     schedule: Schedule,
     interface: Interface,
 }
@@ -65,6 +67,7 @@ impl Design {
             probes: Vec::new(),
             copies_inputs: true,
             subnormals: Subnormals::Keep,
+            optimises: true,
             schedule: Schedule::new(),
             interface: Interface::default(),
         }
@@ -139,6 +142,11 @@ impl Design {
         Self { subnormals: Subnormals::Flush, ..self }
     }
 
+    /// Builds the trees as they were written, with the optimiser turned off.
+    pub fn unoptimised(self) -> Self {
+        Self { optimises: false, ..self }
+    }
+
     /// Chooses lanes, tiles and buffers, in place of the default schedule.
     pub fn schedule(self, schedule: Schedule) -> Self {
         Self { schedule, ..self }
@@ -154,11 +162,16 @@ impl Design {
     /// # Errors
     /// As for [`model`](Self::model).
     pub fn nests(&self) -> Result<Vec<Shape>> {
-        schedule::shapes(&self.optimised()?)
+        schedule::shapes(&self.optimised(Target::Circuit)?)
     }
 
-    fn optimised(&self) -> Result<Model> {
-        self.model()
+    fn optimised(&self, target: Target) -> Result<Model> {
+        let mut model = self.model()?;
+        // `fold_onto` looks for a sum as it was written. Its lanes are optimised all the same.
+        if self.optimises && !(self.schedule.folds_onto && target == Target::Circuit) {
+            optimise_for(&mut model, target, |_, _| {});
+        }
+        Ok(model)
     }
 
     /// Builds the circuit.
@@ -166,11 +179,14 @@ impl Design {
     /// # Errors
     /// As for [`model`](Self::model), and if the schedule or the interface does not suit the trees.
     pub fn build(&self) -> Result<Circuit> {
-        let mut model = self.optimised()?;
+        let model = self.optimised(Target::Circuit)?;
         let feed = self.interface.feed(&model.signature)?;
-        let plan = schedule::plan(&model, &self.schedule, &feed, &|_, _| {})?;
+        let refine: fn(&mut Model, &mut [_]) =
+            if self.optimises { optimise_values } else { |_, _| {} };
+        let plan = schedule::plan(&model, &self.schedule, &feed, &refine)?;
         let core = rtl::build(&plan);
         let top = self.interface.wrap(&core)?;
+        let mut model = self.optimised(Target::Software)?;
         schedule::block_long_sums(&mut model);
         Ok(Circuit { model, plan, core, top, samples: self.samples() })
     }

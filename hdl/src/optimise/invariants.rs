@@ -67,7 +67,7 @@ fn own_loops(model: &Model, scope: &[Range], id: NodeId) -> Option<Vec<Range>> {
     let is_table = used.iter().all(|range| range.stop.is_none())
         && table_limit(model, &[id]).is_some_and(|limit| steps(&used) <= limit)
         && any(&is_arithmetic);
-    let can_be_stored = used.iter().skip(1).all(|range| range.stop.is_none());
+    let can_be_stored = used.iter().all(|range| range.stop.is_none() || *range == scope[0]);
     let is_repeated = steps(&ignored) >= LEAST_REPEATS && any(&is_costly);
     // A gather's own position is checked where it is used.
     let is_value = matches!(graph[id], Node::Total(..) | Node::Apply(..));

@@ -51,9 +51,9 @@ const FOR_ALL: &[(&str, Pass)] = &[
     ("merge equal stages", Stages(common::merge_stages)),
     ("propagate copies", Stages(copies::propagate)),
     ("remove dead code", Stages(dead::remove)),
-    ("tabulate constants", Stages(constants::tabulate)),
     ("factor sums", Stages(invariants::factor)),
     ("hoist invariants", Stages(invariants::hoist)),
+    ("tabulate constants", Stages(constants::tabulate)),
     ("fuse stages", Stages(common::fuse_stages)),
     ("merge sums", Stages(common::merge_sums)),
 ];

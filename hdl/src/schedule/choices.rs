@@ -64,7 +64,7 @@ pub struct Schedule {
     nest: Option<String>,
     pub(super) mode: Mode,
     pub(super) multipliers: Option<usize>,
-    pub(super) folds_onto: bool,
+    pub(crate) folds_onto: bool,
     pub(super) unblocked: bool,
 }
 
