@@ -15,4 +15,3 @@ mod streams;
 mod targets;
 mod trees;
 mod units;
-mod units;
