@@ -24,6 +24,31 @@ impl fmt::Display for Area {
     }
 }
 
+impl Area {
+    /// Each resource's name and amount.
+    pub fn amounts(&self) -> [(&'static str, f64); 4] {
+        [
+            ("LUTs", self.luts as f64),
+            ("flip-flops", self.flip_flops as f64),
+            ("DSPs", self.dsps as f64),
+            ("block RAMs", self.block_rams),
+        ]
+    }
+}
+
+impl std::ops::Add for Area {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            luts: self.luts + other.luts,
+            flip_flops: self.flip_flops + other.flip_flops,
+            dsps: self.dsps + other.dsps,
+            block_rams: self.block_rams + other.block_rams,
+        }
+    }
+}
+
 /// Runs a Yosys script on a module, in `directory`.
 fn yosys(module: &Module, directory: &Path, script: &str) -> Result<()> {
     tools::write_files(directory, &[("design.v".into(), module.verilog())])?;
@@ -43,7 +68,12 @@ pub fn synthesise(module: &Module, options: &str) -> Result<(Area, String)> {
          tee -o cells.txt stat; write_verilog -noattr netlist.v"
     );
     yosys(module, directory.path(), &script)?;
-    let report = tools::read(&directory.path().join("cells.txt"))?;
+    let area = area_in(&tools::read(&directory.path().join("cells.txt"))?);
+    Ok((area, tools::read(&directory.path().join("netlist.v"))?))
+}
+
+/// Counts the cells in a report of Yosys's `stat`.
+pub(crate) fn area_in(report: &str) -> Area {
     let mut area = Area::default();
     // The last section covers the whole hierarchy.
     for line in report.rsplit("===").next().unwrap_or_default().lines() {
@@ -63,7 +93,7 @@ pub fn synthesise(module: &Module, options: &str) -> Result<(Area, String)> {
             _ => {}
         }
     }
-    Ok((area, tools::read(&directory.path().join("netlist.v"))?))
+    area
 }
 
 /// The highest clock rate in MHz of `module`, placed and routed on an ECP5-85 of speed grade 6.

@@ -144,6 +144,7 @@ impl Builder {
             width,
             depth: depth.max(2),
             contents: Vec::new(),
+            image: None,
             writes: Vec::new(),
             ignores_collisions: false,
             is_block_ram: false,
@@ -285,6 +286,13 @@ impl<'m> Ram<'m> {
     #[must_use]
     pub fn in_block_ram(self) -> Self {
         self.builder.module.borrow_mut().memories[self.number].is_block_ram = true;
+        self
+    }
+
+    /// See [`Memory::image`].
+    #[must_use]
+    pub fn loaded_from(self, file: &str) -> Self {
+        self.builder.module.borrow_mut().memories[self.number].image = Some(file.into());
         self
     }
 

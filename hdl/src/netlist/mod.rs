@@ -143,6 +143,8 @@ pub struct Memory {
     pub depth: usize,
     /// The first words at power-up.
     pub contents: Vec<u128>,
+    /// A file of hexadecimal words that it holds at power-up.
+    pub image: Option<String>,
     /// The write ports.
     pub writes: Vec<Write>,
     /// Whether nothing uses a word that is read on the clock edge that writes it, so that

@@ -77,30 +77,62 @@ impl Lite {
     }
 
     pub(super) fn wrap(core: &Core) -> Result<Top> {
-        let (m, map) = (Top::builder(&core.signature, SUMMARY), Self::map(&core.signature)?);
+        Self::wrap_wired(core, &vec![false; core.inputs.len() + core.outputs.len()])
+    }
+
+    /// Each array that is `wired`, of the inputs and then the outputs, has no window and is left
+    /// out of the signature. Its words move during a job through ports such as `in0_data`,
+    /// `in0_valid` and `in0_ready`, which are numbered like the core's.
+    pub(crate) fn wrap_wired(core: &Core, wired: &[bool]) -> Result<Top> {
+        let (mut signature, mut is_wired) = (core.signature.clone(), wired.iter());
+        signature.inputs.retain(|_| is_wired.next() == Some(&false));
+        signature.outputs.retain(|_| is_wired.next() == Some(&false));
+        let (m, map) = (Top::builder(&core.signature, SUMMARY), Self::map(&signature)?);
         let registers = Registers::new(&m, &map);
         let mut job = Job::new(core, &registers, &[]);
-        let (inputs, outputs) = map.windows.split_at(core.inputs.len());
+        let window_of = |array: &Parameter| {
+            map.windows.iter().enumerate().find(|(_, window)| window.name == array.name)
+        };
 
-        for (number, window) in inputs.iter().enumerate() {
-            let name = &window.name;
+        for (position, array) in core.signature.inputs.iter().enumerate() {
+            let (name, port) = (&array.name, |port: &str| format!("in{position}_{port}"));
+            let (word, valid) = (format!("{name}_word"), format!("{name}_word_valid"));
+            let Some((number, window)) = window_of(array) else {
+                m.comment(&format!("Takes one job's words of `{name}`."));
+                let valid = m.wire(&valid, 1);
+                let flow = Flow::new(&word, m.input(&port("data"), 32), valid.get());
+                let last = job.feed(flow).last;
+                let pending = job.pending_until(name, flow.moves() & last);
+                valid.set(m.input(&port("valid"), 1) & pending);
+                m.output(&port("ready"), flow.ready.get() & pending);
+                continue;
+            };
             m.comment(&format!("Reads `{name}`, a word ahead."));
-            let word = m.register(&format!("{name}_word"), 32);
-            let valid = m.wire(&format!("{name}_word_valid"), 1);
-            let flow = Flow::new(&format!("{name}_word"), word.get(), valid.get());
+            let (stored, valid) = (m.register(&word, 32), m.wire(&valid, 1));
+            let flow = Flow::new(&word, stored.get(), valid.get());
             let last = job.feed(flow).last;
             valid.set(job.pending_until(name, flow.moves() & last));
             let [_, next] = sweep(window, flow.moves(), last);
-            word.set(registers.memory(number).read(next));
+            stored.set(registers.memory(number).read(next));
         }
-        for (number, (window, words)) in (inputs.len()..).zip(outputs.iter().zip(job.results(4))) {
-            m.comment(&format!("Writes `{}`.", window.name));
-            let (moves, last) = (words.flow.moves(), words.walk.last);
-            words.flow.ready.set(job.pending_until(&window.name, moves & last));
-            let [address, _] = sweep(window, moves, last);
-            registers.memory(number).write(moves, address, words.walk.masked(words.flow.data));
+        for ((position, array), words) in
+            core.signature.outputs.iter().enumerate().zip(job.results(4))
+        {
+            m.comment(&format!("Writes `{}`.", array.name));
+            let (port, flow) = (|port: &str| format!("out{position}_{port}"), words.flow);
+            let (data, moves, last) = (words.walk.masked(flow.data), flow.moves(), words.walk.last);
+            let pending = job.pending_until(&array.name, moves & last);
+            if let Some((number, window)) = window_of(array) {
+                flow.ready.set(pending);
+                let [address, _] = sweep(window, moves, last);
+                registers.memory(number).write(moves, address, data);
+            } else {
+                m.output(&port("data"), data);
+                m.output(&port("valid"), flow.valid & pending);
+                flow.ready.set(m.input(&port("ready"), 1) & pending);
+            }
         }
         job.finish(registers);
-        Ok(Top { registers: Some(map), ..Top::new(m, core, 4) })
+        Ok(Top { signature, registers: Some(map), ..Top::new(m, core, 4) })
     }
 }

@@ -48,6 +48,9 @@ fn memory_declaration(memory: &Memory, name: &str) -> String {
         attributes.iter().filter(|(holds, _)| *holds).map(|(_, text)| *text).collect();
     let mut text =
         format!("    {attribute}reg {}{name} [0:{}];\n", range(memory.width), memory.depth - 1);
+    if let Some(file) = &memory.image {
+        text += &format!("    initial $readmemh(\"{file}\", {name});\n");
+    }
     if !memory.contents.is_empty() {
         text += "    initial begin\n";
         for (address, &word) in memory.contents.iter().enumerate() {
