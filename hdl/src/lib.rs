@@ -4,6 +4,7 @@
 pub mod deliver;
 mod design;
 mod error;
+pub mod estimate;
 pub mod interface;
 pub mod model;
 mod names;
@@ -20,8 +21,10 @@ pub mod verify;
 
 pub use design::{Circuit, Design};
 pub use error::{Error, Result};
+pub use estimate::{Device, Estimate};
 pub use interface::{Dram, Interface, Lite, RamPorts, Stream};
 pub use model::Data;
 pub use schedule::{Axis, Mode, Schedule};
 pub use simulate::{Outcome, Simulation, Simulator};
 pub use software::Language;
+pub use synthesis::Area;

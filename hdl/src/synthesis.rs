@@ -1,6 +1,6 @@
 //! Area from Yosys and clock rates from nextpnr. Neither is a vendor's tool, so both are estimates.
 
-use std::{fmt, path::Path, process::Command};
+use std::{fmt, ops::Add, path::Path, process::Command};
 
 use crate::{Error, Result, netlist::Module, tools};
 
@@ -17,10 +17,35 @@ pub struct Area {
     pub block_rams: f64,
 }
 
+impl Area {
+    /// Each resource, by name.
+    pub fn amounts(&self) -> [(&'static str, f64); 4] {
+        let Self { luts, flip_flops, dsps, block_rams } = *self;
+        [
+            ("LUTs", luts as f64),
+            ("flip-flops", flip_flops as f64),
+            ("DSPs", dsps as f64),
+            ("block RAMs", block_rams),
+        ]
+    }
+}
+
+impl Add for Area {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            luts: self.luts + other.luts,
+            flip_flops: self.flip_flops + other.flip_flops,
+            dsps: self.dsps + other.dsps,
+            block_rams: self.block_rams + other.block_rams,
+        }
+    }
+}
+
 impl fmt::Display for Area {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { luts, flip_flops, dsps, block_rams } = self;
-        write!(f, "{luts} LUTs, {flip_flops} flip-flops, {dsps} DSPs, {block_rams} block RAMs")
+        f.write_str(&self.amounts().map(|(what, amount)| format!("{amount} {what}")).join(", "))
     }
 }
 

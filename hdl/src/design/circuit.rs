@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::{
     Outcome, Result, Simulation, Simulator, deliver,
+    estimate::{self, Estimate},
     interface::Top,
     model::{Data, Model},
     rtl::Core,
@@ -32,6 +33,18 @@ impl Circuit {
         self.top.module.verilog()
     }
 
+    /// The cycles of the sample job, and the area, without a simulator or synthesis.
+    pub fn estimate(&self) -> Estimate {
+        let length =
+            self.top.signature.check(&self.samples).expect("the samples suit their design");
+        Estimate { cycles: self.cycles_at(length), area: estimate::area_of(&self.top.module) }
+    }
+
+    /// The estimated cycles of a job at this run-time length, which a design without one ignores.
+    pub fn cycles_at(&self, length: usize) -> u64 {
+        estimate::cycles(&self.plan, &self.core.latencies, &self.top, length)
+    }
+
     /// The outputs that the circuit gives for these inputs, bit for bit, computed on the CPU.
     ///
     /// # Errors
@@ -55,7 +68,12 @@ impl Circuit {
     /// # Errors
     /// If a file cannot be written.
     pub fn write(&self, directory: impl AsRef<Path>) -> Result<()> {
-        let files = deliver::files(&self.top, &self.samples, &self.expected(&self.samples)?, None)?;
+        let files = deliver::files(
+            &self.top,
+            &self.samples,
+            &self.expected(&self.samples)?,
+            Some(self.estimate().cycles),
+        )?;
         tools::write_files(directory.as_ref(), &files)
     }
 }

@@ -207,7 +207,7 @@ pub struct Liveness {
 
 impl Instance {
     /// The nets on its outputs, or on its inputs.
-    fn nets(&self, outputs: bool) -> impl Iterator<Item = NetId> {
+    pub(crate) fn nets(&self, outputs: bool) -> impl Iterator<Item = NetId> {
         let ports = self.module.ports.iter().zip(&self.connections);
         ports.filter(move |(port, _)| port.is_output == outputs).map(|(_, &net)| net)
     }

@@ -357,5 +357,14 @@ pub(super) fn connect(
     };
     let links: Vec<_> = network.edges.iter().enumerate().map(link).collect();
     links.iter().try_for_each(|link| check_size(&network.model, link))?;
-    Ok(Plan { model: network.model, nests: network.nests, links, inputs, outputs, in_step })
+    Ok(Plan {
+        model: network.model,
+        nests: network.nests,
+        links,
+        mode,
+        feed: feed.clone(),
+        inputs,
+        outputs,
+        in_step,
+    })
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range as Span;
 
-use super::Banked;
+use super::{Banked, Mode};
 use crate::model::{ArrayId, Index, Loop, Model, NodeId, Range};
 
 /// What an interface can deliver. Default schedules keep up with it.
@@ -35,6 +35,10 @@ pub struct Plan {
     pub nests: Vec<Nest>,
     /// One for each array and each reader of it. Constants need none.
     pub links: Vec<Link>,
+    /// How loading, computing and storing take turns.
+    pub mode: Mode,
+    /// What it was scheduled for.
+    pub feed: Feed,
     /// How each input arrives.
     pub inputs: Vec<Chunks>,
     /// How each output leaves.

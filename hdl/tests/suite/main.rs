@@ -4,6 +4,7 @@ mod buses;
 mod circuits;
 #[path = "../../examples/designs/mod.rs"]
 mod designs;
+mod estimates;
 mod formal;
 mod gearboxes;
 mod model;

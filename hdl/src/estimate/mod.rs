@@ -1,0 +1,43 @@
+//! Cycles and area without a simulator or synthesis.
+
+mod area;
+mod blocks;
+mod control;
+mod device;
+mod gates;
+mod hosts;
+mod mapping;
+mod outline;
+
+use std::fmt;
+
+pub use area::{Tally, area_of, tally};
+pub use device::Device;
+pub(crate) use outline::outline_cycles;
+
+use crate::{interface::Top, schedule::Plan, synthesis::Area};
+
+/// A job of up to so many cycles is timed by running the circuit's control logic.
+const LONGEST_RUN: u64 = 150_000;
+
+/// What a circuit is expected to take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    /// The cycles of one job, as [`Outcome::cycles`](crate::Outcome::cycles) counts them.
+    pub cycles: u64,
+    /// Its resources on a Xilinx 7-series part.
+    pub area: Area,
+}
+
+impl fmt::Display for Estimate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} cycles, {} (estimated)", self.cycles, self.area)
+    }
+}
+
+/// The cycles of a job of this length. No control signal depends on data, so the few nets that
+/// decide when things move can be run alone. For a long job the plan's outline is close enough.
+pub(crate) fn cycles(plan: &Plan, latencies: &[u32], top: &Top, length: usize) -> u64 {
+    let outline = outline_cycles(plan, latencies, length);
+    (outline <= LONGEST_RUN).then(|| hosts::run_job(top, length)).flatten().unwrap_or(outline)
+}

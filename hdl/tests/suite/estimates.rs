@@ -1,0 +1,219 @@
+//! Estimates against simulation and Yosys, and the calibration of the area model.
+
+use std::{
+    fs,
+    hash::{DefaultHasher, Hash, Hasher},
+    path::Path,
+    sync::Arc,
+};
+
+use fastrand::Rng;
+use psiray::prelude::*;
+use psiray_hdl::{
+    Area, Axis, Circuit, Data, Design, Dram, Lite, Mode as Turns, RamPorts, Schedule, Simulation,
+    Simulator, Stream, estimate::tally, netlist::Module, synthesis::synthesise,
+};
+
+use crate::{
+    circuits::{matrix, vector},
+    designs,
+    schedules::{random_interface, random_schedule, seeds},
+    trees,
+};
+
+/// Yosys's figures, which are kept under `target` for the next run.
+fn synthesised(module: &Module) -> Area {
+    let mut hasher = DefaultHasher::new();
+    module.verilog().hash(&mut hasher);
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("area-{:x}", hasher.finish()));
+    let text = fs::read_to_string(&path).unwrap_or_else(|_| {
+        let text = synthesise(module, "")
+            .unwrap()
+            .0
+            .amounts()
+            .map(|(_, amount)| amount.to_string())
+            .join(" ");
+        fs::write(&path, &text).unwrap();
+        text
+    });
+    let amounts: Vec<f64> = text.split(' ').map(|word| word.parse().unwrap()).collect();
+    Area {
+        luts: amounts[0] as usize,
+        flip_flops: amounts[1] as usize,
+        dsps: amounts[2] as usize,
+        block_rams: amounts[3],
+    }
+}
+
+fn random_circuit(seed: u64) -> Circuit {
+    let (design, mut random) = (trees::random(seed).design, Rng::with_seed(seed));
+    let schedule = random_schedule(&design, &mut random);
+    design.schedule(schedule).interface(random_interface(&mut random)).build().unwrap()
+}
+
+fn product<T: psiray::element::Real>(
+    a: &Array<T, shape![_, _]>,
+    b: &Array<T, shape![_, _]>,
+) -> Design {
+    Design::new("product").input("a", a).input("b", b).output("c", a.inner(b))
+}
+
+fn filter<T: psiray::element::Real>(x: &Array<T, shape![_]>, h: &Array<T, shape![_]>) -> Design {
+    Design::new("filter").input("h", h).input("x", x).output("y", x.convolve(h, Mode::Valid))
+}
+
+fn calibration_set() -> Vec<Arc<Module>> {
+    let designs = [
+        designs::matmul(16, 4),
+        designs::inner_product(2, 2, Turns::DoubleBuffered),
+        designs::fir(256, 16),
+        designs::conv2d(16, 64),
+        designs::beamformer(32, 8),
+        product(&matrix::<i32>(12, 20, 1), &matrix(20, 9, 2)).interface(Lite),
+        product(&matrix::<i16>(40, 40, 1), &matrix(40, 40, 2)).interface(Stream::bits(128)),
+        filter(&vector::<f32>(100, 1), &vector(3, 2)).interface(Dram::bits(32)),
+    ];
+    let circuits = designs
+        .into_iter()
+        .map(|design| design.build().unwrap())
+        .chain((1000..1012).map(random_circuit));
+    circuits.map(|circuit| circuit.top.module).collect()
+}
+
+/// Designs of which none is in the calibration set.
+fn held_out() -> Vec<Circuit> {
+    let lanes = |rows, columns| {
+        Schedule::new().lanes(Axis::Result(0), rows).lanes(Axis::Result(1), columns)
+    };
+    let (x, image) = (vector::<f32>(600, 1), matrix::<i32>(48, 50, 1));
+    let designs = [
+        filter(&vector::<i16>(2000, 1), &vector(12, 2)).interface(Stream::bits(16)),
+        product(&matrix::<i16>(30, 64, 1), &matrix(64, 33, 2))
+            .schedule(lanes(3, 4))
+            .interface(Stream::bits(64)),
+        Design::new("turn").input("x", &image).output("y", image.t() + 1).interface(Dram::bits(64)),
+        designs::matmul(24, 6),
+        designs::inner_product(1, 4, Turns::Sequential),
+        designs::fir(500, 31).interface(RamPorts::default()),
+        designs::conv2d(20, 640),
+        designs::beamformer(50, 5).interface(Lite),
+        product(&matrix::<i32>(16, 50, 1), &matrix(50, 16, 2))
+            .schedule(lanes(2, 2).mode(Turns::DoubleBuffered)),
+        product(&matrix::<f64>(10, 10, 1), &matrix(10, 10, 2))
+            .schedule(lanes(1, 1))
+            .interface(Stream::bits(64)),
+        filter(&vector::<i32>(300, 1), &vector(40, 2))
+            .schedule(Schedule::new().multipliers(4))
+            .interface(Stream::bits(32)),
+        Design::new("scale")
+            .input("x", &x)
+            .output("y", (&x / x.along(n!(0)).max()).abs().sqrt())
+            .interface(Stream::bits(32)),
+        Design::new("totals")
+            .input("x", &image)
+            .output("y", image.along(n!(0)).cumsum())
+            .interface(Stream::bits(64)),
+        Design::new("peaks")
+            .input("x", &image)
+            .output("y", image.along(n!(1)).argmax())
+            .interface(Lite),
+    ];
+    designs
+        .into_iter()
+        .map(|design| design.build().unwrap())
+        .chain((2000..2010).map(random_circuit))
+        .collect()
+}
+
+fn simulated_cycles(circuit: &Circuit, inputs: &[Data]) -> u64 {
+    Simulation::new(&circuit.top, Simulator::Icarus).unwrap().run(inputs).unwrap().cycles
+}
+
+/// Prints a line for each circuit, and fails if an estimate is out of its bound.
+fn compare(circuits: &[Circuit]) {
+    println!(
+        "estimated / measured:\n| design | cycles | LUTs | flip-flops | DSPs | block RAMs |\n|---|--:|--:|--:|--:|--:|"
+    );
+    let mut misses = Vec::new();
+    for circuit in circuits {
+        let (estimate, name) = (circuit.estimate(), &circuit.top.module.name);
+        let cycles = [estimate.cycles, simulated_cycles(circuit, &circuit.samples)]
+            .map(|cycles| cycles as f64);
+        let amounts =
+            estimate.area.amounts().into_iter().zip(synthesised(&circuit.top.module).amounts());
+        let pairs: Vec<_> =
+            [cycles].into_iter().chain(amounts.map(|(guess, found)| [guess.1, found.1])).collect();
+        println!(
+            "| {name} | {} |",
+            pairs
+                .iter()
+                .map(|[guess, found]| format!("{guess} / {found}"))
+                .collect::<Vec<_>>()
+                .join(" | ")
+        );
+        let bounds = pairs.iter().zip([0.01, 0.2, f64::MAX, 0.0, 0.1]);
+        misses.extend(
+            bounds
+                .filter(|([guess, found], bound)| (guess - found).abs() > bound * found)
+                .map(|_| name),
+        );
+    }
+    assert!(misses.is_empty(), "{misses:?}");
+}
+
+#[test]
+#[ignore = "needs Icarus"]
+fn estimated_cycles_equal_the_simulated_ones() {
+    for seed in seeds(0..40) {
+        let circuit = random_circuit(seed);
+        assert_eq!(
+            circuit.estimate().cycles,
+            simulated_cycles(&circuit, &circuit.samples),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs Icarus and Yosys"]
+fn estimates_hold_on_a_few_designs() {
+    compare(&held_out()[..2]);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn estimates_hold_on_designs_that_calibration_never_saw() {
+    compare(&held_out());
+}
+
+/// Fits the weights by least squares on the relative error, each kept near 1 unless the designs
+/// speak against it. With `PSIRAY_WEIGHTS`, writes them to that file.
+#[test]
+#[ignore = "takes minutes"]
+fn calibration_fits_its_designs() {
+    let modules = calibration_set();
+    let shares = |module: &Arc<Module>| {
+        tally(module).features().map(|(_, count)| count / synthesised(module).luts as f64)
+    };
+    let (rows, mut weights): (Vec<_>, _) = (modules.iter().map(shares).collect(), [1.0; 7]);
+    let error = |row: &[f64; 7], weights: &[f64; 7]| {
+        row.iter().zip(weights).map(|(share, weight)| share * weight).sum::<f64>() - 1.0
+    };
+    for feature in (0..7).cycle().take(70_000) {
+        let slope: f64 = rows.iter().map(|row| row[feature] * error(row, &weights)).sum();
+        let curvature: f64 = rows.iter().map(|row| row[feature].powi(2)).sum();
+        weights[feature] = (weights[feature]
+            - (slope + 0.002 * (weights[feature] - 1.0)) / (curvature + 0.002))
+            .max(0.0);
+    }
+    let errors: Vec<_> = rows.iter().map(|row| (100.0 * error(row, &weights)).round()).collect();
+    println!("errors in percent: {errors:?}");
+    if let Some(path) = std::env::var_os("PSIRAY_WEIGHTS") {
+        let lines = weights
+            .iter()
+            .zip(tally(&modules[0]).features())
+            .map(|(weight, (name, _))| format!("{weight:.3} {name}\n"));
+        fs::write(path, lines.collect::<String>()).unwrap();
+    }
+    assert!(errors.iter().all(|error| error.abs() <= 25.0));
+}
