@@ -49,31 +49,6 @@ impl fmt::Display for Area {
     }
 }
 
-impl Area {
-    /// Each resource's name and amount.
-    pub fn amounts(&self) -> [(&'static str, f64); 4] {
-        [
-            ("LUTs", self.luts as f64),
-            ("flip-flops", self.flip_flops as f64),
-            ("DSPs", self.dsps as f64),
-            ("block RAMs", self.block_rams),
-        ]
-    }
-}
-
-impl std::ops::Add for Area {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            luts: self.luts + other.luts,
-            flip_flops: self.flip_flops + other.flip_flops,
-            dsps: self.dsps + other.dsps,
-            block_rams: self.block_rams + other.block_rams,
-        }
-    }
-}
-
 /// Runs a Yosys script on a module, in `directory`.
 fn yosys(module: &Module, directory: &Path, script: &str) -> Result<()> {
     tools::write_files(directory, &[("design.v".into(), module.verilog())])?;
