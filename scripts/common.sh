@@ -19,7 +19,7 @@ install_packages() {
     local sudo=sudo
     ((EUID)) || sudo=
     $sudo apt-get update >&2
-    $sudo apt-get install --yes "$@" >&2
+    $sudo apt-get -o DPkg::Lock::Timeout=600 install --yes --no-install-recommends "$@" >&2
 }
 
 # `venv NAME FILE…` keeps a Python environment, target/NAME, with those files' requirements.
@@ -38,4 +38,28 @@ venv() {
 make_scratch() {
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
+}
+
+# Sets PSIRAY_PYTHON, unless it is set, to a Python with what the tests import.
+find_python() {
+    [[ -z ${PSIRAY_PYTHON:-} ]] || return 0
+    venv test-venv tests/requirements.txt hdl/tests/requirements.txt
+    export PSIRAY_PYTHON=$CARGO_TARGET_DIR/test-venv/bin/python
+}
+
+# `ignored_for REASON DIRECTORY…` lists the tests that are ignored for this reason.
+ignored_for() {
+    find "${@:2}" -name '*.rs' -exec awk -v reason="$1" '
+        /#\[ignore/ { found = index($0, reason) }
+        found && match($0, /fn [a-z0-9_]+/) { print substr($0, RSTART + 3, RLENGTH - 3); found = 0 }
+    ' {} +
+}
+
+# Adds those tests to `skips`, as arguments for the test harness.
+skips=()
+leave_out() {
+    local name
+    for name in $(ignored_for "$@"); do
+        skips+=(--skip "$name")
+    done
 }
