@@ -7,7 +7,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::Parser;
 use psiray::prelude::*;
-use psiray_hdl::{Data, Mode, Simulation, Simulator};
+use psiray_hdl::{Data, Overlap, Simulation, Simulator};
 
 /// Generates an inner product of run-time length that reads DRAM, and compares its schedules in
 /// simulation.
@@ -31,13 +31,14 @@ fn run(options: &Options) -> common::Outcome {
     println!("| tiles × lanes | sequential | double-buffered | streamed |\n|---|--:|--:|--:|");
     for (tiles, lanes) in [(1, 1), (1, 8), (2, 4)] {
         let mut row = format!("| {tiles} × {lanes} |");
-        for mode in [Mode::Sequential, Mode::DoubleBuffered, Mode::Streamed] {
-            let circuit = designs::inner_product(tiles, lanes, mode).build()?;
-            circuit.write(options.out.join(format!("{mode:?}_{tiles}x{lanes}").to_lowercase()))?;
+        for overlap in [Overlap::Sequential, Overlap::DoubleBuffered, Overlap::Streamed] {
+            let circuit = designs::inner_product(tiles, lanes, overlap).build()?;
+            circuit
+                .write(options.out.join(format!("{overlap:?}_{tiles}x{lanes}").to_lowercase()))?;
             let outcome = Simulation::new(&circuit.top, Simulator::Icarus)?.run(&inputs)?;
             if outcome.outputs[0].to_vec::<f32>()? != [expected] {
                 return Err(
-                    format!("{mode:?} on {tiles} × {lanes} lanes differs from the CPU").into()
+                    format!("{overlap:?} on {tiles} × {lanes} lanes differs from the CPU").into()
                 );
             }
             row += &format!(" {} |", outcome.cycles);

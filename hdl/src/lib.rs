@@ -24,7 +24,14 @@ pub use error::{Error, Result};
 pub use estimate::{Device, Estimate};
 pub use interface::{Dram, Interface, Lite, RamPorts, Stream};
 pub use model::Data;
-pub use schedule::{Axis, Mode, Schedule};
+pub use schedule::{Axis, Overlap, Schedule};
 pub use simulate::{Outcome, Simulation, Simulator};
 pub use software::Language;
 pub use synthesis::Area;
+
+/// The manual's Rust snippets, as doctests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../docs/hardware.md")]
+    mod hardware {}
+}

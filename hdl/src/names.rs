@@ -1,6 +1,6 @@
 //! Turns users' names into identifiers that mean nothing else in the target language.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 /// Reserved by IEEE 1800, since many tools read every file as SystemVerilog.
 const VERILOG: &str = "accept_on alias always always_comb always_ff always_latch and assert assign \
@@ -58,14 +58,14 @@ pub(crate) fn plain(name: &str) -> String {
     plain.trim_end_matches('_').into()
 }
 
-/// The identifiers in use in one scope.
+/// The identifiers in use in one scope, each with the last number that was put after it.
 #[derive(Clone, Default)]
-pub(crate) struct Scope(HashSet<String>);
+pub(crate) struct Scope(HashMap<String, usize>);
 
 impl Scope {
     /// A scope in which these words, separated by white space, are taken.
     pub fn reserving(words: &str) -> Self {
-        Self(words.split_whitespace().map(String::from).collect())
+        Self::default().and(words)
     }
 
     pub fn verilog() -> Self {
@@ -85,15 +85,20 @@ impl Scope {
 
     /// This scope with more words taken.
     pub fn and(mut self, words: &str) -> Self {
-        self.0.extend(words.split_whitespace().map(String::from));
+        self.0.extend(words.split_whitespace().map(|word| (word.into(), 0)));
         self
     }
 
     /// Takes `name`, which must be an identifier, or else the first free one of `name_1`, `name_2`, …
     pub fn claim(&mut self, name: &str) -> String {
-        let numbered = (1..).map(|number| format!("{name}_{number}"));
-        let mut candidates = std::iter::once(name.to_owned()).chain(numbered);
-        candidates.find(|candidate| self.0.insert(candidate.clone())).expect("numbers never end")
+        let mut candidate = name.to_owned();
+        while self.0.contains_key(&candidate) {
+            let number = self.0.entry(name.into()).or_default();
+            *number += 1;
+            candidate = format!("{name}_{number}");
+        }
+        self.0.insert(candidate.clone(), 0);
+        candidate
     }
 }
 

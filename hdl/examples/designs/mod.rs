@@ -26,7 +26,7 @@ pub fn matmul(n: usize, multipliers: usize) -> Design {
 }
 
 /// The inner product of two vectors in DRAM, of any length up to 2²⁰, in tiles of 64.
-pub fn inner_product(outer_lanes: usize, lanes: usize, mode: psiray_hdl::Mode) -> Design {
+pub fn inner_product(outer_lanes: usize, lanes: usize, overlap: psiray_hdl::Overlap) -> Design {
     let k = Axis::Sum(0);
     Design::new("inner_product")
         .length("n", 1..=1 << 20, |design, n| {
@@ -37,7 +37,11 @@ pub fn inner_product(outer_lanes: usize, lanes: usize, mode: psiray_hdl::Mode) -
         })
         .interface(Dram::bits(256).tile(64))
         .schedule(
-            Schedule::new().tile(k, 64).outer_lanes(k, outer_lanes).lanes(k, lanes).mode(mode),
+            Schedule::new()
+                .tile(k, 64)
+                .outer_lanes(k, outer_lanes)
+                .lanes(k, lanes)
+                .overlap(overlap),
         )
 }
 

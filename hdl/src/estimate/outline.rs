@@ -2,7 +2,7 @@
 
 use crate::{
     model::{Atom, Index, Model, bytes_of},
-    schedule::{End, Link, Mode, Nest, Plan, Route},
+    schedule::{End, Link, Nest, Overlap, Plan, Route},
 };
 
 /// When something begins, and when it has ended.
@@ -124,7 +124,7 @@ pub(crate) fn outline_cycles(plan: &Plan, latencies: &[u32], length: usize) -> u
             let ((before, after), writing) = (outline.overlap(link), writer.end - writer.start);
             span.start = span.start.max(writer.start + before * writing + f64::from(latency));
             span.end = span.end.max(writer.end + after * busy + f64::from(latency));
-            if plan.mode == Mode::Sequential
+            if plan.overlap == Overlap::Sequential
                 && matches!(&link.route, Route::Buffer(buffer) if buffer.ring.is_some())
             {
                 waits = waits.max((1.0 - before) * (writing + f64::from(latency + 2) / before));

@@ -70,9 +70,11 @@ impl<'m> Signal<'m> {
         Self { signed, ..self }
     }
 
-    /// Names the net, unless it has a name. `name` must be an identifier.
+    /// Names the net, unless it has a name or is a constant. `name` must be an identifier.
     pub fn named(self, name: &str) -> Self {
-        self.builder.name(self.net, name);
+        if self.value().is_none() {
+            self.builder.name(self.net, name);
+        }
         self
     }
 

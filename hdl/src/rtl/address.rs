@@ -227,7 +227,7 @@ impl<'m> Datapath<'m, '_> {
         }
         let moving = self.index(&Index { constant: 0, terms: index.terms.clone() });
         self.cuts.combine(&[moving], carry_chain(moving.signal.width()), |moving| {
-            moving[0].below(-index.constant)
+            self.named(moving[0].below(-index.constant), "before")
         })
     }
 

@@ -113,7 +113,7 @@ impl<'m> Switch<'m> {
             self.digits.iter().map(|(_, stride, reach)| reach.row.clone() * *stride as isize);
         let shared = path
             .index(&rows.fold(Index::from(least), |sum, row| sum + row))
-            .map(|address| address.resize(width));
+            .map(|address| path.named(address.resize(width), "address"));
         if visitors.iter().flatten().all(|&(_, offset)| offset == least) {
             return Some(shared);
         }
@@ -205,7 +205,9 @@ impl<'m, 'p> Banks<'m, 'p> {
         path.last_read = path.last_read.max(cycle);
         let word = |(ram, address): (&Option<Ram<'m>>, Option<_>)| {
             let address = self.on_side(1, address?, cycle);
-            Some(ram.map_or(path.m.constant(0, self.width), |ram| ram.read(address).delay(1)))
+            Some(ram.map_or(path.m.constant(0, self.width), |ram| {
+                path.named(ram.read(address).delay(1), "word")
+            }))
         };
         let words: Vec<_> = self.rams.iter().zip(addresses).map(word).collect();
         let read =

@@ -75,6 +75,11 @@ impl<'m, 'p> Datapath<'m, 'p> {
         self.fire & self.counters.are_last(loops)
     }
 
+    /// Calls a net of this nest's after what it is.
+    pub fn named(&self, signal: Signal<'m>, what: &str) -> Signal<'m> {
+        signal.named(&format!("{}_{what}", self.nest.name))
+    }
+
     pub fn value(&mut self, id: NodeId) -> Timed<'m> {
         if let Some(&known) = self.values.get(&id) {
             return known;
@@ -90,7 +95,7 @@ impl<'m, 'p> Datapath<'m, 'p> {
             }
             Node::Branch { index, below, above } => {
                 let all = [self.is_negative(index), self.value(*below), self.value(*above)];
-                self.cuts.combine(&all, GATE, |all| all[0].mux(all[1], all[2]))
+                self.cuts.combine(&all, GATE, |all| self.named(all[0].mux(all[1], all[2]), "piece"))
             }
             Node::Apply(primitive, operands) => self.operation(id, *primitive, operands),
             Node::Total(fold, part) => self.total(*fold)[*part],
@@ -106,8 +111,10 @@ impl<'m, 'p> Datapath<'m, 'p> {
             let (kind, signals) =
                 (self.model.graph.type_of(id), operands.iter().map(|operand| operand.signal));
             let cost = operators::cost(primitive, &signals.collect::<Vec<_>>(), kind);
-            let value =
-                self.cuts.combine(&operands, cost, |all| operators::logic(primitive, all, kind));
+            let value = self.cuts.combine(&operands, cost, |all| {
+                let value = operators::logic(primitive, all, kind);
+                if cost > 0 { self.named(value, operators::noun(primitive)) } else { value }
+            });
             return if cost == CYCLE && self.cuts == Cuts::Allowed {
                 value.registered()
             } else {

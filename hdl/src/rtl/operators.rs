@@ -54,3 +54,17 @@ pub(super) fn logic<'m>(primitive: Primitive, operands: &[Signal<'m>], result: T
         value.resize(width).with_sign(result.is_signed())
     }
 }
+
+/// What the result is called.
+pub(super) fn noun(primitive: Primitive) -> &'static str {
+    match primitive {
+        Primitive::Add => "sum",
+        Primitive::Sub | Primitive::Neg => "difference",
+        Primitive::Mul => "product",
+        Primitive::Less => "less",
+        Primitive::Equal => "equal",
+        Primitive::Select => "chosen",
+        Primitive::ShiftLeft | Primitive::ShiftRight => "shifted",
+        _ => "bits",
+    }
+}

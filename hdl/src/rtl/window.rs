@@ -78,12 +78,18 @@ pub(super) fn read<'m>(
         let target = plan.needed.clone() + (chunks as isize - lead as isize);
         count.get().equals(path.now(Datapath::index, &target))
     });
-    let takes = is_real(&name, &plan.pitches, shift.get(), restart.get()) & !exhausted.get();
-    let (is_hungry, can_shift) = (!is_complete | finished.get(), source.valid | !takes);
+    let named = |signal: Signal<'m>, what: &str| signal.named(&format!("{name}_{what}"));
+    let is_complete = named(is_complete, "complete");
+    let takes = named(
+        is_real(&name, &plan.pitches, shift.get(), restart.get()) & !exhausted.get(),
+        "takes",
+    );
+    let is_hungry = named(!is_complete | finished.get(), "hungry");
+    let can_shift = named(source.valid | !takes, "can_shift");
     source.ready.set(is_hungry & takes);
     shift.set(is_hungry & can_shift);
-    let now_exhausted = exhausted.get() | (shift.get() & takes & source.last);
-    let now_finished = finished.get() | path.ends(&path.nest.loops);
+    let now_exhausted = named(exhausted.get() | (shift.get() & takes & source.last), "has_all");
+    let now_finished = named(finished.get() | path.ends(&path.nest.loops), "used_all");
     restart.set(now_exhausted & now_finished);
     exhausted.set(now_exhausted & !now_finished);
     finished.set(now_finished & !now_exhausted);

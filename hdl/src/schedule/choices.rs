@@ -31,7 +31,7 @@ impl Default for Split {
 
 /// How loading, computing and storing take turns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Mode {
+pub enum Overlap {
     /// Each buffer holds one tile, or one array if no tile was chosen. It is filled, then read.
     Sequential,
     /// Each buffer holds two, and one is filled while the other is read.
@@ -48,13 +48,13 @@ pub enum Mode {
 /// By default a design keeps up with its interface, and a product gets 16 multipliers.
 ///
 /// ```
-/// use psiray_hdl::{Axis, Mode, Schedule};
+/// use psiray_hdl::{Axis, Overlap, Schedule};
 ///
 /// // A matrix product on 4 × 8 lanes.
 /// let product = Schedule::new().lanes(Axis::Result(0), 4).lanes(Axis::Result(1), 8);
 /// // An inner product that works on two tiles of 64 at a time, with four lanes in each.
 /// let k = Axis::Sum(0);
-/// let inner = Schedule::new().tile(k, 64).outer_lanes(k, 2).lanes(k, 4).mode(Mode::DoubleBuffered);
+/// let inner = Schedule::new().tile(k, 64).outer_lanes(k, 2).lanes(k, 4).overlap(Overlap::DoubleBuffered);
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
@@ -62,7 +62,7 @@ pub struct Schedule {
     /// Each with the name of its nest; `None` stands for the nest that does most work.
     pub(super) splits: Vec<(Option<String>, Axis, Split)>,
     nest: Option<String>,
-    pub(super) mode: Mode,
+    pub(super) overlap: Overlap,
     pub(super) multipliers: Option<usize>,
     pub(crate) folds_onto: bool,
     pub(super) unblocked: bool,
@@ -108,8 +108,8 @@ impl Schedule {
     }
 
     /// Chooses how loading, computing and storing take turns.
-    pub fn mode(self, mode: Mode) -> Self {
-        Self { mode, ..self }
+    pub fn overlap(self, overlap: Overlap) -> Self {
+        Self { overlap, ..self }
     }
 
     /// Lets each nest whose lanes are not chosen by hand use up to so many real multipliers.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Banked, Buffer, Chunks, End, Feed, Link, Mode, Nest, Plan, Route, Window,
+    Banked, Buffer, Chunks, End, Feed, Link, Nest, Overlap, Plan, Route, Window,
     defaults::per_beat,
     lift::copy,
     prepare::loads,
@@ -33,9 +33,8 @@ struct Edge {
 fn reads_of(model: &Model, nest: &Nest) -> BTreeMap<ArrayId, Vec<Vec<Index>>> {
     let mut reads: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (array, index) in loads(&model.graph, &nest.roots()) {
-        if !matches!(model.arrays[array].role, Role::Constant(_))
-            && !(nest.scans && array == nest.arrays[0])
-        {
+        let is_carried = nest.scans && array == nest.arrays[0];
+        if !is_carried && !matches!(model.arrays[array].role, Role::Constant(_)) {
             reads.entry(array).or_default().push(index.to_vec());
         }
     }
@@ -61,7 +60,7 @@ fn chunk_count(array: &Array, lanes: usize) -> usize {
 
 struct Network {
     model: Model,
-    mode: Mode,
+    overlap: Overlap,
     nests: Vec<Nest>,
     edges: Vec<Edge>,
     /// The nests that must never wait for a reader.
@@ -70,7 +69,7 @@ struct Network {
 
 impl Network {
     /// The window through which `nest` can make these reads of an array that could arrive in
-    /// `arrival` cycles, unless shifting would hold the nest back. Outside the streamed mode, only
+    /// `arrival` cycles, unless shifting would hold the nest back. Unless streamed, only
     /// one that stands still is used.
     fn window(
         &self,
@@ -84,7 +83,7 @@ impl Network {
         let pace = nest.cycles().max(arrival);
         let keeps_pace = nest.cycles().saturating_add(window.stalls(&nest.loops))
             <= pace.saturating_add(pace / 8);
-        (window.needed.terms.is_empty() || (self.mode == Mode::Streamed && keeps_pace))
+        (window.needed.terms.is_empty() || (self.overlap == Overlap::Streamed && keeps_pace))
             .then_some(window)
     }
 
@@ -140,7 +139,7 @@ impl Network {
         feed: &Feed,
     ) -> Chunks {
         let output = self.model.arrays[array].clone();
-        if !self.nests[writer].in_order || self.mode != Mode::Streamed {
+        if !self.nests[writer].in_order || self.overlap != Overlap::Streamed {
             let lanes = per_beat(&output, feed).min(output.dims.last().copied().unwrap_or(1));
             let is_tiled = self.nests[writer].tile_loops > 0;
             writer = self.add_copy(array, lanes, End::Nest(writer), "store");
@@ -189,7 +188,7 @@ impl Network {
     fn buffer(&self, edge: &Edge, writer: &Nest, reader: &Nest, holds_all: bool) -> Buffer {
         let mut dims = self.model.arrays[edge.array].dims.clone();
         let followed =
-            if self.mode == Mode::Streamed { reader.loops.len() } else { reader.tile_loops };
+            if self.overlap == Overlap::Streamed { reader.loops.len() } else { reader.tile_loops };
         let origin = Index::default();
         let firsts: Vec<_> =
             edge.reads.iter().map(|read| read.first().unwrap_or(&origin)).collect();
@@ -209,18 +208,18 @@ impl Network {
             let least = (end as isize - behind) as usize;
             let slab_cycles = (writer.cycles() as usize / extent.div_ceil(slab)).max(1);
             let in_flight = rough_latency(&self.model, &writer.roots()) / slab_cycles * slab;
-            match self.mode {
-                Mode::Sequential => least,
-                Mode::DoubleBuffered => least + step.max(slab),
-                Mode::Streamed => least + step.max(slab) + in_flight,
+            match self.overlap {
+                Overlap::Sequential => least,
+                Overlap::DoubleBuffered => least + step.max(slab),
+                Overlap::Streamed => least + step.max(slab) + in_flight,
             }
         });
         let ring = ring.filter(|&ring| ring < extent);
-        let sides = if self.mode == Mode::DoubleBuffered && ring.is_none() { 2 } else { 1 };
+        let sides = if self.overlap == Overlap::DoubleBuffered && ring.is_none() { 2 } else { 1 };
         dims.iter_mut().take(1).for_each(|held| *held = ring.unwrap_or(*held));
         let writes: Vec<_> = writer.lanes.iter().map(|lane| lane.index.clone()).collect();
         let copies = Banked::copies(&dims, ring.is_some(), &writes, &edge.reads);
-        if step.is_none() && self.mode != Mode::Streamed || sides == 2 {
+        if step.is_none() && self.overlap != Overlap::Streamed || sides == 2 {
             return Buffer {
                 copies,
                 sides,
@@ -307,14 +306,14 @@ fn check_size(model: &Model, link: &Link) -> Result<()> {
 pub(super) fn connect(
     model: Model,
     nests: Vec<Nest>,
-    mode: Mode,
+    overlap: Overlap,
     feed: &Feed,
     in_step: Vec<bool>,
 ) -> Result<Plan> {
     let reads: Vec<_> = nests.iter().map(|nest| reads_of(&model, nest)).collect();
     let mut writers = vec![None; model.arrays.len()];
     let mut network =
-        Network { model, mode, nests: Vec::new(), edges: Vec::new(), unblockable: Vec::new() };
+        Network { model, overlap, nests: Vec::new(), edges: Vec::new(), unblockable: Vec::new() };
 
     let shares = |input: usize| feed.in_turn[input] && !in_step[input];
     let mut inputs = Vec::new();
@@ -361,7 +360,7 @@ pub(super) fn connect(
         model: network.model,
         nests: network.nests,
         links,
-        mode,
+        overlap,
         feed: feed.clone(),
         inputs,
         outputs,

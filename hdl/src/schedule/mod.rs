@@ -19,7 +19,7 @@ mod timing;
 mod window;
 
 pub use banking::{Banked, Digit, Reach};
-pub use choices::{Axis, Mode, Schedule, Split};
+pub use choices::{Axis, Overlap, Schedule, Split};
 pub use defaults::Shape;
 pub use plan::{Buffer, Chunks, End, Feed, Lane, Link, Nest, Plan, Route, Window};
 pub use sums::block_long_sums;
@@ -58,7 +58,7 @@ pub fn plan(
     }
     let splits = defaults::splits(&model, schedule, feed)?;
     let nests = lift::nests(&mut model, splits, schedule, refine);
-    connect::connect(model, nests, schedule.mode, feed, in_step)
+    connect::connect(model, nests, schedule.overlap, feed, in_step)
 }
 
 fn common_divisor(a: usize, b: usize) -> usize {

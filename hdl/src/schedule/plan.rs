@@ -2,7 +2,7 @@
 
 use std::ops::Range as Span;
 
-use super::{Banked, Mode};
+use super::{Banked, Overlap};
 use crate::model::{ArrayId, Index, Loop, Model, NodeId, Range};
 
 /// What an interface can deliver. Default schedules keep up with it.
@@ -36,7 +36,7 @@ pub struct Plan {
     /// One for each array and each reader of it. Constants need none.
     pub links: Vec<Link>,
     /// How loading, computing and storing take turns.
-    pub mode: Mode,
+    pub overlap: Overlap,
     /// What it was scheduled for.
     pub feed: Feed,
     /// How each input arrives.

@@ -5,8 +5,8 @@ use std::process::Command;
 use psiray::{element::Element, prelude::*};
 use psiray_hdl::{
     Axis::{Result as Out, Sum},
-    Circuit, Data, Design, Dram, Schedule, Simulation, Simulator, Stream,
-    schedule::{Mode as Turns, Route},
+    Circuit, Data, Design, Dram, Overlap, Schedule, Simulation, Simulator, Stream,
+    schedule::Route,
     tools,
 };
 
@@ -144,13 +144,13 @@ fn products_are_right_on_any_lanes_and_tiles() {
     for schedule in [
         Schedule::new(),
         Schedule::new().lanes(Out(0), 3).lanes(Out(1), 4),
-        Schedule::new().lanes(Sum(0), 4).tile(Out(1), 3).mode(Turns::DoubleBuffered),
+        Schedule::new().lanes(Sum(0), 4).tile(Out(1), 3).overlap(Overlap::DoubleBuffered),
         Schedule::new()
             .tile(Out(0), 2)
             .outer_lanes(Out(0), 2)
             .tile(Sum(0), 4)
             .outer_lanes(Sum(0), 2)
-            .mode(Turns::Sequential),
+            .overlap(Overlap::Sequential),
     ] {
         let design = design.clone().schedule(schedule);
         cycles(&design, &[Data::of(&a.inner(&b).eval())]);
@@ -208,8 +208,8 @@ fn overlap_makes_tiles_faster() {
     let (a, b) = (vector::<f32>(301, 1), vector::<f32>(301, 2));
     let tiles = Schedule::new().tile(Sum(0), 64).lanes(Sum(0), 2);
     let [sequential, double, streamed] =
-        [Turns::Sequential, Turns::DoubleBuffered, Turns::Streamed].map(|mode| {
-            let design = dot().interface(Stream::bits(64)).schedule(tiles.clone().mode(mode));
+        [Overlap::Sequential, Overlap::DoubleBuffered, Overlap::Streamed].map(|overlap| {
+            let design = dot().interface(Stream::bits(64)).schedule(tiles.clone().overlap(overlap));
             cycles(&design, &[Data::of(&a.inner(&b).eval())])
         });
     assert!(sequential > double && double > streamed, "{sequential} {double} {streamed}");

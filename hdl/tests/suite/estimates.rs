@@ -10,7 +10,7 @@ use std::{
 use fastrand::Rng;
 use psiray::prelude::*;
 use psiray_hdl::{
-    Area, Axis, Circuit, Data, Design, Dram, Lite, Mode as Turns, RamPorts, Schedule, Simulation,
+    Area, Axis, Circuit, Data, Design, Dram, Lite, Overlap, RamPorts, Schedule, Simulation,
     Simulator, Stream, estimate::tally, netlist::Module, synthesis::synthesise,
 };
 
@@ -65,7 +65,7 @@ fn filter<T: psiray::element::Real>(x: &Array<T, shape![_]>, h: &Array<T, shape!
 fn calibration_set() -> Vec<Arc<Module>> {
     let designs = [
         designs::matmul(16, 4),
-        designs::inner_product(2, 2, Turns::DoubleBuffered),
+        designs::inner_product(2, 2, Overlap::DoubleBuffered),
         designs::fir(256, 16),
         designs::conv2d(16, 64),
         designs::beamformer(32, 8),
@@ -93,12 +93,12 @@ fn held_out() -> Vec<Circuit> {
             .interface(Stream::bits(64)),
         Design::new("turn").input("x", &image).output("y", image.t() + 1).interface(Dram::bits(64)),
         designs::matmul(24, 6),
-        designs::inner_product(1, 4, Turns::Sequential),
+        designs::inner_product(1, 4, Overlap::Sequential),
         designs::fir(500, 31).interface(RamPorts::default()),
         designs::conv2d(20, 640),
         designs::beamformer(50, 5).interface(Lite),
         product(&matrix::<i32>(16, 50, 1), &matrix(50, 16, 2))
-            .schedule(lanes(2, 2).mode(Turns::DoubleBuffered)),
+            .schedule(lanes(2, 2).overlap(Overlap::DoubleBuffered)),
         product(&matrix::<f64>(10, 10, 1), &matrix(10, 10, 2))
             .schedule(lanes(1, 1))
             .interface(Stream::bits(64)),

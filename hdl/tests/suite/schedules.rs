@@ -3,13 +3,9 @@
 use std::ops::Range;
 
 use fastrand::Rng;
-use psiray::{
-    expr::Evaluate,
-    form::program::Program,
-    prelude::{Mode as Filter, *},
-};
+use psiray::{expr::Evaluate, form::program::Program, prelude::*};
 use psiray_hdl::{
-    Data, Design, Dram, Interface, Lite, Mode, RamPorts, Schedule, Simulation, Simulator, Stream,
+    Data, Design, Dram, Interface, Lite, Overlap, RamPorts, Schedule, Simulation, Simulator, Stream,
 };
 
 use crate::{
@@ -26,9 +22,10 @@ pub fn seeds(usual: Range<u64>) -> Range<u64> {
 }
 
 pub fn random_schedule(design: &Design, random: &mut Rng) -> Schedule {
-    let mode =
-        [Mode::Streamed, Mode::Streamed, Mode::DoubleBuffered, Mode::Sequential][random.usize(..4)];
-    let mut schedule = Schedule::new().mode(mode).multipliers(random.usize(1..=8));
+    let overlap =
+        [Overlap::Streamed, Overlap::Streamed, Overlap::DoubleBuffered, Overlap::Sequential]
+            [random.usize(..4)];
+    let mut schedule = Schedule::new().overlap(overlap).multipliers(random.usize(1..=8));
     for nest in design.nests().unwrap() {
         schedule = schedule.nest(&nest.name);
         let (mut all_lanes, by_hand) = (1, random.u8(..4) > 0);
@@ -106,12 +103,12 @@ type Rows = Array<i32, shape![_, _]>;
 
 /// Chains of nests over many rows, in which buffers wrap round.
 fn chain(kind: u64, x: &Rows, w: &Rows, h: &Array<i32, shape![3]>) -> Tree {
-    let filtered = x.along(n!(0)).convolve(h, Filter::Full);
+    let filtered = x.along(n!(0)).convolve(h, Mode::Full);
     match kind {
-        0 => Tree::of(x.inner(w).along(n!(0)).convolve(h, Filter::Same)),
+        0 => Tree::of(x.inner(w).along(n!(0)).convolve(h, Mode::Same)),
         1 => Tree::of(filtered.inner(w).drop(2)),
         2 => Tree::of(x.along(n!(0)).cumsum().along(n!(1)).cumsum() - x),
-        3 => Tree::of(x.convolve(w, Filter::Same).convolve(w, Filter::Same) + x),
+        3 => Tree::of(x.convolve(w, Mode::Same).convolve(w, Mode::Same) + x),
         4 => Tree::of(x.t().inner(filtered.drop(2))),
         5 => Tree::of(x.rev().along(n!(1)).rotate(1) - x.along(n!(0)).max()),
         6 => Tree::of(x.inner(w).pad(2, 1).take(4)),

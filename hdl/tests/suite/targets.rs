@@ -26,7 +26,7 @@ fn run(circuit: &Circuit, simulation: psiray_hdl::Result<Simulation>) -> u64 {
 fn the_examples_lint_synthesise_and_agree_in_two_simulators() {
     for design in [
         designs::matmul(8, 2),
-        designs::inner_product(2, 1, psiray_hdl::Mode::DoubleBuffered),
+        designs::inner_product(2, 1, psiray_hdl::Overlap::DoubleBuffered),
         designs::fir(64, 16),
         designs::conv2d(5, 72),
         designs::beamformer(6, 8),
