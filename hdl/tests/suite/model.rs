@@ -1,15 +1,124 @@
-//! The model of a design gives the CPU's results.
+//! The model of a design gives the CPU's results, or says why there is none.
 
-use crate::trees;
+use fastrand::Rng;
+use half::f16;
+use psiray::{
+    element::{Element, Op, Unary},
+    form::program::Transform,
+    prelude::*,
+};
+use psiray_hdl::{Data, Design};
+
+use crate::{schedules::seeds, trees};
 
 #[test]
 fn random_trees_equal_the_cpu() {
-    let failures = (0..400).filter_map(|seed| {
+    for seed in seeds(0..400) {
         let case = trees::random(seed);
-        match case.design.model() {
-            Ok(model) => case.agrees(&model.run(&case.design.samples()).unwrap()).err(),
-            Err(error) => Some(format!("{error}\n{}", case.description)),
+        let outputs = case.design.model().and_then(|model| model.run(&case.design.samples()));
+        case.agrees(&outputs.expect(&case.description)).unwrap_or_else(|error| panic!("{error}"));
+    }
+}
+
+#[test]
+fn a_wrong_element_or_shape_is_no_agreement() {
+    let case = trees::random_where(1, psiray::element::ElementType::is_exact);
+    let mut outputs = case.expected.clone();
+    outputs[0].bytes[0] ^= 1;
+    assert!(case.agrees(&outputs).unwrap_err().starts_with("element 0 of output 0 is "));
+    assert!(case.agrees(&outputs[1..]).is_err());
+}
+
+/// Half of the parts have random bits, and so any exponent; the rest are edge cases or modest.
+fn complex_numbers<T: Element>(seed: u64) -> Array<T, shape![_]> {
+    let mut rng = Rng::with_seed(seed);
+    let mut data = trees::random_data(&mut rng, T::TYPE, &[1500], false);
+    let parts = data.bytes.chunks_mut(size_of::<T>() / 2);
+    parts.for_each(|part| {
+        if rng.bool() {
+            rng.fill(part)
         }
     });
-    assert_eq!(failures.collect::<Vec<_>>().join("\n"), "");
+    Array::from(data.to_vec::<T>().unwrap())
+}
+
+macro_rules! check_complex {
+    ($($t:ty),*) => {$(
+        let [a, b] = &[1, 2].map(complex_numbers::<Complex<$t>>);
+        let design = Design::new("test").input("a", a).input("b", b);
+        let design = design.output("q", a / b).output("m", a.abs()).output("r", a.sqrt());
+        let found = design.model().unwrap().run(&design.samples()).unwrap();
+        let cpu = [Data::of(&(a / b).eval()), Data::of(&a.abs().eval()), Data::of(&a.sqrt().eval())];
+        let differences: Vec<_> = found.iter().zip(&cpu).map(|(a, b)| a.first_difference(b)).collect();
+        assert_eq!(differences, [None; 3], stringify!($t));
+    )*};
+}
+
+#[test]
+fn complex_quotients_moduli_and_roots_have_the_cpus_bits() {
+    check_complex!(f16, f32, f64);
+}
+
+#[derive(Clone, Copy)]
+struct Gain;
+
+impl Unary<f32> for Gain {
+    type Output = f32;
+    const OP: Op = Op::Named("gain");
+
+    fn apply(&self, a: f32) -> f32 {
+        2.0 * a
+    }
+}
+
+#[test]
+fn refusals_name_the_cause_and_the_way_out() {
+    let (x, other) = (Array::from(vec![1.0f32, 2.0]), Array::from(vec![3.0f32, 4.0]));
+    let design = || Design::new("test").input("x", &x);
+    let refusal = |design: Design| design.model().unwrap_err().to_string();
+    assert_eq!(
+        refusal(design().output("y", x.map(|x| x + 1.0))),
+        "cannot build a closure: write it with built-in operations, such as operators, `select` \
+         and `cast`"
+    );
+    assert_eq!(
+        refusal(design().output("y", x.apply(Gain))),
+        "cannot build the user-defined operation `gain`: write it with built-in operations"
+    );
+    assert_eq!(
+        refusal(design().output("y", &x + &other)),
+        "cannot build `y`, which reads an undeclared array of f32 and shape [2]: declare that very \
+         array or view with `input` or `constant`"
+    );
+    assert_eq!(
+        refusal(design().output("y", x.exp())),
+        "cannot build `exp` of f32: use a polynomial or `gather` from a constant table, or compute \
+         it on the CPU and declare the result as an input"
+    );
+    // This crate does not turn on psiray's `fft` feature.
+    let mut fft = (&x + &other).explain();
+    fft.stages[0].transform = Some((0, Transform::Fft));
+    assert_eq!(
+        refusal(design().input("other", &other).program("y", fft)),
+        "cannot build an FFT: multiply by a constant DFT matrix with `inner`, filter with \
+         `convolve`, or transform on the CPU and declare the result as an input"
+    );
+}
+
+#[test]
+fn a_model_prints_as_loops() {
+    let (x, h) = (Array::from(vec![1, 2, 3, 4]), Array::from(vec![5, 6]));
+    let design = Design::new("test").input("x", &x).constant("h", &h);
+    let model = design.output("y", x.convolve(&h, Mode::Valid).rotate(1)).model().unwrap();
+    let text = "\
+input x: i32[4]
+constant h: i32[2]
+output y: i32[3]
+for i in 0..3:
+  s1: i32 = 0
+  for j in 0..2:
+    s1 += x[j + ((i + 1) % 3)] * h[1 - j]
+  y[i] = s1
+";
+    assert_eq!(model.to_string(), text);
 }

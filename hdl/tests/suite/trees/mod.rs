@@ -12,6 +12,8 @@ mod operations;
 use psiray::element::ElementType;
 use psiray_hdl::{Data, Design, model::parts_of};
 
+pub use elements::random_data;
+
 /// A design, and what it must give for its samples.
 pub struct Case {
     pub design: Design,
