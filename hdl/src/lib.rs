@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 pub mod deliver;
+pub mod derivation;
 mod design;
 mod error;
 pub mod estimate;

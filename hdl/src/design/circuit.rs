@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::{
-    Outcome, Result, Simulation, Simulator, deliver,
+    Language, Outcome, Result, Simulation, Simulator, deliver,
     estimate::{self, Estimate},
     interface::Top,
     model::{Data, Model},
@@ -62,18 +62,21 @@ impl Circuit {
         Simulation::new(&self.top, Simulator::Verilator)?.run(inputs)
     }
 
-    /// Writes the Verilog, a self-checking testbench, the drivers and a page on ports and timing
-    /// into `directory`. No file is replaced until all are complete.
+    /// Writes the Verilog, a self-checking testbench, the drivers, a page on ports and timing, and
+    /// the loops in each [`Language`] that can hold them into `directory`. No file is replaced until
+    /// all are complete.
     ///
     /// # Errors
     /// If a file cannot be written.
     pub fn write(&self, directory: impl AsRef<Path>) -> Result<()> {
-        let files = deliver::files(
+        let mut files = deliver::files(
             &self.top,
             &self.samples,
             &self.expected(&self.samples)?,
             Some(self.estimate().cycles),
         )?;
+        let sources = Language::ALL.iter().filter_map(|language| language.emit(&self.model).ok());
+        files.extend(sources.flatten());
         tools::write_files(directory.as_ref(), &files)
     }
 }

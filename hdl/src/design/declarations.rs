@@ -1,5 +1,7 @@
 //! The arrays and trees that a user declares, and the model that they make.
 
+use std::collections::HashMap;
+
 use psiray::{
     array::Viewable,
     element::{Element, ElementType},
@@ -29,6 +31,8 @@ pub(super) struct Leaf {
 pub(super) struct Declarations {
     pub leaves: Vec<Leaf>,
     pub outputs: Vec<(String, Program)>,
+    /// What `eval` gave, by output.
+    pub evaluated: HashMap<usize, Data>,
 }
 
 impl Leaf {
@@ -72,6 +76,32 @@ impl Declarations {
     /// The sample values of the inputs.
     pub fn samples(&self) -> Vec<Data> {
         self.leaves.iter().filter(|leaf| !leaf.is_constant).map(|leaf| leaf.data.clone()).collect()
+    }
+
+    fn leaf(&self, input: &Input) -> Option<&Leaf> {
+        self.leaves.iter().find(|leaf| leaf.is(input))
+    }
+
+    /// Each output's program, with the declared names.
+    pub fn named_programs(&self) -> impl Iterator<Item = Program> {
+        self.outputs.iter().map(|(name, program)| {
+            let mut program = program.clone().name_result(name);
+            for input in &mut program.inputs {
+                input.name = self.leaf(input).map_or(&input.name, |leaf| &leaf.name).clone();
+            }
+            program
+        })
+    }
+
+    /// An output for the samples, by psiray's interpreter.
+    pub fn interpreted(&self, number: usize) -> Result<Data> {
+        let (name, program) = &self.outputs[number];
+        let leaves = program.inputs.iter().filter_map(|input| self.leaf(input));
+        let scalars = program.run(&leaves.map(|leaf| leaf.data.scalars()).collect::<Vec<_>>());
+        let scalars = scalars.map_err(|cause| {
+            Error::Data(format!("the CPU has no `{name}` for the samples: {cause}"))
+        })?;
+        Ok(Data::from_scalars(program.result().element, &program.result().dims(), scalars))
     }
 
     fn check(&self, design: &str) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod circuit;
 mod declarations;
+mod evaluated;
 
 use std::ops::RangeInclusive;
 
@@ -11,6 +12,7 @@ use psiray::{array::Viewable, expr::Evaluate, form::program::Program};
 
 use crate::{
     Error, Interface, Result,
+    derivation::Derivation,
     model::{Data, Length, Model, Subnormals},
     optimise::{Target, optimise_for, optimise_values},
     rtl,
@@ -85,9 +87,16 @@ impl Design {
         self
     }
 
-    /// Declares a tree as a result of each job.
-    pub fn output(self, name: &str, tree: impl Evaluate) -> Self {
-        self.program(name, tree.explain())
+    /// Declares a tree as a result of each job. Unless it is large, it is also evaluated now, for
+    /// [`verify`](Self::verify).
+    pub fn output(mut self, name: &str, tree: impl Evaluate + Clone) -> Self {
+        let (program, eval) = (tree.clone().explain(), || Data::of(&tree.eval()));
+        if self.copies_inputs
+            && let Some(data) = evaluated::evaluated(&program, eval)
+        {
+            self.declarations.evaluated.insert(self.declarations.outputs.len(), data);
+        }
+        self.program(name, program)
     }
 
     /// Declares a result by its program, for trees that are put together at run time.
@@ -194,6 +203,26 @@ impl Design {
     /// The elements of the arrays that were declared as inputs.
     pub fn samples(&self) -> Vec<Data> {
         self.declarations.samples()
+    }
+
+    /// The derivation of each output at the samples' shapes, with the names that were declared.
+    pub fn derivations(&self) -> Vec<Derivation> {
+        self.declarations.named_programs().map(Derivation::of).collect()
+    }
+
+    /// The CPU's outputs for the samples, and whether all are from `eval` and not the interpreter.
+    pub(crate) fn on_cpu(&self) -> Result<(Vec<Data>, bool)> {
+        let Declarations { outputs, evaluated, .. } = &self.declarations;
+        let output = |number| {
+            evaluated
+                .get(&number)
+                .cloned()
+                .map_or_else(|| self.declarations.interpreted(number), Ok)
+        };
+        Ok((
+            (0..outputs.len()).map(output).collect::<Result<_>>()?,
+            evaluated.len() == outputs.len(),
+        ))
     }
 
     /// The trees as loops over scalars, as they were written.

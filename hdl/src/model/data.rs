@@ -65,9 +65,20 @@ impl Data {
     /// A copy of an array or a view.
     pub fn of<A: Viewable>(array: &A) -> Self {
         let view = array.as_view();
-        let part = parts_of(A::Elem::TYPE).pop().unwrap_or(Type::BOOL);
-        let words = view.iter().flat_map(|element| bits_of(element.to_scalar(), part));
-        Self::from_words(A::Elem::TYPE, view.dims().as_ref(), words)
+        Self::from_scalars(A::Elem::TYPE, view.dims().as_ref(), view.iter().map(|x| x.to_scalar()))
+    }
+
+    pub(crate) fn from_scalars(
+        element: ElementType,
+        dims: &[usize],
+        scalars: impl IntoIterator<Item = Scalar>,
+    ) -> Self {
+        let part = parts_of(element).pop().unwrap_or(Type::BOOL);
+        Self::from_words(
+            element,
+            dims,
+            scalars.into_iter().flat_map(|scalar| bits_of(scalar, part)),
+        )
     }
 
     /// From the bits of every real part, in the order of [`bytes`](Self::bytes).

@@ -52,6 +52,11 @@ impl<'m> Facts<'m> {
                 (Span::of(kind), false)
             }
             Node::Position(index) => (Span::new(index.range().0, index.range().1), false),
+            Node::Apply(Primitive::Equal, ids)
+                if self.never_is(ids[0], ids[1]) || self.never_is(ids[1], ids[0]) =>
+            {
+                (Span::new(0, 0), false)
+            }
             Node::Apply(primitive, ids) => applied(*primitive, kind, ids, &operands),
             Node::Branch { below, above, .. } => {
                 let [below, above] = [below, above].map(|&arm| self.of(arm).number);
@@ -67,6 +72,21 @@ impl<'m> Facts<'m> {
         };
         self.known.insert(id, fact);
         fact
+    }
+
+    /// Whether a mask keeps `id` from being this constant. C compilers warn of such a comparison.
+    fn never_is(&mut self, id: NodeId, constant: NodeId) -> bool {
+        let (graph, value) = (&self.model.graph, self.of(constant).number.span.single());
+        let (Node::Apply(primitive, operands), Some(value)) = (&graph[id], value) else {
+            return false;
+        };
+        let keeps_its_value = self.of(id).exact.fits(graph.type_of(id));
+        operands.iter().any(|&operand| match (primitive, self.of(operand).number.span.single()) {
+            (Primitive::And, Some(mask)) => graph.type_of(id).wrap(value & !mask) != 0,
+            (Primitive::Or, Some(mask)) => graph.type_of(id).wrap(mask & !value) != 0,
+            (Primitive::Convert, _) => keeps_its_value && self.never_is(operand, constant),
+            _ => false,
+        })
     }
 
     /// The span that a part of a fold's total keeps to from its start on, before it is wrapped,

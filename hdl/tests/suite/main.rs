@@ -2,6 +2,7 @@
 
 mod buses;
 mod circuits;
+mod derivations;
 #[path = "../../examples/designs/mod.rs"]
 mod designs;
 mod estimates;
@@ -16,3 +17,4 @@ mod streams;
 mod targets;
 mod trees;
 mod units;
+mod verify;

@@ -204,6 +204,13 @@ pub(super) fn apply(operation: Integers<'_>) -> Value {
             if let Some(value) = plain(operation) {
                 return value;
             }
+            let is_wrapped = |operand: &Value| operand.unwrapped.is_some();
+            if kind.bits() <= 16
+                && !operands.iter().any(is_wrapped)
+                && let Some(value) = plain(Integers { kind: INT, ..operation })
+            {
+                return wrapped(&value.code, value.held, number, kind);
+            }
             let (bits, work) = (kind.bits(), unsigned(kind.bits()));
             let is_pair =
                 operation.is_modular_in(1) && operands.get(1).is_some_and(|b| b.literal.is_none());

@@ -1,14 +1,19 @@
 //! C, Python, MATLAB and behavioural Verilog give the bits of `Model::run`.
 
+mod edges;
 mod primitives;
 
-use psiray_hdl::{Data, Error, Language, Simulator, model::Model, tools, verify::Runner};
+use psiray_hdl::{Data, Design, Error, Language, Simulator, model::Model, tools, verify::Runner};
 
 use crate::trees;
 
 pub struct Job {
     model: Model,
     inputs: Vec<Data>,
+}
+
+fn job(design: &Design) -> Job {
+    Job { model: design.model().unwrap(), inputs: design.samples() }
 }
 
 /// Runs the jobs in one process, after `edit` has changed each file's text.
