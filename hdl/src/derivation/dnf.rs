@@ -171,7 +171,7 @@ pub(super) fn equality(first: &Program, second: &Program) -> Equality {
         let [a, b] = forms.each_ref().map(|form| form.run(&scalars).ok());
         let pairs = a?.into_iter().zip(b?).map(|(a, b)| [a, b]);
         let (at, values) =
-            pairs.enumerate().find(|(_, [a, b])| a != b && format!("{a:?}") != format!("{b:?}"))?;
+            pairs.enumerate().find(|(_, [a, b])| format!("{a:?}") != format!("{b:?}"))?;
         Some(Equality::Different { inputs, index: coordinates(at, &first_result.dims()), values })
     });
     differing.unwrap_or(Equality::Unknown)

@@ -76,19 +76,27 @@ impl Nest {
         })
     }
 
-    /// Cuts a loop where a choice changes or an index wraps, as after `cat` or `rotate`.
-    fn cut(&self) -> Option<[Self; 2]> {
-        let choices = subterms(&self.value).into_iter().filter_map(|term| match &term.kind {
+    /// The steps at which a choice changes, as after `cat`.
+    fn changes(&self) -> impl Iterator<Item = (Loop, usize)> {
+        subterms(&self.value).into_iter().filter_map(|term| match &term.kind {
             TermKind::Select { index, bound, .. } => crossing(index, *bound),
             _ => None,
-        });
-        let wraps = self.atoms().filter_map(|atom| match atom {
+        })
+    }
+
+    /// The steps at which an index wraps for the only time, as after `rotate`.
+    fn wraps(&self) -> impl Iterator<Item = (Loop, usize)> {
+        self.atoms().filter_map(|atom| match atom {
             Atom::Div(index, by) | Atom::Mod(index, by) if index.range().1 < 2 * *by as isize => {
                 crossing(index, *by as isize)
             }
             _ => None,
-        });
-        let (this, step) = choices.chain(wraps).find(|(this, _)| self.loops.contains(this))?;
+        })
+    }
+
+    /// The nests before and from the first of these steps that is one of its own loops'.
+    fn cut(&self, mut steps: impl Iterator<Item = (Loop, usize)>) -> Option<[Self; 2]> {
+        let (this, step) = steps.find(|(this, _)| self.loops.contains(this))?;
         Some([(0, step), (step, this.extent - step)].map(|(start, extent)| {
             let piece = Loop { extent, ..this };
             self.replaced(&[(this, variable(piece) + start as isize)], &[piece])
@@ -139,9 +147,12 @@ impl Nest {
     /// Nests that together do what this one does. New loops take ids from `ids` on.
     pub fn normalised(self, ids: &mut usize) -> Vec<Self> {
         let (mut pending, mut nests) = (vec![self], Vec::new());
-        while let Some(nest) = pending.pop() {
-            let nest = nest.all_lifted(ids);
-            match nest.cut().filter(|_| pending.len() + nests.len() + 2 <= MOST_NESTS) {
+        while let Some(mut nest) = pending.pop() {
+            let pieces = nest.cut(nest.changes()).or_else(|| {
+                nest = nest.clone().all_lifted(ids);
+                nest.cut(nest.changes().chain(nest.wraps()))
+            });
+            match pieces.filter(|_| pending.len() + nests.len() + 2 <= MOST_NESTS) {
                 Some([first, second]) => pending.extend([second, first]),
                 None => nests.push(nest),
             }

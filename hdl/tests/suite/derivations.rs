@@ -53,14 +53,14 @@ fn inner_accumulates_whole_rows_or_columns() {
     let derivation = named(a.inner(b).explain(), both);
     let rows = derivation.onf();
     assert!(rows.to_string().starts_with("c[i, :] += a[i, k] * b[k, :]\n"), "{rows}");
-    assert!(rows.to_string().contains("reads  b[j + 2 * k]: start 0, strides [0, 2, 1]"), "{rows}");
+    assert!(rows.to_string().contains("reads  b[2 * k + j]: start 0, strides [0, 2, 1]"), "{rows}");
     let loops = "\
 for i in 0..4:
     c[i] = 0
 for i in 0..2:
     for k in 0..2:
         for j in 0..2:
-            c[2 * i + j] += a[2 * i + k] * b[j + 2 * k]";
+            c[2 * i + j] += a[2 * i + k] * b[2 * k + j]";
     assert_eq!(rows.generic_program(), loops);
     let columns = derivation.layout(Layout::ColumnMajor).onf();
     assert!(columns.to_string().starts_with("c[:, i] += a[:, k] * b[k, i]\n"), "{columns}");

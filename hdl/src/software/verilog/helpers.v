@@ -74,8 +74,14 @@ function automatic real copysign(input real x, input real sign);
     copysign = $bitstoreal($realtobits(abs(x)) | ($realtobits(sign) & (64'd1 << 63)));
 endfunction
 
+// A call keeps Verilator from folding an infinity or a NaN into a constant, which it misprints.
+function automatic real from_f64(input [63:0] bits);
+    /* verilator no_inline_task */
+    from_f64 = $bitstoreal(bits);
+endfunction
+
 function automatic real power_of_two(input integer exponent);
-    power_of_two = $bitstoreal({1'b0, exponent[10:0] + 11'd1023, 52'd0});
+    power_of_two = from_f64({1'b0, exponent[10:0] + 11'd1023, 52'd0});
 endfunction
 
 // Ties go to even. From 2^52 on there are no fractions, so adding it rounds them away.
@@ -96,7 +102,7 @@ function automatic real round_FMT(input real x);
         exponent = $signed({1'b0, bits[62:52]}) - 1023;
         shift = power_of_two(clamp(exponent + BIAS - 1, 2 * BIAS) - BIAS + 53 - FRACTION);
         size = abs(x) + shift - shift;
-        if (size >= power_of_two(BIAS + 1)) size = $bitstoreal(64'h7ff0000000000000);
+        if (size >= power_of_two(BIAS + 1)) size = from_f64(64'h7ff0000000000000);
         round_FMT = copysign(size, x);
     end
 endfunction

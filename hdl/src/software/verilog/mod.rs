@@ -161,7 +161,6 @@ impl Dialect for Verilog {
     fn load(&self, buffer: &Buffer, subscripts: &[Code]) -> Value {
         let (word, kind) = (Code::atom(format!("{}[{}]", buffer.name, subscripts[0])), buffer.kind);
         let code = match kind {
-            Type::F64 => Code::call("$bitstoreal", &[&word]),
             Type::Float { .. } => Code::call(format!("from_{kind}"), &[&word]),
             Type::BOOL | Type::Int { signed: true, .. } => word,
             Type::Int { .. } => wrapped(kind, &word),
@@ -184,7 +183,7 @@ impl Dialect for Verilog {
             Some(value) if value.to_bits() == 0 || (1e-30..1e30).contains(&value.abs()) => {
                 format!("{value:?}")
             }
-            Some(value) => format!("$bitstoreal(64'h{:016x})", value.to_bits()),
+            Some(value) => format!("from_f64(64'h{:016x})", value.to_bits()),
             None if number.fits(INTEGER) && number.span.least > i128::from(i32::MIN) => {
                 digits(kind, bits)
             }

@@ -147,7 +147,7 @@ int product_model(const float *restrict a, const float *restrict b, float *restr
         for (int j = 0; j < 4; j++) {
             float total = 0.0f;
             for (int k = 0; k < 3; k++) {
-                total += a[3 * i + k] * b[j + 4 * k];
+                total += a[3 * i + k] * b[4 * k + j];
             }
             c[4 * i + j] = total;
         }
