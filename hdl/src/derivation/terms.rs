@@ -82,7 +82,7 @@ pub(super) fn variable(this: Loop) -> Index {
     Atom::Loop(this).into()
 }
 
-/// Orders the terms by their loops, so that equal sums are equal.
+/// Puts the longest strides first, and breaks ties so that equal sums are equal.
 fn sort(index: &mut Index) {
     for (_, atom) in &mut index.terms {
         if let Atom::Div(inner, _)
@@ -93,10 +93,11 @@ fn sort(index: &mut Index) {
             sort(inner);
         }
     }
-    index.terms.sort_by_cached_key(|(_, atom)| {
+    index.terms.sort_by_cached_key(|(factor, atom)| {
         let first =
             atom.operand().map_or(atom, |inner| inner.leaves().first().copied().unwrap_or(atom));
-        (if let Atom::Loop(this) = first { this.id } else { usize::MAX }, format!("{atom:?}"))
+        let id = if let Atom::Loop(this) = first { this.id } else { usize::MAX };
+        (std::cmp::Reverse(factor.unsigned_abs()), id, format!("{atom:?}"))
     });
 }
 

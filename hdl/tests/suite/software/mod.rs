@@ -3,7 +3,13 @@
 mod edges;
 mod primitives;
 
-use psiray_hdl::{Data, Design, Error, Language, Simulator, model::Model, tools, verify::Runner};
+use psiray_hdl::{
+    Data, Design, Error, Language, Simulator,
+    model::Model,
+    optimise::{Target, optimise_for},
+    tools,
+    verify::Runner,
+};
 
 use crate::trees;
 
@@ -59,7 +65,10 @@ fn random_trees(language: Language, count: u64) -> Vec<Job> {
     let base: u64 = std::env::var("BASE").map_or(0, |b| b.parse().unwrap());
     for seed in base..base + count {
         let design = trees::random(seed).design;
-        for (form, mut model) in [("written", design.model().unwrap())] {
+        let [written, mut optimised] = [(); 2].map(|()| design.model().unwrap());
+        let target = [Target::Circuit, Target::Software][seed as usize % 2];
+        optimise_for(&mut optimised, target, |_, _| {});
+        for (form, mut model) in [("written", written), ("optimised", optimised)] {
             model.signature.name = format!("{form}{seed}");
             match language.emit(&model) {
                 Err(Error::Unsupported { .. }) if language == Language::Matlab => {}
@@ -67,7 +76,7 @@ fn random_trees(language: Language, count: u64) -> Vec<Job> {
             }
         }
     }
-    assert!(jobs.len() as u64 > count / 2);
+    assert!(jobs.len() as u64 > count);
     jobs
 }
 
@@ -81,13 +90,13 @@ fn check(language: Language, trees: u64, expressions: usize, rows: usize) {
 #[test]
 #[ignore = "needs gcc"]
 fn c_agrees() {
-    check(Language::C, 80, 1200, 64);
+    check(Language::C, 50, 1200, 64);
 }
 
 #[test]
 #[ignore = "needs Python with NumPy"]
 fn python_agrees() {
-    check(Language::Python, 150, 1200, 48);
+    check(Language::Python, 100, 1200, 48);
 }
 
 #[test]
@@ -99,5 +108,5 @@ fn matlab_agrees() {
 #[test]
 #[ignore = "needs Icarus Verilog"]
 fn verilog_agrees() {
-    check(Language::Verilog, 100, 600, 24);
+    check(Language::Verilog, 60, 600, 24);
 }
