@@ -16,6 +16,7 @@ pub mod schedule;
 mod simulate;
 mod software;
 pub mod synthesis;
+pub mod system;
 pub mod tools;
 pub mod units;
 pub mod verify;

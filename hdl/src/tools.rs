@@ -13,6 +13,14 @@ pub fn python() -> Command {
     Command::new(env::var_os("PSIRAY_PYTHON").unwrap_or_else(|| "python3".into()))
 }
 
+/// A program and its arguments, none of which holds a space.
+pub(crate) fn command(line: &str) -> Command {
+    let mut words = line.split(' ');
+    let mut command = Command::new(words.next().unwrap_or_default());
+    command.args(words);
+    command
+}
+
 /// Runs `command` to its end and returns what it printed on its standard output.
 ///
 /// # Errors

@@ -46,7 +46,7 @@ impl Leaf {
         Self { name: name.into(), is_constant, key, data }
     }
 
-    fn is(&self, input: &Input) -> bool {
+    pub fn is(&self, input: &Input) -> bool {
         self.key == Input { name: String::new(), ..input.clone() }
     }
 }

@@ -3,6 +3,7 @@
 mod circuit;
 mod declarations;
 mod evaluated;
+mod parts;
 
 use std::ops::RangeInclusive;
 
@@ -195,9 +196,7 @@ impl Design {
         let plan = schedule::plan(&model, &self.schedule, &feed, &refine)?;
         let core = rtl::build(&plan);
         let top = self.interface.wrap(&core)?;
-        let mut model = self.optimised(Target::Software)?;
-        schedule::block_long_sums(&mut model);
-        Ok(Circuit { model, plan, core, top, samples: self.samples() })
+        Ok(Circuit { model: self.software_model()?, plan, core, top, samples: self.samples() })
     }
 
     /// The elements of the arrays that were declared as inputs.

@@ -91,9 +91,8 @@ impl Simulation {
                  --top-module {name}_bench main.cpp bench.v"
             ),
         };
-        let words: Vec<_> = line.split(' ').collect();
-        let mut command = Command::new(words[0]);
-        command.args(&words[1..]).current_dir(&directory);
+        let mut command = tools::command(&line);
+        command.current_dir(&directory);
         for source in sources {
             command.arg(path::absolute(source).map_err(at(source))?);
         }

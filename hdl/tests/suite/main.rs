@@ -14,6 +14,7 @@ mod schedules;
 mod simulation;
 mod software;
 mod streams;
+mod systems;
 mod targets;
 mod trees;
 mod units;

@@ -91,7 +91,7 @@ impl Channel<'_> {
     }
 }
 
-fn plain(module: &Module, bits: u32, latency: u32) -> Channel<'_> {
+pub fn plain(module: &Module, bits: u32, latency: u32) -> Channel<'_> {
     let (input, output) =
         (["in_data", "in_valid", "in_ready"], ["out_data", "out_valid", "out_ready"]);
     Channel { module, bits, input, output, helpers: "", latency }
