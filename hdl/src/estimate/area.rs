@@ -1,68 +1,22 @@
 //! Area from a netlist: it is broken into bits, which are packed and counted.
 
-use std::{collections::HashMap, ops::AddAssign, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use super::{
     blocks,
+    counts::{Count, Tally},
     gates::{Bit, Gates, Kind, ONE, ZERO},
     mapping,
 };
-use crate::{
-    netlist::{Binary, Driver, Liveness, Module, NetId},
-    synthesis::Area,
-};
-
-/// The LUTs that synthesis spends on each of [`Tally::features`], a number on each line.
-const WEIGHTS: &str = include_str!("weights.txt");
-
-/// What a netlist is made of, before calibration.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
-    pub(super) narrow_tables: f64,
-    pub(super) wide_tables: f64,
-    pub(super) inverters: f64,
-    pub(super) storage_tables: f64,
-    pub(super) rom_tables: f64,
-    pub(super) memory_choices: f64,
-    pub(super) partial_sums: f64,
-    pub(super) flip_flops: f64,
-    pub(super) dsps: f64,
-    pub(super) block_rams: f64,
-}
-
-impl Tally {
-    /// The counts that cost LUTs, by name.
-    pub fn features(&self) -> [(&'static str, f64); 7] {
-        [
-            ("functions of up to three bits", self.narrow_tables),
-            ("functions of up to six bits", self.wide_tables),
-            ("inverters", self.inverters),
-            ("tables used as RAM or shift registers", self.storage_tables),
-            ("tables used as ROM", self.rom_tables),
-            ("bits chosen among a memory's layers", self.memory_choices),
-            ("bits added between DSP blocks", self.partial_sums),
-        ]
-    }
-}
-
-impl AddAssign for Tally {
-    fn add_assign(&mut self, other: Self) {
-        self.narrow_tables += other.narrow_tables;
-        self.wide_tables += other.wide_tables;
-        self.inverters += other.inverters;
-        self.storage_tables += other.storage_tables;
-        self.rom_tables += other.rom_tables;
-        self.memory_choices += other.memory_choices;
-        self.partial_sums += other.partial_sums;
-        self.flip_flops += other.flip_flops;
-        self.dsps += other.dsps;
-        self.block_rams += other.block_rams;
-    }
-}
+use crate::netlist::{Binary, Driver, Liveness, Module, NetId};
 
 /// A multiplier: its operands' widths as signed numbers, and its result.
 struct Product {
     widths: [u32; 2],
+    operands: Vec<Bit>,
     bits: Vec<Bit>,
 }
 
@@ -75,6 +29,7 @@ struct Blaster<'a> {
     products: Vec<Product>,
     /// The lowest bit of each product whose DSP block still has its adder free.
     free_adders: Vec<Bit>,
+    compared_bits: usize,
     /// The reads of each memory, and the cell that stands for its write ports.
     memories: HashMap<usize, (Vec<NetId>, Bit)>,
 }
@@ -118,7 +73,7 @@ impl Blaster<'_> {
             let widths = [a, b].map(|operand| operand.len() as u32 + u32::from(!signed));
             self.free_adders
                 .extend((blocks::dsps(widths[0], widths[1], used as u32) == 1).then_some(bits[0]));
-            self.products.push(Product { widths, bits: bits.clone() });
+            self.products.push(Product { widths, operands: [a, b].concat(), bits: bits.clone() });
             bits
         };
         (0..width).map(|at| extended(&bits, at)).collect()
@@ -149,13 +104,26 @@ impl Blaster<'_> {
                 if signed {
                     std::mem::swap(&mut a[top], &mut b[top]);
                 }
+                let varying =
+                    a.iter().zip(&b).filter(|(a, b)| !a.is_constant() && !b.is_constant());
+                self.compared_bits += varying.count();
                 vec![gates.less(&a, &b)]
             }
             Binary::Add => {
                 if !self.takes_adder(&a) && !self.takes_adder(&b) {
                     return self.gates.add(&a, &b, ZERO);
                 }
-                let block = self.gates.needing([a, b].concat());
+                // It can also start afresh, so a total that is cleared needs no gates.
+                let cells = &self.gates.cells;
+                let ungated = |&bit: &Bit| {
+                    if cells[bit.cell()].kind == Kind::And {
+                        cells[bit.cell()].inputs
+                    } else {
+                        [bit; 3]
+                    }
+                };
+                let inputs: Vec<_> = a.iter().chain(&b).flat_map(ungated).collect();
+                let block = self.gates.needing(inputs);
                 self.outputs(block, top + 1)
             }
             Binary::Sub => gates.add(&a, &b.iter().map(|&bit| !bit).collect::<Vec<_>>(), ONE),
@@ -297,7 +265,7 @@ impl Blaster<'_> {
             };
             for read in reads.iter().filter(|_| width > 0) {
                 if blocks::memory(memory, width, registered.contains(read), tally) {
-                    tally.flip_flops -= width as f64;
+                    tally[Count::FlipFlops] -= width as f64;
                 }
             }
         }
@@ -313,6 +281,7 @@ fn own_tally(module: &Module, live: Liveness) -> Tally {
         nets,
         products: Vec::new(),
         free_adders: Vec::new(),
+        compared_bits: 0,
         memories,
     };
     let ids: Vec<_> = (0..module.nets.len()).filter(|&id| blaster.live.readers[id] > 0).collect();
@@ -327,14 +296,26 @@ fn own_tally(module: &Module, live: Liveness) -> Tally {
     let outputs: Vec<_> = outputs.flat_map(|net| blaster.nets[net].clone()).collect();
     let readers = mapping::readers(&blaster.gates.cells, &outputs);
     mapping::count(&blaster.gates.cells, &readers, &outputs, &mut tally);
-    for Product { widths: [a, b], bits } in blaster.products {
+    tally[Count::ComparedBits] = blaster.compared_bits as f64;
+    if module.port_width("y").is_some() {
+        let kinds = [Count::NarrowFunctions, Count::WideFunctions];
+        tally[Count::UnitFunctions] =
+            kinds.map(|kind| std::mem::take(&mut tally[kind])).iter().sum();
+    }
+    let mut absorbed = HashSet::new();
+    for Product { widths: [a, b], operands, bits } in blaster.products {
         let used =
             bits.iter().rposition(|bit| readers[bit.cell()] > 0).map_or(0, |top| top as u32 + 1);
         let count = if used < 9 { 0 } else { blocks::dsps(a, b, used) };
-        tally.dsps += count as f64;
-        tally.partial_sums += count.saturating_sub(2) as f64 * f64::from(used) / 2.0;
-        tally.wide_tables += if used < 9 { f64::from(used * used) / 2.0 } else { 0.0 };
+        tally[Count::Dsps] += count as f64;
+        // A block takes in the registers on both sides of it.
+        let is_flop = |bit: &Bit| count > 0 && blaster.gates.cells[bit.cell()].kind == Kind::Flop;
+        absorbed.extend(operands.into_iter().filter(is_flop));
+        tally[Count::FlipFlops] -= if count == 1 { f64::from(used) } else { 0.0 };
+        tally[Count::PartialSums] += count.saturating_sub(2) as f64 * f64::from(used) / 2.0;
+        tally[Count::WideFunctions] += if used < 9 { f64::from(used * used) / 2.0 } else { 0.0 };
     }
+    tally[Count::FlipFlops] -= absorbed.len() as f64;
     tally
 }
 
@@ -353,24 +334,4 @@ fn tally_with(module: &Module, known: &mut HashMap<*const Module, Tally>) -> Tal
 /// What a module and those inside it are made of.
 pub fn tally(module: &Module) -> Tally {
     tally_with(module, &mut HashMap::new())
-}
-
-/// The area that [`synthesise`](crate::synthesis::synthesise) is expected to report.
-pub fn area_of(module: &Module) -> Area {
-    let tally = tally(module);
-    let weights = WEIGHTS
-        .lines()
-        .map(|line| line.split(' ').next().and_then(|word| word.parse::<f64>().ok()));
-    let luts: f64 = tally
-        .features()
-        .iter()
-        .zip(weights)
-        .map(|((_, count), weight)| count * weight.expect("a line starts with a weight"))
-        .sum();
-    Area {
-        luts: luts as usize,
-        flip_flops: tally.flip_flops as usize,
-        dsps: tally.dsps as usize,
-        block_rams: tally.block_rams,
-    }
 }

@@ -1,6 +1,6 @@
 //! How Yosys maps multipliers and memories onto a 7-series part.
 
-use super::Tally;
+use super::counts::{Count, Tally};
 use crate::netlist::Memory;
 
 /// The DSP blocks in a signed product of these widths, of which the low `result` bits are used.
@@ -63,17 +63,17 @@ pub(super) fn memory(
 
     let is_block = is_registered && (memory.is_block_ram || block_cost + 2.0 < logic_cost);
     if is_block {
-        tally.block_rams += halves as f64 / 2.0;
-        tally.memory_choices += ((block_layers - 1) * width) as f64;
+        tally[Count::BlockRams] += halves as f64 / 2.0;
+        tally[Count::MemoryChoices] += ((block_layers - 1) * width) as f64;
     } else if memory.writes.is_empty() {
-        tally.rom_tables +=
+        tally[Count::RomTables] +=
             (depth.div_ceil(64) * width) as f64 * (depth.ilog2().min(4) as f64 / 4.0).powi(2);
     } else if bits <= table_cost + 2.0 {
-        (tally.flip_flops, tally.memory_choices) =
-            (tally.flip_flops + bits, tally.memory_choices + bits);
+        (tally[Count::FlipFlops], tally[Count::MemoryChoices]) =
+            (tally[Count::FlipFlops] + bits, tally[Count::MemoryChoices] + bits);
     } else {
-        tally.storage_tables += 4.0 * cells as f64;
-        tally.memory_choices += ((table_layers - 1) * width) as f64;
+        tally[Count::RamTables] += 4.0 * cells as f64;
+        tally[Count::MemoryChoices] += ((table_layers - 1) * width) as f64;
     }
     is_block
 }

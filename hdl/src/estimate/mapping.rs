@@ -1,11 +1,12 @@
-//! Packs gates into 6-input look-up tables, greedily, and flip-flops into shift registers.
+//! Packs gates into 6-input look-up tables, and flip-flops into shift registers.
 
 use super::{
-    Tally,
-    gates::{Bit, Cell, Kind, ZERO},
+    counts::{Count, Tally},
+    gates::{Bit, Cell, Kind, ONE, ZERO},
 };
 
 const INPUTS: usize = 6;
+const CHOICES: usize = 4;
 
 fn operands(cell: Cell) -> impl Iterator<Item = Bit> {
     cell.inputs.into_iter().filter(|input| !input.is_constant())
@@ -23,59 +24,87 @@ pub(super) fn readers(cells: &[Cell], outputs: &[Bit]) -> Vec<u32> {
     readers
 }
 
-/// For each gate, the cells that its table would read. It takes in the gates that only it reads,
-/// and those that are so small that a copy costs nothing.
-fn supports(cells: &[Cell], readers: &[u32]) -> Vec<Vec<usize>> {
-    let mut supports: Vec<Vec<usize>> = vec![Vec::new(); cells.len()];
+/// The cells that one table reads, in order.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Cut {
+    size: usize,
+    cells: [u32; INPUTS],
+}
+
+impl Cut {
+    fn of(cell: usize) -> Self {
+        Self { size: 1, cells: [cell as u32, 0, 0, 0, 0, 0] }
+    }
+
+    fn cells(&self) -> impl Iterator<Item = usize> {
+        self.cells[..self.size].iter().map(|&cell| cell as usize)
+    }
+
+    fn joined(mut self, other: &Self) -> Option<Self> {
+        for &cell in &other.cells[..other.size] {
+            if let Err(place) = self.cells[..self.size].binary_search(&cell) {
+                (self.size < INPUTS).then_some(())?;
+                self.cells.copy_within(place..self.size, place + 1);
+                (self.cells[place], self.size) = (cell, self.size + 1);
+            }
+        }
+        Some(self)
+    }
+}
+
+/// For each gate, the best few choices of inputs for its table. A choice is charged with a share of
+/// the tables behind each input, which that input's readers split between them.
+fn cuts(cells: &[Cell], readers: &[u32]) -> Vec<Vec<Cut>> {
+    let (mut cuts, mut shares) = (vec![Vec::new(); cells.len()], vec![0.0f32; cells.len()]);
     for (number, &cell) in
         cells.iter().enumerate().filter(|&(number, cell)| cell.is_gate() && readers[number] > 0)
     {
-        let mut support: Vec<_> = operands(cell).map(Bit::cell).collect();
-        let mut candidates = support.clone();
-        candidates.sort_by_key(|&input| (readers[input] > 1, supports[input].len()));
-        for input in candidates {
-            let inner = &supports[input];
-            let mut merged: Vec<_> =
-                support.iter().filter(|&&other| other != input).chain(inner).copied().collect();
-            merged.sort_unstable();
-            merged.dedup();
-            if !inner.is_empty()
-                && merged.len() <= INPUTS
-                && (readers[input] == 1 || (readers[input] <= 2 && inner.len() <= 3))
-            {
-                support = merged;
-            }
-        }
-        supports[number] = support;
+        let choices = operands(cell).map(Bit::cell).fold(vec![Cut::default()], |choices, input| {
+            let behind = || cuts[input].iter().copied().chain([Cut::of(input)]);
+            choices
+                .iter()
+                .flat_map(|choice| behind().filter_map(|cut| choice.joined(&cut)))
+                .collect()
+        });
+        let charge = |cut: &Cut| cut.cells().map(|cell| shares[cell] + 0.01).sum::<f32>();
+        let mut charged: Vec<_> = choices.into_iter().map(|cut| (charge(&cut), cut)).collect();
+        charged.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        charged.dedup();
+        shares[number] = (1.0 + charged[0].0) / readers[number] as f32;
+        cuts[number] = charged.into_iter().take(CHOICES).map(|(_, cut)| cut).collect();
     }
-    supports
+    cuts
 }
 
 /// Adds the tables and the flip-flops that the outputs need.
 pub(super) fn count(cells: &[Cell], readers: &[u32], outputs: &[Bit], tally: &mut Tally) {
-    let supports = supports(cells, readers);
+    let cuts = cuts(cells, readers);
     let live = || cells.iter().enumerate().filter(|&(number, _)| readers[number] > 0);
     let mut roots: Vec<_> =
         live().filter(|(_, cell)| !cell.is_gate()).flat_map(|(_, &cell)| operands(cell)).collect();
     roots.extend(outputs);
     roots.sort_unstable();
     roots.dedup();
-    tally.inverters += roots
+    tally[Count::Inverters] += roots
         .iter()
         .filter(|bit| bit.is_inverted() && !bit.is_constant() && !cells[bit.cell()].is_gate())
         .count() as f64;
     let (mut pending, mut is_table): (Vec<_>, _) =
         (roots.into_iter().map(Bit::cell).collect(), vec![false; cells.len()]);
     while let Some(number) = pending.pop() {
-        if !std::mem::replace(&mut is_table[number], true) {
-            pending.extend(&supports[number]);
-            match supports[number].len() {
+        if let Some(cut) = cuts[number].first()
+            && !std::mem::replace(&mut is_table[number], true)
+        {
+            pending.extend(cut.cells());
+            match cut.size {
                 0 | 1 => {}
-                2 | 3 => tally.narrow_tables += 1.0,
-                _ => tally.wide_tables += 1.0,
+                2 | 3 => tally[Count::NarrowFunctions] += 1.0,
+                _ => tally[Count::WideFunctions] += 1.0,
             }
         }
     }
+
+    tally[Count::CarryBits] += live().filter(|(_, cell)| cell.kind == Kind::Carry).count() as f64;
 
     // A run of three or more flip-flops with no reset and no other reader is a shift register.
     let mut runs = vec![0; cells.len()];
@@ -87,11 +116,12 @@ pub(super) fn count(cells: &[Cell], readers: &[u32], outputs: &[Bit], tally: &mu
             && cells[data.cell()].inputs[1] == enable;
         runs[number] =
             if reset == ZERO { 1 + if follows { runs[data.cell()] } else { 0 } } else { 0 };
-        tally.flip_flops += match runs[number] {
+        tally[Count::FlipFlops] += match runs[number] {
             0..3 => 1.0,
             3 => -2.0,
             _ => 0.0,
         };
-        tally.storage_tables += f64::from(u8::from(runs[number] % 32 == 3));
+        tally[Count::Resets] += f64::from(u8::from(reset == ONE));
+        tally[Count::ShiftRegisters] += f64::from(u8::from(runs[number] % 32 == 3));
     }
 }

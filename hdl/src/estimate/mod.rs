@@ -3,6 +3,7 @@
 mod area;
 mod blocks;
 mod control;
+mod counts;
 mod device;
 mod gates;
 mod hosts;
@@ -11,11 +12,12 @@ mod outline;
 
 use std::fmt;
 
-pub use area::{Tally, area_of, tally};
+pub use area::tally;
+pub use counts::Tally;
 pub use device::Device;
 pub(crate) use outline::outline_cycles;
 
-use crate::{interface::Top, schedule::Plan, synthesis::Area};
+use crate::{interface::Top, netlist::Module, schedule::Plan, synthesis::Area};
 
 /// A job of up to so many cycles is timed by running the circuit's control logic.
 const LONGEST_RUN: u64 = 150_000;
@@ -33,6 +35,11 @@ impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} cycles, {} (estimated)", self.cycles, self.area)
     }
+}
+
+/// The area that [`synthesise`](crate::synthesis::synthesise) is expected to report.
+pub fn area_of(module: &Module) -> Area {
+    tally(module).area()
 }
 
 /// The cycles of a job of this length. No control signal depends on data, so the few nets that

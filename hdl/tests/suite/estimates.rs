@@ -4,7 +4,6 @@ use std::{
     fs,
     hash::{DefaultHasher, Hash, Hasher},
     path::Path,
-    sync::Arc,
 };
 
 use fastrand::Rng;
@@ -62,7 +61,23 @@ fn filter<T: psiray::element::Real>(x: &Array<T, shape![_]>, h: &Array<T, shape!
     Design::new("filter").input("h", h).input("x", x).output("y", x.convolve(h, Mode::Valid))
 }
 
-fn calibration_set() -> Vec<Arc<Module>> {
+fn lanes(rows: usize, columns: usize) -> Schedule {
+    Schedule::new().lanes(Axis::Result(0), rows).lanes(Axis::Result(1), columns)
+}
+
+fn built(
+    designs: impl IntoIterator<Item = Design>,
+    seeds: impl Iterator<Item = u64>,
+) -> Vec<Circuit> {
+    designs
+        .into_iter()
+        .map(|design| design.build().unwrap())
+        .chain(seeds.map(random_circuit))
+        .collect()
+}
+
+fn calibration_set() -> Vec<Circuit> {
+    let (x, image) = (vector::<f32>(600, 1), matrix::<i32>(48, 50, 1));
     let designs = [
         designs::matmul(16, 4),
         designs::inner_product(2, 2, Overlap::DoubleBuffered),
@@ -72,21 +87,6 @@ fn calibration_set() -> Vec<Arc<Module>> {
         product(&matrix::<i32>(12, 20, 1), &matrix(20, 9, 2)).interface(Lite),
         product(&matrix::<i16>(40, 40, 1), &matrix(40, 40, 2)).interface(Stream::bits(128)),
         filter(&vector::<f32>(100, 1), &vector(3, 2)).interface(Dram::bits(32)),
-    ];
-    let circuits = designs
-        .into_iter()
-        .map(|design| design.build().unwrap())
-        .chain((1000..1012).map(random_circuit));
-    circuits.map(|circuit| circuit.top.module).collect()
-}
-
-/// Designs of which none is in the calibration set.
-fn held_out() -> Vec<Circuit> {
-    let lanes = |rows, columns| {
-        Schedule::new().lanes(Axis::Result(0), rows).lanes(Axis::Result(1), columns)
-    };
-    let (x, image) = (vector::<f32>(600, 1), matrix::<i32>(48, 50, 1));
-    let designs = [
         filter(&vector::<i16>(2000, 1), &vector(12, 2)).interface(Stream::bits(16)),
         product(&matrix::<i16>(30, 64, 1), &matrix(64, 33, 2))
             .schedule(lanes(3, 4))
@@ -118,11 +118,43 @@ fn held_out() -> Vec<Circuit> {
             .output("y", image.along(n!(1)).argmax())
             .interface(Lite),
     ];
-    designs
-        .into_iter()
-        .map(|design| design.build().unwrap())
-        .chain((2000..2010).map(random_circuit))
-        .collect()
+    built(designs, (1000..1012).chain(2000..2010))
+}
+
+/// Designs of which none is in the calibration set.
+fn held_out() -> Vec<Circuit> {
+    let (x, image) = (vector::<i32>(700, 1), matrix::<i16>(60, 36, 1));
+    let (pair, small) = (matrix::<f32>(40, 2, 1), matrix::<i32>(4, 5, 1));
+    let of_x = |name| Design::new(name).input("x", &x);
+    let of_image = |name| Design::new(name).input("x", &image);
+    let designs = [
+        filter(&vector::<i16>(900, 1), &vector(7, 2)).interface(Stream::bits(64)),
+        of_image("mirror").output("y", image.rev() - image.along(n!(1)).rotate(5)).interface(Lite),
+        designs::matmul(32, 8),
+        designs::inner_product(1, 2, Turns::Streamed),
+        designs::fir(300, 9).interface(Dram::bits(32)),
+        designs::conv2d(9, 200).interface(Stream::bits(8)),
+        designs::beamformer(40, 16),
+        product(&matrix::<i16>(64, 20, 1), &matrix(20, 24, 2))
+            .schedule(lanes(2, 8))
+            .interface(Dram::bits(128)),
+        product(&matrix::<i8>(17, 33, 1), &matrix(33, 21, 2))
+            .schedule(lanes(3, 3).mode(Turns::Sequential)),
+        filter(&vector::<f32>(200, 1), &vector(24, 2))
+            .schedule(Schedule::new().multipliers(2))
+            .interface(Stream::bits(32)),
+        of_x("ratio").output("y", x.drop(1) / (x.drop(-1).abs() + 1)).interface(Stream::bits(32)),
+        of_x("centre").output("y", &x * 700 - x.along(n!(0)).sum()).interface(Stream::bits(64)),
+        of_image("columns")
+            .output("least", image.along(n!(0)).min())
+            .output("total", image.along(n!(0)).sum()),
+        Design::new("lengths")
+            .input("x", &pair)
+            .output("y", (&pair * &pair).along(n!(1)).sum().sqrt())
+            .interface(Stream::bits(64)),
+        Design::new("kron").input("x", &small).output("y", small.kron(&small)).interface(Lite),
+    ];
+    built(designs, 3000..3009)
 }
 
 fn simulated_cycles(circuit: &Circuit, inputs: &[Data]) -> u64 {
@@ -191,29 +223,26 @@ fn estimates_hold_on_designs_that_calibration_never_saw() {
 #[test]
 #[ignore = "takes minutes"]
 fn calibration_fits_its_designs() {
-    let modules = calibration_set();
-    let shares = |module: &Arc<Module>| {
-        tally(module).features().map(|(_, count)| count / synthesised(module).luts as f64)
+    let shares = |circuit: Circuit| -> Vec<f64> {
+        let luts = synthesised(&circuit.top.module).luts as f64;
+        tally(&circuit.top.module).features().iter().map(|count| count / luts).collect()
     };
-    let (rows, mut weights): (Vec<_>, _) = (modules.iter().map(shares).collect(), [1.0; 7]);
-    let error = |row: &[f64; 7], weights: &[f64; 7]| {
+    let rows: Vec<_> = calibration_set().into_iter().map(shares).collect();
+    let mut weights = vec![1.0; rows[0].len()];
+    let error = |row: &[f64], weights: &[f64]| {
         row.iter().zip(weights).map(|(share, weight)| share * weight).sum::<f64>() - 1.0
     };
-    for feature in (0..7).cycle().take(70_000) {
+    for feature in (0..weights.len()).cycle().take(20_000) {
         let slope: f64 = rows.iter().map(|row| row[feature] * error(row, &weights)).sum();
         let curvature: f64 = rows.iter().map(|row| row[feature].powi(2)).sum();
-        weights[feature] = (weights[feature]
-            - (slope + 0.002 * (weights[feature] - 1.0)) / (curvature + 0.002))
-            .max(0.0);
+        let step = (slope + 0.002 * (weights[feature] - 1.0)) / (curvature + 0.002);
+        weights[feature] = (weights[feature] - step).max(0.0);
     }
     let errors: Vec<_> = rows.iter().map(|row| (100.0 * error(row, &weights)).round()).collect();
     println!("errors in percent: {errors:?}");
     if let Some(path) = std::env::var_os("PSIRAY_WEIGHTS") {
-        let lines = weights
-            .iter()
-            .zip(tally(&modules[0]).features())
-            .map(|(weight, (name, _))| format!("{weight:.3} {name}\n"));
-        fs::write(path, lines.collect::<String>()).unwrap();
+        fs::write(path, weights.iter().map(|weight| format!("{weight:.3}\n")).collect::<String>())
+            .unwrap();
     }
     assert!(errors.iter().all(|error| error.abs() <= 25.0));
 }
