@@ -131,7 +131,7 @@ fn held_out() -> Vec<Circuit> {
         filter(&vector::<i16>(900, 1), &vector(7, 2)).interface(Stream::bits(64)),
         of_image("mirror").output("y", image.rev() - image.along(n!(1)).rotate(5)).interface(Lite),
         designs::matmul(32, 8),
-        designs::inner_product(1, 2, Turns::Streamed),
+        designs::inner_product(1, 2, Overlap::Streamed),
         designs::fir(300, 9).interface(Dram::bits(32)),
         designs::conv2d(9, 200).interface(Stream::bits(8)),
         designs::beamformer(40, 16),
@@ -139,7 +139,7 @@ fn held_out() -> Vec<Circuit> {
             .schedule(lanes(2, 8))
             .interface(Dram::bits(128)),
         product(&matrix::<i8>(17, 33, 1), &matrix(33, 21, 2))
-            .schedule(lanes(3, 3).mode(Turns::Sequential)),
+            .schedule(lanes(3, 3).overlap(Overlap::Sequential)),
         filter(&vector::<f32>(200, 1), &vector(24, 2))
             .schedule(Schedule::new().multipliers(2))
             .interface(Stream::bits(32)),
