@@ -85,7 +85,7 @@ impl<L: Rank> Patch<L> {
             offset: self.origin[k],
             slopes: [self.down[k], self.across[k]],
         });
-        map.image(&Region::whole(&[self.rows, self.cols]))
+        map.spaced_image(&Region::whole(&[self.rows, self.cols]))
     }
 
     /// Where the patch lies if each point is `offset` from `first`.

@@ -25,6 +25,8 @@ pub trait Run: Form + Sized {
     type Tile: Tile<Elem = Self::Elem>;
     /// Whether [`Self::deliver`] can succeed.
     const DELIVERS: bool = false;
+    /// Whether [`Self::stream`] can succeed.
+    const STREAMS: bool = false;
 
     /// Gets ready to be read in `region`, which lies inside the extents: stages what must be.
     unsafe fn prepare(&mut self, region: &Region<Self::Loops>, stores: &mut Stores);
@@ -66,6 +68,13 @@ pub trait Run: Form + Sized {
     fn fit(&self, patch: &Patch<Self::Loops>) -> Fit;
 
     unsafe fn tile(&self, patch: &Patch<Self::Loops>, scratch: &mut Scratch) -> Self::Tile;
+
+    /// Calls `visit` with tiles that cover `patch`, each as soon as a product's kernel has finished
+    /// it, if this is a product under scalar operations whose other operands lie ready.
+    #[inline(always)]
+    unsafe fn stream(&self, _: &Patch<Self::Loops>, _visit: impl Fn(Self::Tile, Rect)) -> bool {
+        false
+    }
 
     /// Where the patch lies, if it can be read straight from memory.
     #[inline(always)]
@@ -116,9 +125,13 @@ pub unsafe fn put<F: Run, P: Put<F::Elem>>(
 ) {
     // SAFETY: passed on from the caller.
     unsafe {
-        for_tiles(form, patch, cutting(form, patch), |tile, rect| {
-            put_rows(tile, how, out.from(rect.row, rect.col), rect.rows, rect.cols);
-        });
+        let put_tile = |tile, rect: Rect| {
+            put_rows(tile, how, out.from(rect.row, rect.col), rect.rows, rect.cols)
+        };
+        if const { F::STREAMS } && form.stream(patch, put_tile) {
+            return;
+        }
+        for_tiles(form, patch, cutting(form, patch), put_tile);
     }
 }
 

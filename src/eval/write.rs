@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     element::{Binary, Element},
-    form::{Nest, Point, Probe, Region, Store, TINY, dot, for_points, is_tiny, unit},
+    form::{Map, Nest, Point, Probe, Region, Store, TINY, dot, for_points, is_tiny, unit},
     shape::Rank,
 };
 
@@ -88,6 +88,28 @@ pub unsafe fn stage<F: Run>(
                 Destination::dense(out, region),
                 stores.parallel,
             );
+        }
+    }
+}
+
+/// [`stage`] for a region with gaps, which are left untouched in `out`.
+#[inline(never)]
+pub unsafe fn stage_with_gaps<F: Run>(
+    form: &mut F,
+    region: &Region<F::Loops>,
+    out: *mut F::Elem,
+    stores: &mut Stores,
+) {
+    // SAFETY: passed on from the caller; the loops reach just the region's points (E1, E2).
+    unsafe {
+        form.prepare(region, stores);
+        if !stores.is_dry() {
+            let job = Job::<F, &F, _> { owner: &*form, how: Overwrite, form: PhantomData };
+            let points = region.points();
+            let strides = Store::new(out, *region).offset.of(&points).slopes;
+            let out = Destination { first: out, strides, is_fixed: false };
+            let all = Region::whole(region.counts().as_ref());
+            write_nest(&Spaced(&job, points), false, all, out, stores.parallel);
         }
     }
 }
@@ -215,6 +237,20 @@ impl<F: Run, Owner: Borrow<F>, How: Assign<F>> Patches<How::Slot, F::Loops> for 
     unsafe fn assign(&self, patch: &Patch<F::Loops>, out: Block<How::Slot>) {
         // SAFETY: passed on from the caller.
         unsafe { self.how.assign(self.owner.borrow(), patch, out) }
+    }
+}
+
+/// An assignment of the points that a map gives.
+struct Spaced<'a, Slot, L: Rank>(&'a dyn Patches<Slot, L>, Map<L, L>);
+
+impl<Slot, L: Rank> Patches<Slot, L> for Spaced<'_, Slot, L> {
+    fn probe(&self, step: Point<L>) -> Probe {
+        self.0.probe(self.1.along(step))
+    }
+
+    unsafe fn assign(&self, patch: &Patch<L>, out: Block<Slot>) {
+        // SAFETY: passed on from the caller.
+        unsafe { self.0.assign(&patch.mapped(&self.1), out) }
     }
 }
 

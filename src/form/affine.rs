@@ -32,6 +32,14 @@ pub fn volume<L: Rank>(dims: L::Each<usize>) -> usize {
     size
 }
 
+fn gcd(a: usize, b: usize) -> usize {
+    match (a, b) {
+        (1, _) | (_, 1) => 1,
+        (0, _) => b,
+        _ => gcd(b % a, a),
+    }
+}
+
 /// One step of loop `axis`; no step at all if there is no such loop.
 #[inline(always)]
 pub fn unit<L: Rank>(axis: usize) -> Point<L> {
@@ -208,8 +216,20 @@ impl<L: Rank, R: Rank> Map<L, R> {
         Region {
             first: R::each(|k| ranges[k].0),
             last: R::each(|k| ranges[k].1),
+            spacing: R::splat(1),
             reads: region.reads,
         }
+    }
+
+    /// [`Self::image`], less the coordinates that no combination of the region's steps can reach.
+    pub fn spaced_image(&self, region: &Region<L>) -> Region<R> {
+        let spacing = R::each(|axis| {
+            let step = |k: usize| self.0[axis].slopes[k].wrapping_mul(region.spacing[k]);
+            let divisor = (0..L::N).fold(0, |divisor, k| gcd(divisor, step(k).unsigned_abs()));
+            let (first, last) = self.0[axis].range(region);
+            if first == last { 1 } else { divisor as isize }
+        });
+        Region { spacing, ..self.image(region) }
     }
 
     /// Whether each loop is the axis of the same number.
@@ -235,6 +255,8 @@ impl<L: Rank, R: Rank> Map<L, R> {
 pub struct Region<L: Rank> {
     pub first: Point<L>,
     pub last: Point<L>,
+    /// Along each axis only every so many points are read, the first and the last among them.
+    pub spacing: Point<L>,
     pub reads: usize,
 }
 
@@ -242,13 +264,52 @@ impl<L: Rank> Region<L> {
     /// Every point of these extents, once.
     #[inline(always)]
     pub fn whole(dims: &[usize]) -> Self {
-        Self { first: L::splat(0), last: L::each(|k| dims[k] as isize - 1), reads: 0 }.once()
+        Self::between(L::splat(0), L::each(|k| dims[k] as isize - 1))
     }
 
-    /// The same points, each read once.
+    /// Every point of the box with these corners, once.
+    #[inline(always)]
+    pub fn between(first: Point<L>, last: Point<L>) -> Self {
+        let region = Self { first, last, spacing: L::splat(1), reads: 0 };
+        Self { reads: volume::<L>(region.dims()), ..region }
+    }
+
+    /// Every point of the same box, once.
     #[inline(always)]
     pub fn once(self) -> Self {
-        Self { reads: volume::<L>(self.dims()), ..self }
+        Self::between(self.first, self.last)
+    }
+
+    /// Whether some points of the box are not read.
+    #[inline(always)]
+    pub fn has_gaps(&self) -> bool {
+        self.spacing.as_ref().iter().any(|&spacing| spacing != 1)
+    }
+
+    /// How many points are read along each axis.
+    #[inline]
+    pub fn counts(&self) -> L::Each<usize> {
+        let dims = self.dims();
+        L::each(|k| {
+            if self.spacing[k] == 1 { dims[k] } else { dims[k].div_ceil(self.spacing[k] as usize) }
+        })
+    }
+
+    /// From loops over [`Self::counts`] to the points that are read.
+    #[inline]
+    pub fn points(&self) -> Map<L, L> {
+        Map::new(|k| Affine::of_loop(k) * self.spacing[k] + self.first[k])
+    }
+
+    /// The inverse of [`Self::points`].
+    #[cfg(feature = "std")]
+    pub fn lower(&self, index: &[Index]) -> std::vec::Vec<Index> {
+        let steps = |k: usize| (index[k].clone() + -self.first[k], self.spacing[k] as usize);
+        let divided = |(index, spacing): (Index, usize)| match spacing {
+            1 => index,
+            _ => index.unravel(&[usize::MAX, spacing]).swap_remove(0),
+        };
+        (0..L::N).map(steps).map(divided).collect()
     }
 
     /// The points whose coordinate `axis` is `first..=last` in place of what it was, each read once.

@@ -8,7 +8,8 @@ use super::{
 };
 use crate::shape::{Layout, Rank, RowMajor};
 
-/// A region of a form, evaluated into memory in row-major order.
+/// A region of a form, evaluated into memory in row-major order. The points in its gaps have
+/// places too, which are never touched, so that offsets stay affine.
 pub struct Store<T, L: Rank> {
     /// The region's first element. Null when an evaluation is only being explained.
     pub first: *mut T,

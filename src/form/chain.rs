@@ -3,7 +3,7 @@
 use super::{Form, Point, Probe, Store};
 #[cfg(feature = "std")]
 use super::{
-    Lowering,
+    Lowering, Region,
     program::{Index, Term},
 };
 
@@ -55,7 +55,13 @@ impl<P: Form> Form for Chain<P> {
     #[cfg(feature = "std")]
     fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
         match self.reordered() {
-            Some((store, result)) => result.lower::<P::Elem>(store.offset.lower(index), lowering),
+            Some((store, result)) => {
+                let dense = Store::new(
+                    store.first,
+                    Region::<P::Loops>::whole(store.region.counts().as_ref()),
+                );
+                result.lower::<P::Elem>(dense.offset.lower(&store.region.lower(index)), lowering)
+            }
             None => self.product.lower(index, lowering),
         }
     }

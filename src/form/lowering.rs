@@ -97,23 +97,20 @@ impl Lowering {
             loops.extend(own);
         }
         let transform = transform.map(|(axis, transform)| (loops.len() + axis, transform));
-        let dims = region.dims();
+        let (dims, points) = (region.counts(), region.points());
         let own = self.loops(dims.as_ref());
-        let index: Vec<Index> = own
-            .iter()
-            .zip(region.first.as_ref())
-            .map(|(&this, &first)| Index::from(this) + first)
-            .collect();
+        let index = points.lower(&Vec::from_iter(own.iter().map(|&this| Index::from(this))));
 
-        let strides = Store::<T, F::Loops>::new(core::ptr::null_mut(), *region).offset.slopes;
+        let store = Store::<T, F::Loops>::new(core::ptr::null_mut(), *region);
+        let strides = store.offset.of(&points).slopes;
         let nest =
             Nest::<F::Loops>::writing(region.first, dims.as_ref(), strides.as_ref(), &|step| {
-                form.probe(step)
+                form.probe(points.along(step))
             })
             .across_batch();
         let [down, across] = [nest.down(), nest.across()].map(|this| this.axis);
         let [down_probe, across_probe] =
-            [down, across].map(|axis| form.probe(unit::<F::Loops>(axis)));
+            [down, across].map(|axis| form.probe(points.along(unit::<F::Loops>(axis))));
         let kernel = if is_tiny(nest.size(), across_probe.work) && own.len() + loops.len() > 0 {
             Kernel::Scalar
         } else if down_probe.is_transposed_from(across_probe) && !F::COSTLY {
@@ -156,8 +153,7 @@ impl Lowering {
         index: &[Index],
     ) -> Term {
         self.stage::<T, F>(form, region, transform);
-        let own = index.iter().zip(region.first.as_ref());
-        self.load::<T>(self.stages.len() - 1, own.map(|(index, &first)| index.clone() + -first))
+        self.load::<T>(self.stages.len() - 1, region.lower(index))
     }
 
     /// The number of a new stage that holds `region` of `form`.

@@ -207,3 +207,45 @@ fn no_result_depends_on_the_machine() {
         assert!(machine.run(run) == expected, "{machine:?}");
     }
 }
+
+#[test]
+fn a_strided_slice_of_a_chain_computes_only_the_slice() {
+    let (a, b, c) = (matrix(40, 30), matrix(30, 50), matrix(50, 60));
+    let abc = naive(&naive(&a, &b), &c);
+    let rows = check!(a.inner(b.inner(&c)).drop(1).step(13), abc.drop(1).step(13).eval());
+    assert_eq!(rows, 3 * 30 * 50 + 3 * 50 * 60);
+    let cols = check!(a.inner(&b).inner(&c).t().rev().step(20), abc.t().rev().step(20).eval());
+    assert_eq!(cols, 3 * 50 * 30 + 3 * 30 * 40);
+    // Division is costly and cannot be reordered, so its operand is staged with gaps.
+    let halved = (a.inner(&b) / 2.0).inner(&c).step(3).along(n!(1)).step(7);
+    let staged = check!(halved, (abc.step(3).along(n!(1)).step(7) / 2.0).eval());
+    assert_eq!(staged, 14 * 50 * 9);
+
+    let (k, x) = (matrix(8, 8), matrix(64, 2));
+    let expected = naive(&naive_kron(&k, &k), &x).step(3).eval();
+    assert_eq!(check!(k.kron(&k).inner(&x).step(3), expected), 2 * 2 * 64 * 8);
+}
+
+#[test]
+fn a_fused_scale_and_sum_round_as_separate_steps_do() {
+    let inexact = |rows, cols| (&matrix(rows, cols) / 7.0 + 0.1).eval();
+    for [rows, depth, cols] in [[37, 20, 150], [61, 700, 83], [300, 40, 2], [520, 321, 1030]] {
+        let (a, b, c) = (inexact(rows, depth), inexact(depth, cols), inexact(rows, cols));
+        // The largest takes several blocks of totals, at any level.
+        let levels = Level::available().filter(|&level| rows < 500 || level == Level::current());
+        for level in levels.collect::<Vec<_>>() {
+            level.run(|| {
+                let product = a.inner(&b).eval();
+                let expected = (&product * 0.3 + &c).eval();
+                assert_eq!((a.inner(&b) * 0.3 + &c).eval(), expected);
+                if rows < 500 {
+                    let mut updated = c.clone();
+                    updated += a.inner(&b) * 0.3;
+                    assert_eq!(updated, expected);
+                    let flipped = (c.pick(0).take(1).broadcast([rows]) - a.inner(&b).t()).eval();
+                    assert_eq!(flipped, (c[[0, 0]] - product.t()).eval());
+                }
+            });
+        }
+    }
+}

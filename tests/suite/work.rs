@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use psiray::{
+    element::{Binary, Op, ops::Plus},
     form::program::{Kernel, Program, RunError},
     prelude::*,
     shape::IntoShape,
@@ -167,6 +168,39 @@ fn a_strided_slice_of_a_product_multiplies_only_its_rows() {
     let slice = reads.of(&m).inner(&m).step(20);
     assert_eq!(slice.explain().result().dims(), [3, 60]);
     assert_eq!(slice.eval().sum(), 3 * 3600);
-    // A costly operand is staged once, from the first row that is read to the last.
-    reads.at_most(41 * 60);
+    reads.at_most(3 * 60);
+    assert_eq!(slice.explain().stages[0].dims(), [3, 60]);
+
+    let columns = m.inner(reads.of(&m)).along(n!(1)).step(7);
+    assert_eq!(columns.rev().eval().sum(), 9 * 3600);
+    reads.at_most(9 * 60);
+    assert_eq!(reads.of(&m).inner(&m).inner(&m).drop(1).step(5).step(4).sum(), 3 * 60 * 3600);
+    reads.at_most(3 * 60);
+}
+
+#[test]
+fn what_follows_a_product_is_applied_to_each_tile_as_it_is_finished() {
+    #[derive(Clone, Copy)]
+    struct Counted<'a>(&'a AtomicUsize);
+    impl Binary<i64, i64> for Counted<'_> {
+        type Output = i64;
+        const OP: Op = Op::Named("counted");
+
+        fn apply(&self, a: i64, b: i64) -> i64 {
+            self.0.fetch_add(1, Relaxed);
+            a * b
+        }
+    }
+
+    let (a, b, mut c) = (ones([100, 30]), ones([30, 200]), ones([100, 200]));
+    let (products, longest_wait) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let scaled = a.inner_with((Plus, Counted(&products)), &b).map(|total| {
+        longest_wait.fetch_max(products.swap(0, Relaxed), Relaxed);
+        2 * total
+    });
+    assert!((scaled + &c).eval().iter().all(|&x| x == 61));
+    c -= scaled;
+    assert!(c.iter().all(|&x| x == -59));
+    // No level holds more than 8 × 8 of these totals in registers.
+    assert!((30..=8 * 8 * 30).contains(&longest_wait.into_inner()));
 }

@@ -42,6 +42,7 @@ impl<F: Run> Leaf<F::Elem> for F {
         let region = Region {
             first: own::<F::Loops>(region.first),
             last: own::<F::Loops>(region.last),
+            spacing: own::<F::Loops>(region.spacing),
             reads: region.reads,
         };
         // SAFETY: passed on from the caller.

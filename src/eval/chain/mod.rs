@@ -11,10 +11,10 @@ mod steps;
 
 pub use self::factors::Factors;
 use self::{order::Order, steps::Steps};
-use super::{patch::Patch, run::Run, scratch::Stores};
+use super::{block::Block, copy::copy, patch::Patch, run::Run, scratch::Stores};
 use crate::{
     element::Semiring,
-    form::{Form, Intermediate, Kernels, Product, Region, unit},
+    form::{Form, Intermediate, Kernels, Product, Region, Store, unit},
     shape::Rank,
 };
 
@@ -38,27 +38,44 @@ where
         region: &Region<R>,
         out: &mut dyn FnMut(&mut Stores) -> Option<*mut Pair::Output>,
         stores: &mut Stores,
-    ) -> Option<Intermediate> {
+    ) -> Option<(Store<Pair::Output, R>, Intermediate)> {
         let dims = region.dims();
         let mut long = (0..R::N).filter(|&axis| dims[axis] > 1);
-        let [down, across] = [long.next(), long.next()]
-            .map(|axis| axis.map_or((R::splat(0), 1), |axis| (unit::<R>(axis), dims[axis])));
+        let axes = [long.next(), long.next()];
         if long.next().is_some()
-            || self.probe(down.0).work.saturating_mul(region.once().reads) < LEAST_WORK
+            || self.probe(R::splat(0)).work.saturating_mul(region.once().reads) < LEAST_WORK
         {
             return None;
         }
-        let (pair, mut factors) = (self.pair, Factors::new());
-        let written = self.list_factors(
-            &Patch::new(region.first, [down.0, across.0], [down.1, across.1]),
-            &mut factors,
-        )?;
-        let order = Order::cheapest(&factors).filter(|order| order.cost() < written)?;
-        let out = out(stores)?;
+        let plane_of = |region: &Region<R>| {
+            let (points, counts) = (region.points(), region.counts());
+            let steps = axes.map(|axis| points.along(unit::<R>(axis.unwrap_or(R::N))));
+            Patch::new(region.first, steps, axes.map(|axis| axis.map_or(1, |axis| counts[axis])))
+        };
+        let (pair, mut region, mut factors) = (self.pair, *region, Factors::new());
+        let written = self.list_factors(&plane_of(&region), &mut factors)?;
+        let cheaper = |factors: &_| Order::cheapest(factors).filter(|order| order.cost() < written);
+        let mut order = cheaper(&factors);
+        if order.is_none() && region.has_gaps() {
+            // A Kronecker product has factors only when it is read whole.
+            (region, factors) = (region.once(), Factors::new());
+            self.list_factors(&plane_of(&region), &mut factors)?;
+            order = cheaper(&factors);
+        }
+        let (order, plane) = (order.as_ref()?, plane_of(&region));
+        let store = Store::new(out(stores)?, region);
+        let dense =
+            if region.has_gaps() { stores.reserve(plane.rows * plane.cols)? } else { store.first };
         // SAFETY: the factors are planes of this form inside the region (E1), and they have one type.
-        Some(unsafe {
-            Steps::<Pair, A::Elem, B::Elem>::new(pair, stores).run(&factors, &order, out)
-        })
+        unsafe {
+            let result =
+                Steps::<Pair, A::Elem, B::Elem>::new(pair, stores).run(&factors, order, dense);
+            if region.has_gaps() && !stores.is_dry() {
+                let dense = Block::dense(dense, plane.cols).strided();
+                copy(dense, store.matrix(&plane), plane.rows, plane.cols);
+            }
+            Some((store, result))
+        }
     }
 
     /// Lists both operands. Returns the multiplications of the written order.

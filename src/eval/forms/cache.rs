@@ -10,9 +10,9 @@ use crate::{
         run::{Run, block, block_fit},
         scratch::{Need, Scratch, Stores},
         tile::Held,
-        write::stage,
+        write::{stage, stage_with_gaps},
     },
-    form::{Cache, Form, Point, Region, Store},
+    form::{Cache, Form, Point, Region, Store, volume},
     shape::Rank,
 };
 
@@ -45,14 +45,18 @@ impl<F: Run> Run for Cache<F> {
 
     #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<F::Loops>, stores: &mut Stores) {
-        let once = region.once();
         // SAFETY: passed on from the caller; the store has room for the region (E2).
         unsafe {
             if const { F::COSTLY }
+                && let once = (Region { reads: volume::<F::Loops>(region.counts()), ..*region })
                 && region.reads > once.reads
-                && let Some(first) = stores.reserve(once.reads)
+                && let Some(first) = stores.reserve(region.once().reads)
             {
-                stage(&mut self.form, &once, first, stores);
+                if region.has_gaps() {
+                    stage_with_gaps(&mut self.form, &once, first, stores);
+                } else {
+                    stage(&mut self.form, &once, first, stores);
+                }
                 self.store = Some(Store::new(first, once));
             } else {
                 self.form.prepare(region, stores);

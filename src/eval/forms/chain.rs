@@ -3,13 +3,13 @@
 use crate::{
     element::Semiring,
     eval::{
-        block::{Block, Strided},
+        block::{Block, Rect, Strided},
         chain::Factors,
         patch::Patch,
         run::{Run, tile_is_block},
         scratch::Stores,
     },
-    form::{Chain, Form, Kernels, Point, Product, Region, Store},
+    form::{Chain, Form, Kernels, Point, Product, Region},
     shape::Rank,
 };
 
@@ -23,19 +23,18 @@ where
     const DELIVERS: bool = Product::<Pair, A, B, R, Uses>::REORDERS
         || Product::<Pair, A, B, R, Uses>::MAY_BE_SMALL
         || Product::<Pair, A, B, R, Uses>::SKIPS;
+    const STREAMS: bool =
+        cfg!(feature = "alloc") && Uses::PRODUCT && !Product::<Pair, A, B, R, Uses>::SKIPS;
 
     #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<R>, stores: &mut Stores) {
-        let mut first = core::ptr::null_mut();
-        let mut reserve = |stores: &mut Stores| {
-            stores.reserve(region.once().reads).inspect(|&reserved| first = reserved)
-        };
+        let mut reserve = |stores: &mut Stores| stores.reserve(region.once().reads);
         // SAFETY: passed on from the caller; the store has room for the region (E2).
         unsafe {
             if const { Product::<Pair, A, B, R, Uses>::REORDERS }
-                && let Some(result) = self.product.reorder(region, &mut reserve, stores)
+                && let Some(reordered) = self.product.reorder(region, &mut reserve, stores)
             {
-                self.reordered = Some((Store::new(first, *region), result));
+                self.reordered = Some(reordered);
             } else {
                 self.product.prepare(region, stores);
             }
@@ -75,6 +74,13 @@ where
                 None => self.product.at::<TINY>(point),
             }
         }
+    }
+
+    #[inline(always)]
+    unsafe fn stream(&self, patch: &Patch<R>, visit: impl Fn(Self::Tile, Rect)) -> bool {
+        // SAFETY: passed on from the caller.
+        self.reordered().is_none()
+            && unsafe { self.product.by_tiles(patch, &|rect, block| visit(block, rect)) }
     }
 
     #[inline(always)]

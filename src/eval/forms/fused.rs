@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use crate::{
     element::{Binary, Element},
     eval::{
-        block::{Block, Strided},
+        block::{Block, Rect, Strided},
         chain::Factors,
         copy::copy,
         cover::Fit,
@@ -116,6 +116,7 @@ where
     B: Run<Loops = A::Loops>,
 {
     type Tile = Combined<Operation, A::Tile, B::Tile>;
+    const STREAMS: bool = A::STREAMS != B::STREAMS;
 
     fn table_factors(
         &mut self,
@@ -165,11 +166,33 @@ where
             )
         }
     }
+
+    #[inline(always)]
+    unsafe fn stream(&self, patch: &Patch<A::Loops>, visit: impl Fn(Self::Tile, Rect)) -> bool {
+        let (operation, a, b) = (Borrowed::new(&self.operation), &self.left, &self.right);
+        // SAFETY: passed on from the caller; a direct patch needs no scratch space (E2).
+        unsafe {
+            if const { A::STREAMS } {
+                b.fit(patch).is_direct(patch)
+                    && a.stream(patch, |left, rect| {
+                        let right = b.tile(&patch.part(rect), &mut { Scratch::EMPTY });
+                        visit(Combined(operation, left, right), rect)
+                    })
+            } else {
+                a.fit(patch).is_direct(patch)
+                    && b.stream(patch, |right, rect| {
+                        let left = a.tile(&patch.part(rect), &mut { Scratch::EMPTY });
+                        visit(Combined(operation, left, right), rect)
+                    })
+            }
+        }
+    }
 }
 
 impl<L: Rank, F: Run> Run for Reindex<L, F> {
     type Tile = F::Tile;
     const DELIVERS: bool = F::DELIVERS;
+    const STREAMS: bool = F::STREAMS;
 
     #[inline]
     fn factors(&mut self, plane: &Patch<L>, factors: &mut Factors<F::Elem>) -> Option<f64> {
@@ -178,8 +201,13 @@ impl<L: Rank, F: Run> Run for Reindex<L, F> {
 
     #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<L>, stores: &mut Stores) {
+        let image = if const { F::STAGES } {
+            self.map.spaced_image(region)
+        } else {
+            self.map.image(region)
+        };
         // SAFETY: the image's corners are images of points, which lie inside (E1).
-        unsafe { self.form.prepare(&self.map.image(region), stores) }
+        unsafe { self.form.prepare(&image, stores) }
     }
 
     #[inline(always)]
@@ -208,6 +236,12 @@ impl<L: Rank, F: Run> Run for Reindex<L, F> {
     unsafe fn tile(&self, patch: &Patch<L>, scratch: &mut Scratch) -> F::Tile {
         // SAFETY: passed on from the caller.
         unsafe { self.form.tile(&patch.mapped(&self.map), scratch) }
+    }
+
+    #[inline(always)]
+    unsafe fn stream(&self, patch: &Patch<L>, visit: impl Fn(F::Tile, Rect)) -> bool {
+        // SAFETY: passed on from the caller.
+        unsafe { self.form.stream(&patch.mapped(&self.map), visit) }
     }
 
     #[inline(always)]

@@ -113,8 +113,7 @@ impl<C: Cells<Result: Run, Left: Run, Right: Run>, L: Rank> Omega<C, L> {
 
     #[inline(always)]
     fn cell_region(region: &Region<L>) -> Region<CellLoops<C>> {
-        Region { first: Self::in_cell(region.first), last: Self::in_cell(region.last), reads: 0 }
-            .once()
+        Region::between(Self::in_cell(region.first), Self::in_cell(region.last))
     }
 
     /// Gives `work` the function's result for the cell that holds `point`.
@@ -215,7 +214,7 @@ impl<C: Cells<Result: Run, Left: Run, Right: Run>, L: Rank> Run for Omega<C, L> 
             match &self.store {
                 Some(store) => store.at(point),
                 None => self.visit(point, |mut form, stores| {
-                    form.prepare(&Region { first: inner, last: inner, reads: 1 }, stores);
+                    form.prepare(&Region::between(inner, inner), stores);
                     form.at::<false>(inner)
                 }),
             }

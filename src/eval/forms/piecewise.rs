@@ -95,6 +95,7 @@ impl<Rule: Extension, F: Run> Run for Wrap<Rule, F> {
             let far = piece.value + piece.slope * (region.last[axis] - region.first[axis]);
             (piece.value.min(far), piece.value.max(far))
         } else {
+            inner.spacing[axis] = 1;
             (0, self.extent - 1)
         };
         // SAFETY: the rule lands inside the extent (E1).
@@ -163,6 +164,7 @@ impl<L: Rank, F: Run> Run for Unravel<L, F> {
         let mut inner = Region::<F::Loops> {
             first: self.digits(least),
             last: self.digits(greatest),
+            spacing: F::Loops::splat(1),
             reads: region.reads,
         };
         let differing = (0..F::Loops::N).find(|&axis| inner.first[axis] != inner.last[axis]);

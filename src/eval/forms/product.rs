@@ -5,7 +5,7 @@ use crate::{
     eval::{
         block::{Block, Strided},
         copy::copy,
-        kernel::{fir, gemm},
+        kernel::{Take, fir, gemm, gemm_by_tiles},
         patch::Patch,
         run::{Plane, Run, tile_is_block},
         scratch::Stores,
@@ -13,6 +13,40 @@ use crate::{
     form::{Kernels, Method, Point, Product, Region, unit},
     shape::Rank,
 };
+
+impl<Pair, A, B, R: Rank, Uses: Kernels> Product<Pair, A, B, R, Uses>
+where
+    Pair: Semiring<A::Elem, B::Elem>,
+    A: Run,
+    B: Run<Loops = A::Loops>,
+{
+    /// The operands of a patch whose method is [`Method::Product`].
+    #[inline(always)]
+    fn matrices(&self, patch: &Patch<R>, swapped: bool) -> (Plane<'_, A>, Plane<'_, B>) {
+        let (results, term) = (patch.converted::<A::Loops>(Self::extend), unit::<A::Loops>(R::N));
+        let (tall, wide) = (Patch { across: term, ..results }, Patch { down: term, ..results });
+        let (left, right) = if swapped { (wide, tall) } else { (tall, wide) };
+        (Plane(&self.sum.form.left, left), Plane(&self.sum.form.right, right))
+    }
+
+    /// [`Run::stream`], if the product kernel suits the patch.
+    #[inline(never)]
+    pub(super) unsafe fn by_tiles(&self, patch: &Patch<R>, take: Take<Pair::Output>) -> bool {
+        let Method::Product { swapped } = self.method(patch.down, patch.across) else {
+            return false;
+        };
+        let ((left, right), depth) = (self.matrices(patch, swapped), self.sum.depth());
+        // SAFETY: the planes hold exactly the terms of the caller's patch (E1).
+        unsafe {
+            gemm_by_tiles(
+                self.pair,
+                (&left, &right, swapped),
+                [patch.rows, patch.cols, depth],
+                take,
+            )
+        }
+    }
+}
 
 impl<Pair, A, B, R: Rank, Uses: Kernels> Run for Product<Pair, A, B, R, Uses>
 where
@@ -26,9 +60,12 @@ where
     unsafe fn prepare(&mut self, region: &Region<R>, stores: &mut Stores) {
         // SAFETY: passed on from the caller.
         unsafe {
-            self.sum.prepare(region, stores);
             if const { Self::SKIPS } {
+                // A sparse product may be computed for the whole box.
+                self.sum.prepare(&Region { reads: region.reads, ..region.once() }, stores);
                 self.stage_sparse(region, stores);
+            } else {
+                self.sum.prepare(region, stores);
             }
         }
     }
@@ -69,10 +106,7 @@ where
             }
             match self.method(patch.down, patch.across) {
                 Method::Product { swapped } if const { Uses::PRODUCT } => {
-                    let term = unit::<A::Loops>(R::N);
-                    let (tall, wide) = (plane(down, term), plane(term, across));
-                    let (left, right) = if swapped { (wide, tall) } else { (tall, wide) };
-                    let (left, right) = (Plane(&terms.left, left), Plane(&terms.right, right));
+                    let (left, right) = self.matrices(patch, swapped);
                     gemm(self.pair, &left, &right, swapped, rows, cols, self.sum.depth(), out);
                 }
                 Method::Filter { loops, step } if const { Uses::FILTER } => {

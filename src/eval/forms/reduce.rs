@@ -30,10 +30,13 @@ impl<M: Monoid<F::Elem>, F: Run, R: Rank> Run for Reduce<M, F, R> {
                     |k| if k < R::N { region.last[k] } else { self.depths[k] as isize - 1 },
                 );
             let reads = region.reads.saturating_mul(self.depth());
+            let spacing = F::Loops::each(|k| if k < R::N { region.spacing[k] } else { 1 });
             // SAFETY: the reduced loops run over their own extents (E1).
             unsafe {
-                self.form
-                    .prepare(&Region { first: Self::extend(region.first), last, reads }, stores)
+                self.form.prepare(
+                    &Region { first: Self::extend(region.first), last, spacing, reads },
+                    stores,
+                )
             }
         }
     }

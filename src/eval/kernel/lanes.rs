@@ -14,7 +14,7 @@ pub trait Lanes: Copy {
     type Output: Copy;
     /// `LEN` inputs.
     type Vector: Copy;
-    /// `LEN` running totals.
+    /// `LEN` running totals, at least as large and as aligned as `LEN` outputs.
     type Totals: Copy;
     /// The same lanes, for operands that are all *tame*: they cannot make a term NaN.
     type Unguarded: Lanes<Factor = Self::Factor, Input = Self::Input, Output = Self::Output>;

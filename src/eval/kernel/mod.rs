@@ -24,9 +24,23 @@ mod small;
 #[cfg(all(test, feature = "std"))]
 mod tests;
 
-pub use self::small::{Batch, Sizes, small_products};
-use self::{filter::Filter, narrow::Narrow, pairwise::pairwise, product::Product};
-use super::block::{Block, Matrix};
+use core::ops::Range;
+
+use self::{
+    filter::Filter,
+    narrow::Narrow,
+    pairwise::pairwise,
+    product::{KEPT_BYTES, Product, deepest, even_share},
+    scratch::{capacity, with_scratch},
+};
+pub use self::{
+    product_tiles::Take,
+    small::{Batch, Sizes, small_products},
+};
+use super::{
+    block::{Block, Matrix, Rect},
+    pieces::pieces,
+};
 use crate::element::{Element, Semiring};
 pub(super) use select::Flipped;
 
@@ -68,29 +82,78 @@ unsafe fn as_given<A: Element, B: Element, P: Semiring<A, B>>(
     [rows, cols, depth]: [usize; 3],
     out: Block<P::Output>,
 ) {
-    let (add, mul) = (pair.add(), pair.mul());
     // SAFETY: each part lies inside the extents that the caller vouches for (E1, E2, E3).
     unsafe {
         pairwise(
-            add,
+            pair.add(),
             [1, depth],
             [rows, cols],
             out,
             #[inline(always)]
             move |terms, results, out| {
-                let depth = terms.col..terms.col + terms.cols;
-                if swapped {
-                    select::run(
-                        add,
-                        Flipped(mul),
-                        &Product { factors: b, inputs: a, depth, results, out },
-                    )
-                } else {
-                    select::run(add, mul, &Product { factors: a, inputs: b, depth, results, out })
-                }
+                part(pair, (a, b, swapped), terms.col..terms.col + terms.cols, results, out, None)
             },
         )
     }
+}
+
+/// Some `results` over some terms: see [`Product`].
+#[inline(always)]
+unsafe fn part<A: Element, B: Element, P: Semiring<A, B>>(
+    pair: P,
+    (a, b, swapped): (&dyn Matrix<A>, &dyn Matrix<B>, bool),
+    depth: Range<usize>,
+    results: Rect,
+    out: Block<P::Output>,
+    take: Option<Take<P::Output>>,
+) {
+    let (add, mul) = (pair.add(), pair.mul());
+    // SAFETY: passed on from the caller (E1, E2, E3).
+    unsafe {
+        if swapped {
+            select::run(
+                add,
+                Flipped(mul),
+                &Product { factors: b, inputs: a, depth, results, out, take },
+            )
+        } else {
+            select::run(add, mul, &Product { factors: a, inputs: b, depth, results, out, take })
+        }
+    }
+}
+
+/// Hands the results of [`gemm`] to `take`, one register tile at a time, unless the product has to
+/// be computed in another way. Returns whether it did.
+///
+/// # Safety
+/// The operands have these extents, none zero (E1).
+#[inline(never)]
+pub unsafe fn gemm_by_tiles<A: Element, B: Element, P: Semiring<A, B>>(
+    pair: P,
+    operands @ (a, b, swapped): (&dyn Matrix<A>, &dyn Matrix<B>, bool),
+    dims @ [rows, cols, depth]: [usize; 3],
+    take: Take<P::Output>,
+) -> bool {
+    if depth > pairwise::LONGEST_RUN || Narrow::new::<P::Output>(a, b, swapped, dims).is_some() {
+        return false;
+    }
+    // Totals must be kept from one block of terms to the next, for as many results as there is room.
+    let keeps = depth > deepest::<A, B>().min(deepest::<B, A>());
+    let room = if keeps { capacity::<P::Output>(KEPT_BYTES) } else { usize::MAX };
+    let widest = (room / rows).max(room.isqrt().next_power_of_two()).min(cols);
+    let width = even_share(cols, widest, 64).min(widest);
+    let height = even_share(rows, room / width, 1);
+    with_scratch(if keeps { height * width } else { 0 }, |totals| {
+        for (row, rows) in pieces(rows, height) {
+            for (col, cols) in pieces(cols, width) {
+                let (results, totals) =
+                    (Rect { row, col, rows, cols }, Block::dense(totals, width));
+                // SAFETY: the results lie inside the extents (E1), and their totals fit (E2).
+                unsafe { part(pair, operands, 0..depth, results, totals, Some(take)) }
+            }
+        }
+    });
+    true
 }
 
 /// Overwrites `out[r,c]` with the total over `p` and `q` of

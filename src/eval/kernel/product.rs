@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use super::{
     lanes::{Lanes, Task},
-    product_tiles::{Piece, multiply, panel_width},
+    product_tiles::{Piece, Take, multiply, panel_width},
     scratch::{capacity, staged, with_scratch},
 };
 use crate::eval::{
@@ -22,7 +22,7 @@ const PIECE_ROWS: usize = 48;
 /// The size of the packed block.
 const PACKED_BYTES: usize = 512 << 10;
 /// The size of the staged rows that are kept, in L3.
-const KEPT_BYTES: usize = 4 << 20;
+pub const KEPT_BYTES: usize = 4 << 20;
 /// An operand up to this size is quick to read in any layout.
 const SMALL_BYTES: usize = 32 << 10;
 /// The rows of a stored operand that are packed together.
@@ -42,11 +42,13 @@ pub struct Product<'a, Factor, Input, Output> {
     pub results: Rect,
     /// Where the first of `results` goes.
     pub out: Block<Output>,
+    /// What takes the results instead. `out` then only holds totals between blocks of terms.
+    pub take: Option<Take<'a, Output>>,
 }
 
 /// The tiles of some lanes, behind a pointer so that the rest is compiled once for all of them.
 struct Tiles<'a, Factor, Input, Output> {
-    multiply: &'a dyn Fn(&Piece<Factor, Input, Output>),
+    multiply: &'a dyn Fn(&Piece<Factor, Input, Output>) -> bool,
     panel_width: usize,
 }
 
@@ -82,10 +84,11 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
                 rows <= FEW_ROWS || fits(cols, size_of::<Input>(), bytes)
             });
 
-        if let (Some(factors), Some(inputs), true) = (factors, inputs, depth <= Self::deepest()) {
+        if let (Some(factors), Some(inputs), true) =
+            (factors, inputs, depth <= deepest::<Factor, Input>())
+        {
             let (panel_stride, out) = (tiles.panel_width, self.out);
-            let resumed = false;
-            return (tiles.multiply)(&Piece {
+            (tiles.multiply)(&Piece {
                 factors,
                 inputs,
                 panel_stride,
@@ -93,15 +96,14 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
                 cols,
                 depth,
                 out,
-                resumed,
+                resumed: false,
+                has_tame_inputs: false,
+                taker: self.take.map(|take| (take, [row, col])),
             });
+            return;
         }
         // SAFETY: passed on from the caller (E1, E2, E3).
         unsafe { self.in_pieces(tiles, factors, inputs) }
-    }
-
-    fn deepest() -> usize {
-        DEEPEST.min(capacity::<Factor>(PACKED_BYTES)).min(capacity::<Input>(PACKED_BYTES) / 4)
     }
 
     /// Computes the product, staging each operand that is not given in memory.
@@ -113,7 +115,7 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
         inputs: Option<Block<Input>>,
     ) {
         let (results, panel) = (self.results, tiles.panel_width);
-        let deepest = even_share(self.depth.len(), Self::deepest(), 1);
+        let deepest = even_share(self.depth.len(), deepest::<Factor, Input>(), 1);
         let room = capacity::<Input>(PACKED_BYTES) / deepest;
         let pitch = panel.min(room).min(results.cols);
         let first =
@@ -134,12 +136,14 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
         // its scratch space (E2).
         let compute = |factor_room: *mut Factor, input_room, (top, rows), (k, depth)| unsafe {
             let term = self.depth.start + k;
+            let take = self.take.filter(|_| term + depth == self.depth.end);
             for (col, cols) in pieces(results.cols, widest) {
                 let block = Rect { row: term, col: results.col + col, rows: depth, cols };
                 let (inputs, panel_stride) = match inputs {
                     Some(inputs) => (inputs.from(k, col), panel),
                     None => (self.packed(block, by_rows, input_room, pitch), pitch * depth),
                 };
+                let mut has_tame_inputs = false;
                 for (below, rows) in pieces(rows, tallest) {
                     let row = top + below;
                     let rect = Rect { row: results.row + row, col: term, rows, cols: depth };
@@ -150,7 +154,7 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
                         None => staged(self.factors, rect, room, depth),
                     };
                     let (out, resumed) = (self.out.from(row, col), k > 0);
-                    (tiles.multiply)(&Piece {
+                    has_tame_inputs = (tiles.multiply)(&Piece {
                         factors,
                         inputs,
                         panel_stride,
@@ -159,6 +163,8 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
                         depth,
                         out,
                         resumed,
+                        has_tame_inputs,
+                        taker: take.map(|take| (take, [rect.row, block.col])),
                     });
                 }
             }
@@ -196,8 +202,13 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
     }
 }
 
+/// The most terms in one block.
+pub fn deepest<Factor, Input>() -> usize {
+    DEEPEST.min(capacity::<Factor>(PACKED_BYTES)).min(capacity::<Input>(PACKED_BYTES) / 4)
+}
+
 /// The multiple of `unit` that cuts `len` most evenly into the fewest pieces of at most `most`.
-fn even_share(len: usize, most: usize, unit: usize) -> usize {
+pub fn even_share(len: usize, most: usize, unit: usize) -> usize {
     let share = if len <= most { len } else { len.div_ceil(len.div_ceil(most)) };
     if share <= unit { unit } else { share.next_multiple_of(unit) }
 }

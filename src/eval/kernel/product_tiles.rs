@@ -1,10 +1,10 @@
 //! One cache-sized piece of a matrix product, computed in register tiles.
 
-use core::ops::Range;
+use core::{mem::MaybeUninit, ops::Range};
 
 use super::lanes::Lanes;
 use crate::eval::{
-    block::{Block, Strided},
+    block::{Block, Rect, Strided},
     pieces::pieces,
 };
 
@@ -13,8 +13,11 @@ const TALLEST: usize = 8;
 /// How many inputs are quick to read a second time.
 const NEAR_INPUTS: usize = 1 << 16;
 
+/// Takes a rectangle of finished results, which last only as long as the call.
+pub type Take<'a, Output> = &'a dyn Fn(Rect, Block<Output>);
+
 /// A product whose operands are in memory.
-pub struct Piece<Factor, Input, Output> {
+pub struct Piece<'a, Factor, Input, Output> {
     /// `rows × depth`.
     pub factors: Strided<Factor>,
     /// `depth × cols`, cut into panels of [`panel_width`] columns. This is the first.
@@ -27,9 +30,14 @@ pub struct Piece<Factor, Input, Output> {
     pub out: Block<Output>,
     /// Whether `out` holds the totals of earlier terms.
     pub resumed: bool,
+    /// Whether the inputs are known to be tame.
+    pub has_tame_inputs: bool,
+    /// What takes each tile, and the row and column of the first. `out` is then used only if
+    /// `resumed`.
+    pub taker: Option<(Take<'a, Output>, [usize; 2])>,
 }
 
-type PieceOf<L> = Piece<<L as Lanes>::Factor, <L as Lanes>::Input, <L as Lanes>::Output>;
+type PieceOf<'a, L> = Piece<'a, <L as Lanes>::Factor, <L as Lanes>::Input, <L as Lanes>::Output>;
 
 /// The columns of the widest tile.
 pub const fn panel_width<L: Lanes>() -> usize {
@@ -42,18 +50,21 @@ const fn height<L: Lanes>(vectors: usize, tall: bool) -> usize {
     if rows < TALLEST { rows } else { TALLEST }
 }
 
+/// Returns whether the inputs are now known to be tame.
+///
 /// # Safety
 /// The piece's operands and destination are valid for its extents (E2, E3).
 #[inline(always)]
-pub unsafe fn multiply<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
+pub unsafe fn multiply<L: Lanes>(lanes: L, piece: &PieceOf<L>) -> bool {
     // SAFETY: passed on from the caller (E2, E3).
     unsafe {
         if const { L::GUARDS_NAN } && piece.rows >= TALLEST && is_tame(lanes, piece) {
-            all_columns(lanes.unguarded(), piece)
-        } else {
-            all_columns(lanes, piece)
+            all_columns(lanes.unguarded(), piece);
+            return true;
         }
+        all_columns(lanes, piece);
     }
+    piece.has_tame_inputs
 }
 
 /// Whether the operands show that no term is NaN.
@@ -75,7 +86,8 @@ unsafe fn is_tame<L: Lanes>(lanes: L, piece: &PieceOf<L>) -> bool {
                     (0..depth).for_each(|k| all &= is_tame(factors.at(row, k)));
                 }
             }
-            for (col, cols) in pieces(cols, panel_width::<L>()) {
+            let unchecked = if piece.has_tame_inputs { 0 } else { cols };
+            for (col, cols) in pieces(unchecked, panel_width::<L>()) {
                 let panel = inputs.from(0, col / panel_width::<L>() * panel_stride);
                 for (col, count) in pieces(cols, L::LEN) {
                     all = all
@@ -177,7 +189,11 @@ unsafe fn tiles<L: Lanes, const VECTORS: usize, const RAGGED: bool, const TALL: 
                     let last =
                         if RAGGED { L::LEN.min(cols.end - col - (width - L::LEN)) } else { L::LEN };
                     let count = |v| if v + 1 < VECTORS { L::LEN } else { last };
-                    let out = piece.out.from(row, col);
+                    let mut spare = MaybeUninit::<[[L::Totals; VECTORS]; TALLEST]>::uninit();
+                    let out = match piece.taker {
+                        Some(_) if !resumed => Block::dense(spare.as_mut_ptr().cast(), width),
+                        _ => piece.out.from(row, col),
+                    };
 
                     let mut totals = [[lanes.empty(); VECTORS]; TALLEST];
                     if resumed {
@@ -209,6 +225,10 @@ unsafe fn tiles<L: Lanes, const VECTORS: usize, const RAGGED: bool, const TALL: 
                                 );
                             }
                         }
+                    }
+                    if let Some((take, [top, left])) = piece.taker {
+                        let cols = width - L::LEN + last;
+                        take(Rect { row: top + row, col: left + col, rows: live, cols }, out);
                     }
                     inputs = inputs.from(0, if RAGGED { width } else { panel_stride });
                     col += width;
