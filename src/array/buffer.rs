@@ -28,7 +28,7 @@ impl<T: Copy> Buffer<T> {
 
     fn reserve(len: usize) -> Result<(Vec<T>, usize), TryReserveError> {
         let bytes = len.saturating_mul(size_of::<T>());
-        let slack = if bytes >= 2 * LINE { LINE / size_of::<T>() } else { 0 };
+        let slack = if bytes >= LINE { LINE / size_of::<T>() } else { 0 };
         let mut owner = Vec::<T>::new();
         owner.try_reserve_exact(len.saturating_add(slack))?;
         let start = Some(owner.as_ptr().align_offset(LINE)).filter(|&start| start <= slack);

@@ -4,6 +4,9 @@ use core::sync::atomic::{Ordering, compiler_fence};
 
 use super::pool::Line;
 
+/// An operand of this size comes from main memory. Prefetching slows down a smaller one.
+pub const UNCACHED_BYTES: usize = 6 << 20;
+
 /// Keeps the compiler from moving loads past this point, which would spill totals, and from
 /// vectorising the loops around it, which would take gathers. No instruction comes of it.
 #[inline(always)]

@@ -8,7 +8,7 @@ use core::{marker::PhantomData, mem::MaybeUninit};
 
 use super::{
     block::Block,
-    hint::opaque,
+    hint::{opaque, prefetch},
     pool::Line,
     tile::{Borrowed, Column, Tile},
 };
@@ -84,6 +84,12 @@ pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
     rows: usize,
     cols: usize,
 ) {
+    if const { T::IS_PRODUCT && T::HELD == 2 && T::REPEATABLE && !P::READS && has_one_part::<P::Slot>() }
+        // SAFETY: passed on from the caller.
+        && unsafe { put_table(&tile, put, out, rows, cols) }
+    {
+        return;
+    }
     // Read through a pointer for each row, the tile needs no copy and no registers between rows.
     let shared = &raw const tile;
     // SAFETY: passed on from the caller.
@@ -102,6 +108,56 @@ pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
             }
         }
     });
+}
+
+/// Puts a table of products, as `outer` and `kron` make, if its rows are a few vectors long. Nothing
+/// is decided for each row, and the lines ahead are asked for, since stores set the pace.
+#[inline(never)]
+unsafe fn put_table<T: Tile, P: Put<T::Elem>>(
+    tile: &T,
+    put: P,
+    out: Block<P::Slot>,
+    rows: usize,
+    cols: usize,
+) -> bool {
+    const LANES: usize = 16;
+    const AHEAD_BYTES: usize = 2 << 10;
+    #[inline(always)]
+    unsafe fn run<T: Tile, P: Put<T::Elem>>(
+        tile: T,
+        put: P,
+        out: Block<P::Slot>,
+        rows: usize,
+        last: usize,
+    ) {
+        for row in 0..rows {
+            let (out, mut col) = (out.row(row), 0);
+            // SAFETY: passed on from the caller.
+            unsafe {
+                let tile = tile.below(row);
+                loop {
+                    prefetch(out.add(col).wrapping_byte_add(AHEAD_BYTES));
+                    put_group::<_, _, LANES>(tile, put, out, col);
+                    if col == last {
+                        break;
+                    }
+                    col = last.min(col + LANES);
+                }
+            }
+        }
+    }
+    let suits = (LANES..=4 * LANES).contains(&cols) && tile.holding() < 3;
+    if suits {
+        // SAFETY: passed on from the caller.
+        vectorized!([move] _simd => unsafe {
+            match tile.holding() {
+                0 => run(tile.knowing(0), put, out, rows, cols - LANES),
+                1 => run(tile.knowing(1), put, out, rows, cols - LANES),
+                _ => run(tile.knowing(2), put, out, rows, cols - LANES),
+            }
+        });
+    }
+    suits
 }
 
 /// Branches in the user's code, and elements whose parts differ, need the loop vectoriser.

@@ -1,6 +1,6 @@
 //! The matrices of a chain, with their forms' types hidden.
 
-use core::ptr::NonNull;
+use core::{mem::MaybeUninit, ptr::NonNull};
 
 #[cfg(feature = "std")]
 use crate::form::{
@@ -25,7 +25,8 @@ pub type Any = Axes<8>;
 
 /// A form of any type and rank.
 pub trait Leaf<T> {
-    unsafe fn prepare(&mut self, region: &Region<Any>, stores: &mut Stores);
+    /// Gets ready for `plane` to be read any number of times.
+    unsafe fn prepare(&mut self, plane: &Patch<Any>, stores: &mut Stores);
     fn probe(&self, step: Point<Any>) -> Probe;
     fn stored(&self, patch: &Patch<Any>) -> Option<Strided<T>>;
     unsafe fn fill(&self, patch: &Patch<Any>, out: Block<T>);
@@ -38,13 +39,9 @@ fn own<L: Rank>(point: Point<Any>) -> Point<L> {
 }
 
 impl<F: Run> Leaf<F::Elem> for F {
-    unsafe fn prepare(&mut self, region: &Region<Any>, stores: &mut Stores) {
-        let region = Region {
-            first: own::<F::Loops>(region.first),
-            last: own::<F::Loops>(region.last),
-            spacing: own::<F::Loops>(region.spacing),
-            reads: region.reads,
-        };
+    unsafe fn prepare(&mut self, plane: &Patch<Any>, stores: &mut Stores) {
+        let region =
+            Region { reads: usize::MAX, ..plane.converted::<F::Loops>(own::<F::Loops>).region() };
         // SAFETY: passed on from the caller.
         unsafe { Run::prepare(self, &region, stores) }
     }
@@ -95,7 +92,8 @@ pub const MOST: usize = 12;
 
 /// A product of links, each a matrix or a Kronecker product of several.
 pub struct Factors<T> {
-    matrices: [Option<Factor<T>>; MOST],
+    /// The first `len` are written.
+    matrices: [MaybeUninit<Factor<T>>; MOST],
     /// The link that each matrix belongs to.
     link_of: [usize; MOST],
     len: usize,
@@ -104,8 +102,18 @@ pub struct Factors<T> {
 }
 
 impl<T: Element> Factors<T> {
+    #[inline(always)]
     pub(super) fn new() -> Self {
-        Self { matrices: [None; MOST], link_of: [0; MOST], len: 0, kronecker: None }
+        Self {
+            matrices: [const { MaybeUninit::uninit() }; MOST],
+            link_of: [0; MOST],
+            len: 0,
+            kronecker: None,
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.len = 0;
     }
 
     pub fn is_in_kronecker(&self) -> bool {
@@ -116,12 +124,17 @@ impl<T: Element> Factors<T> {
         self.len.checked_sub(1).map_or(0, |last| self.link_of[last] + 1)
     }
 
-    pub(super) fn link(&self, link: usize) -> impl Iterator<Item = Factor<T>> + Clone {
-        (0..self.len).filter(move |&k| self.link_of[k] == link).filter_map(|k| self.matrices[k])
+    pub(super) fn link(&self, link: usize) -> impl Iterator<Item = &Factor<T>> + Clone {
+        self.all()
+            .iter()
+            .zip(&self.link_of)
+            .filter(move |&(_, &of)| of == link)
+            .map(|(matrix, _)| matrix)
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = Factor<T>> {
-        self.matrices[..self.len].iter().flatten().copied()
+    pub(super) fn all(&self) -> &[Factor<T>] {
+        // SAFETY: `push` has written these (E2).
+        unsafe { self.matrices[..self.len].assume_init_ref() }
     }
 
     /// Lists the matrices that `plane` of `form` is the product of, and returns the multiplications
@@ -155,7 +168,7 @@ impl<T: Element> Factors<T> {
             plane.converted(|point| Any::each(|k| point.as_ref().get(k).copied().unwrap_or(0)));
         self.link_of[self.len] =
             self.links() - usize::from(self.kronecker.is_some_and(|start| start < self.len));
-        self.matrices[self.len] = Some(Factor { source: Source::Leaf(leaf), plane });
+        self.matrices[self.len].write(Factor { source: Source::Leaf(leaf), plane });
         self.len += 1;
         Some(0.0)
     }

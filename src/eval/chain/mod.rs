@@ -52,13 +52,15 @@ where
             let steps = axes.map(|axis| points.along(unit::<R>(axis.unwrap_or(R::N))));
             Patch::new(region.first, steps, axes.map(|axis| axis.map_or(1, |axis| counts[axis])))
         };
-        let (pair, mut region, mut factors) = (self.pair, *region, Factors::new());
+        let (pair, mut region) = (self.pair, *region);
+        let mut factors = Factors::new();
         let written = self.list_factors(&plane_of(&region), &mut factors)?;
         let cheaper = |factors: &_| Order::cheapest(factors).filter(|order| order.cost() < written);
         let mut order = cheaper(&factors);
         if order.is_none() && region.has_gaps() {
             // A Kronecker product has factors only when it is read whole.
-            (region, factors) = (region.once(), Factors::new());
+            region = region.once();
+            factors.clear();
             self.list_factors(&plane_of(&region), &mut factors)?;
             order = cheaper(&factors);
         }

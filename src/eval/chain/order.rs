@@ -3,10 +3,10 @@
 use super::factors::{Factors, MOST};
 use crate::element::Element;
 
-/// For each run of links, the cost of its product and the last link of its left operand.
+/// For each run of links, the last link of its left operand; and the cost of them all.
 pub struct Order {
-    best: [[(f64, usize); MOST]; MOST],
-    links: usize,
+    splits: [[u8; MOST]; MOST],
+    cost: f64,
 }
 
 /// The cost of applying matrices of these extents, as a Kronecker product, to `vectors` vectors.
@@ -26,7 +26,8 @@ impl Order {
         };
         let extent = |link, side: usize| dims(link).map(|dims| dims[side]).product::<f64>();
         let factored = |first, last| first == last && dims(first).count() > 1;
-        let (links, mut best) = (factors.links(), [[(0.0, 0); MOST]; MOST]);
+        let (links, mut costs, mut splits) =
+            (factors.links(), [[0.0; MOST]; MOST], [[0; MOST]; MOST]);
         for first in (0..links).rev() {
             for last in first + 1..links {
                 let (rows, cols) = (extent(first, 0), extent(last, 1));
@@ -39,20 +40,22 @@ impl Order {
                         }
                         (false, false) => rows * extent(split, 1) * cols,
                     };
-                    (best[first][split].0 + best[split + 1][last].0 + own, split)
+                    (costs[first][split] + costs[split + 1][last] + own, split as u8)
                 };
-                best[first][last] = (first..last).map(cost).min_by(|a, b| a.0.total_cmp(&b.0))?;
+                (costs[first][last], splits[first][last]) =
+                    (first..last).map(cost).min_by(|a, b| a.0.total_cmp(&b.0))?;
             }
         }
-        Some(Self { best, links }).filter(|order| order.cost().is_finite())
+        let cost = costs[0][links - 1];
+        cost.is_finite().then_some(Self { splits, cost })
     }
 
     pub fn cost(&self) -> f64 {
-        self.best[0][self.links - 1].0
+        self.cost
     }
 
     /// The last link of the left operand of the product of `first..=last`.
     pub fn split(&self, first: usize, last: usize) -> usize {
-        self.best[first][last].1
+        self.splits[first][last].into()
     }
 }

@@ -19,14 +19,16 @@ use crate::{
     eval::{
         block::{Block, Strided},
         copy::copy,
+        kernel::gemm,
         patch::Patch,
         run::{Run, tile_is_block},
         scratch::Stores,
+        threads::is_worth_sharing,
         write::stage,
     },
     form::{
         Affine, Cache, Form, Intermediate, Kernels, Map, Point, Probe, Product, Reduce, Region,
-        Reindex, Zip, unit,
+        Reindex, TINY, Zip, unit,
     },
     shape::{Axes, Rank},
 };
@@ -94,9 +96,6 @@ impl<T: Element> Run for Source<T> {
     }
 }
 
-/// A product with no more columns than this is quicker computed transposed, and then copied.
-const NARROW: usize = 16;
-
 struct ProductOnly;
 
 impl Kernels for ProductOnly {
@@ -106,6 +105,26 @@ impl Kernels for ProductOnly {
 }
 
 impl<T: Element> Factor<T> {
+    #[inline(always)]
+    fn of_step(first: *mut T, step: Intermediate) -> Self {
+        let across = unit::<Any>(0);
+        let down = across.map(|k| k * step.dims[1] as isize);
+        Self {
+            source: Source::Step(first, step),
+            plane: Patch::new(Any::splat(0), [down, across], step.dims),
+        }
+    }
+
+    /// Where the matrix lies as elements of the type `Same`, if no row or column repeats.
+    fn stored<Same>(&self) -> Option<Strided<Same>> {
+        let Strided { first, row_stride, col_stride } = Run::stored(&self.source, &self.plane)?;
+        (row_stride != 0 && col_stride != 0).then_some(Strided {
+            first: first.cast(),
+            row_stride,
+            col_stride,
+        })
+    }
+
     /// The matrix as a form of the type `Same`, whose rows and columns follow these loops.
     unsafe fn read<Same: Element, L: Rank>(
         self,
@@ -151,9 +170,8 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
         // SAFETY: passed on from the caller.
         unsafe {
             for Factor { source, plane } in factors.all() {
-                if let Source::Leaf(mut leaf) = source {
-                    leaf.as_mut()
-                        .prepare(&Region { reads: usize::MAX, ..plane.region() }, self.stores);
+                if let Source::Leaf(mut leaf) = *source {
+                    leaf.as_mut().prepare(plane, self.stores);
                 }
             }
             match self.links(factors, order, [0, factors.links() - 1], Some(out)).source {
@@ -170,7 +188,7 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
         [first, last]: [usize; 2],
         place: Place<T>,
     ) -> Factor<T> {
-        let mut own = factors.link(first);
+        let mut own = factors.link(first).copied();
         if first == last {
             return own.next().expect("a link has a matrix");
         }
@@ -190,13 +208,13 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
             let left = self.links(factors, order, [first, split], None);
             if split + 1 == last && factors.link(last).count() > 1 {
                 return self.by_factors(
-                    factors.link(last).map(Factor::transposed),
+                    factors.link(last).map(|matrix| matrix.transposed()),
                     left.transposed(),
                     place,
                 );
             }
             let right = self.links(factors, order, [split + 1, last], None);
-            self.product(left, right, place)
+            self.product(&left, &right, place)
         }
     }
 
@@ -204,11 +222,13 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
     /// tensor, and puts the new axis last.
     unsafe fn by_factors(
         &mut self,
-        matrices: impl Iterator<Item = Factor<T>>,
+        matrices: impl Iterator<Item = Factor<T>> + Clone,
         mut x: Factor<T>,
         place: Place<T>,
     ) -> Factor<T> {
-        let (vectors, mut matrices) = (x.plane.cols, matrices.peekable());
+        let (vectors, mut left) = (x.plane.cols, matrices.clone().count());
+        let result_len =
+            vectors * matrices.clone().map(|matrix| matrix.plane.rows).product::<usize>();
         let reshaped = |x: Factor<T>, step: Point<Any>, rows: usize| {
             let cols = x.plane.rows * x.plane.cols / rows;
             Factor {
@@ -225,27 +245,43 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
             if x.flat_step().is_none() {
                 x = self.copied(x, None);
             }
-            while let Some(matrix) = matrices.next() {
+            for matrix in matrices {
                 let tensor = reshaped(
                     x,
                     x.flat_step().expect("a step's result is dense"),
                     matrix.plane.cols,
                 );
-                let place = place.filter(|_| matrices.peek().is_none());
-                x = if matrix.plane.rows <= NARROW && tensor.plane.cols > 4 * NARROW {
-                    let wide = self.product(matrix, tensor, None);
-                    self.copied(wide.transposed(), place)
-                } else {
-                    self.product(tensor.transposed(), matrix.transposed(), place)
-                };
+                // Every other step may pass through the result's place, so fewer lines are touched.
+                left -= 1;
+                let fits = tensor.plane.cols * matrix.plane.rows <= result_len;
+                let place = place.filter(|_| left % 2 == 0 && fits);
+                x = self.product(&tensor.transposed(), &matrix.transposed(), place);
             }
         }
         reshaped(x, unit::<Any>(0), vectors)
     }
 
-    unsafe fn product(&mut self, left: Factor<T>, right: Factor<T>, place: Place<T>) -> Factor<T> {
+    unsafe fn product(
+        &mut self,
+        left: &Factor<T>,
+        right: &Factor<T>,
+        place: Place<T>,
+    ) -> Factor<T> {
+        let (dims @ [rows, cols], depth) = ([left.plane.rows, right.plane.cols], left.plane.cols);
         // SAFETY: passed on from the caller.
         unsafe {
+            // The form would only find its way to the same kernel, and a small step notices that.
+            if rows > 1
+                && cols > 1
+                && rows * cols > TINY
+                && !self.stores.is_dry()
+                && !(self.stores.parallel && is_worth_sharing(rows * cols, 2 * depth))
+                && let (Some(a), Some(b)) = (left.stored::<A>(), right.stored::<B>())
+            {
+                let first = self.room(rows * cols, place);
+                gemm(self.pair, &a, &b, false, rows, cols, depth, Block::dense(first, cols));
+                return Factor::of_step(first, Intermediate { dims, stage: 0 });
+            }
             let terms = Zip {
                 operation: self.pair.mul(),
                 left: left.read::<A, Axes<3>>([0, 2]),
@@ -258,7 +294,7 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
                 store: None,
                 uses: PhantomData,
             };
-            self.step(product, [left.plane.rows, right.plane.cols], place)
+            self.step(product, dims, place)
         }
     }
 
@@ -269,6 +305,10 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
         }
     }
 
+    fn room(&mut self, len: usize, place: Place<T>) -> *mut T {
+        place.or_else(|| self.stores.reserve(len)).expect("only a build with an allocator reorders")
+    }
+
     unsafe fn step<F: Run<Elem = T, Loops = Axes<2>>>(
         &mut self,
         mut form: F,
@@ -276,9 +316,7 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
         place: Place<T>,
     ) -> Factor<T> {
         let region = Region::whole(&dims);
-        let first = place
-            .or_else(|| self.stores.reserve(region.reads))
-            .expect("only a build with an allocator reorders");
+        let first = self.room(region.reads, place);
         // SAFETY: passed on from the caller.
         unsafe { stage(&mut form, &region, first, self.stores) };
         #[cfg(feature = "std")]
@@ -286,8 +324,6 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
             self.stores.lowering.as_mut().map_or(0, |lowering| lowering.add_stage(&form, &region));
         #[cfg(not(feature = "std"))]
         let stage = 0;
-        let across = unit::<Any>(0);
-        let plane = Patch::new(Any::splat(0), [across.map(|k| k * dims[1] as isize), across], dims);
-        Factor { source: Source::Step(first, Intermediate { dims, stage }), plane }
+        Factor::of_step(first, Intermediate { dims, stage })
     }
 }

@@ -100,7 +100,6 @@ impl<R: Precision, S: Simd> Lanes<R, S> {
 }
 
 /// What sums of products need.
-#[cfg(feature = "linalg")]
 impl<R: Precision, S: Simd> Lanes<R, S> {
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
@@ -129,6 +128,7 @@ impl<R: Precision, S: Simd> Lanes<R, S> {
         }
     }
 
+    #[cfg(feature = "linalg")]
     #[inline(always)]
     pub fn norm_sqr(self) -> R::Vector<S> {
         self.re.mul_add(self.re, self.im * self.im)

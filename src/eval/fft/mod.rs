@@ -6,6 +6,7 @@
 mod butterfly;
 mod cache;
 mod columns;
+mod correlation;
 mod overlap_save;
 mod pass;
 #[cfg(feature = "linalg")]
@@ -90,8 +91,8 @@ macro_rules! precisions {
             const COLUMNS: sealed::Transform<Self> = columns::transform;
             const REAL_ROWS: sealed::RealRows<Self, Complex<Self>> = real::forward;
             const INVERSE_REAL_ROWS: sealed::RealRows<Complex<Self>, Self> = real::inverse;
-            const FILTER_REAL: sealed::Filter<Self, Self> = overlap_save::real;
-            const FILTER_COMPLEX: sealed::Filter<Self, Complex<Self>> = overlap_save::complex;
+            const FILTER_REAL: sealed::Filter<Self, Self> = overlap_save::filter;
+            const FILTER_COMPLEX: sealed::Filter<Self, Complex<Self>> = overlap_save::filter;
         }
 
         impl Precision for $t {

@@ -1,17 +1,24 @@
 //! Convolution of rows by overlap-save: each block of samples is transformed, multiplied by the
 //! kernel's spectrum and transformed back.
+//!
+//! A long row goes to [`correlation`], several blocks at a time, and what is left to rustfft.
 
-use core::{ptr, slice};
-use std::{rc::Rc, sync::OnceLock};
+use core::{array::from_fn, ptr, slice};
+use std::{rc::Rc, sync::OnceLock, vec::Vec};
 
 use num_complex::Complex;
 
-use super::{Direction, Precision, rows::Plan};
+use super::{
+    Direction, Precision,
+    correlation::{self, FEWEST_VECTORS, Group, Paired, ROWS},
+    rows::Plan,
+};
 use crate::{
     array::Array,
     element::{Number, Real, simd::vectorized},
     eval::{
         block::{Block, Matrix, Rect},
+        pool::Lease,
         scratch::{Need, Stack, Workspace},
     },
 };
@@ -22,6 +29,8 @@ type Points<R> = Array<Complex<R>, (usize,)>;
 pub struct Spectra<R: Real> {
     taps: Points<R>,
     by_exponent: [OnceLock<Points<R>>; usize::BITS as usize],
+    /// The kernel as [`correlation`] takes it, for vectors of 1, 2, 4 and 8 samples.
+    diagonals: [OnceLock<Vec<R>>; 4],
 }
 
 impl<R: Real> Spectra<R> {
@@ -29,7 +38,11 @@ impl<R: Real> Spectra<R> {
     /// If there are no taps.
     pub fn new(taps: Points<R>) -> Self {
         assert!(!taps.is_empty());
-        Self { taps, by_exponent: [const { OnceLock::new() }; _] }
+        Self {
+            taps,
+            by_exponent: [const { OnceLock::new() }; _],
+            diagonals: [const { OnceLock::new() }; _],
+        }
     }
 
     pub fn taps(&self) -> &Points<R> {
@@ -55,6 +68,10 @@ const CACHED_BYTES: usize = 128 << 10;
 const UNDIVIDED_POINTS: usize = 256;
 /// Keeps blocks from starting a multiple of 4 KiB apart, where loads wait for unrelated stores.
 const STAGGER: usize = 40;
+/// The block of a group is at least this many kernels long, which bounds the work that is repeated.
+const KERNELS_PER_BLOCK: usize = 4;
+/// Beyond this size a group of blocks leaves the L2 cache.
+const GROUP_BYTES: usize = 512 << 10;
 
 /// How many results a block of `size` gives. A multiple of 16 keeps a row's alignment.
 fn hop(size: usize, taps: usize) -> usize {
@@ -145,6 +162,7 @@ struct Room<R> {
 }
 
 /// `count` results of one row, from `first` on, which one circular convolution gives.
+#[derive(Clone, Copy)]
 struct Piece {
     row: usize,
     first: usize,
@@ -152,13 +170,18 @@ struct Piece {
 }
 
 impl<R: Precision + Real> Filtering<'_, R> {
-    /// Cuts the results into pieces. One convolution serves `blocks` blocks.
-    fn for_each_piece(&self, blocks: usize, run: impl Fn(&Circular<R>, Piece, &Room<R>)) {
-        let (taps, share) = (self.spectra.taps.len(), self.results.div_ceil(blocks));
+    /// Cuts the results from `done` on into pieces. One convolution serves `blocks` blocks.
+    fn for_each_piece(
+        &self,
+        done: usize,
+        blocks: usize,
+        run: impl Fn(&Circular<R>, Piece, &Room<R>),
+    ) {
+        let results = self.results - done;
+        let (taps, share) = (self.spectra.taps.len(), results.div_ceil(blocks));
         let size = best_size::<R>(share, taps);
-        let step =
-            if size == covering(share, taps) { self.results } else { blocks * hop(size, taps) };
-        let (usual, rest) = (Circular::new(self.spectra, size), self.results % step);
+        let step = if size == covering(share, taps) { results } else { blocks * hop(size, taps) };
+        let (usual, rest) = (Circular::new(self.spectra, size), results % step);
         let last =
             (rest > 0).then(|| Circular::new(self.spectra, covering(rest.div_ceil(blocks), taps)));
         let scratch_len = last.iter().fold(usual.scratch_len(), |len, c| len.max(c.scratch_len()));
@@ -171,7 +194,7 @@ impl<R: Precision + Real> Filtering<'_, R> {
         let [block, bins, scratch] = lens.map(|len| memory.block(1, len).first);
         let room = Room { block, bins, scratch };
         for row in 0..self.rows {
-            for first in (0..self.results - rest).step_by(step) {
+            for first in (done..self.results - rest).step_by(step) {
                 run(&usual, Piece { row, first, count: step }, &room);
             }
             if let Some(last) = &last {
@@ -211,47 +234,165 @@ impl<R: Precision + Real> Filtering<'_, R> {
     }
 }
 
+/// How samples travel as the complex points of a block.
+trait Sample<R: Real>: Sized {
+    /// How many blocks of samples share a block of points.
+    const BLOCKS: usize;
+
+    /// The `size` points of a piece: where they lie, or else written to `block`.
+    ///
+    /// # Safety
+    /// `input` has the piece's row (E1), and `block` and `spare` each hold `size` (E2).
+    unsafe fn points(
+        job: &Filtering<R>,
+        input: &dyn Matrix<Self>,
+        piece: Piece,
+        size: usize,
+        room: [*mut Complex<R>; 2],
+    ) -> *const Complex<R>;
+
+    /// # Safety
+    /// `block` holds the points of `count` results (E2), and `out` has room for those (E3).
+    unsafe fn store(block: *const Complex<R>, out: *mut Self, count: usize);
+}
+
+impl<R: Precision + Real> Sample<R> for Complex<R> {
+    const BLOCKS: usize = 1;
+
+    unsafe fn points(
+        job: &Filtering<R>,
+        input: &dyn Matrix<Self>,
+        piece: Piece,
+        size: usize,
+        [block, _]: [*mut Self; 2],
+    ) -> *const Self {
+        // SAFETY: passed on from the caller.
+        unsafe { job.samples(input, (piece.row, piece.first), size, block) }
+    }
+
+    unsafe fn store(block: *const Self, out: *mut Self, count: usize) {
+        // SAFETY: passed on from the caller.
+        unsafe { ptr::copy_nonoverlapping(block, out, count) }
+    }
+}
+
+/// A real kernel does not mix real and imaginary parts, so each carries a block of its own.
+impl<R: Precision + Real> Sample<R> for R {
+    const BLOCKS: usize = 2;
+
+    unsafe fn points(
+        job: &Filtering<R>,
+        input: &dyn Matrix<R>,
+        Piece { row, first, count }: Piece,
+        size: usize,
+        [block, spare]: [*mut Complex<R>; 2],
+    ) -> *const Complex<R> {
+        // SAFETY: `spare` holds two blocks of reals (E2).
+        unsafe {
+            let [front, back] = [0, 1].map(|k| {
+                let (first, room) =
+                    (first + k * count.div_ceil(2), spare.cast::<R>().add(k * size));
+                slice::from_raw_parts(job.samples(input, (row, first), size, room), size)
+            });
+            vectorized!(_simd => interleave(front, back, slice::from_raw_parts_mut(block, size)));
+        }
+        block
+    }
+
+    unsafe fn store(block: *const Complex<R>, out: *mut R, count: usize) {
+        let half = count.div_ceil(2);
+        // SAFETY: passed on from the caller.
+        let (block, results) =
+            unsafe { (slice::from_raw_parts(block, half), slice::from_raw_parts_mut(out, count)) };
+        let (front, back) = results.split_at_mut(half);
+        front[half - 1] = block[half - 1].re;
+        vectorized!(_simd => separate(block, front, back));
+    }
+}
+
 /// # Safety
 /// `input` has the job's rows and samples (E1), and `out` room for its results (E2, E3).
-pub unsafe fn complex<R: Precision + Real>(
+#[allow(private_bounds, reason = "a sample is `R` or `Complex<R>`")]
+pub unsafe fn filter<R: Paired + Real, T: Sample<R>>(
     job: &Filtering<R>,
-    input: &dyn Matrix<Complex<R>>,
-    out: Block<Complex<R>>,
+    input: &dyn Matrix<T>,
+    out: Block<T>,
 ) {
+    // SAFETY: passed on from the caller.
+    let done = unsafe { in_groups(job, input, out) };
+    if done == job.results {
+        return;
+    }
     // SAFETY: a piece lies inside the results, and `room` holds a block (E2).
-    job.for_each_piece(1, |circular, Piece { row, first, count }, room| unsafe {
-        let (size, results) = (circular.spectrum.len(), out.row(row).add(first));
-        let samples = job.samples(input, (row, first), size, room.block);
-        if first + size <= job.results {
+    job.for_each_piece(done, T::BLOCKS, |circular, piece, room| unsafe {
+        let (size, results) = (circular.spectrum.len(), out.row(piece.row).add(piece.first));
+        let points = T::points(job, input, piece, size, [room.block, room.bins]);
+        if T::BLOCKS == 1 && piece.first + size <= job.results {
             // What lands beyond this piece is overwritten by the next.
-            circular.convolve(samples, results, room);
+            circular.convolve(points, results.cast(), room);
         } else {
-            circular.convolve(samples, room.block, room);
-            ptr::copy_nonoverlapping(room.block, results, count);
+            circular.convolve(points, room.block, room);
+            T::store(room.block, results, piece.count);
         }
     });
 }
 
-/// A real kernel does not mix real and imaginary parts, so each carries a block of its own.
-///
-/// # Safety
-/// As for [`complex`].
-pub unsafe fn real<R: Precision + Real>(job: &Filtering<R>, input: &dyn Matrix<R>, out: Block<R>) {
-    // SAFETY: a piece lies inside the results, and `room.bins` holds two blocks of reals (E2).
-    job.for_each_piece(2, |circular, Piece { row, first, count }, room| unsafe {
-        let (size, half) = (circular.spectrum.len(), count.div_ceil(2));
-        let [front, back] = [0, 1].map(|k| {
-            let room = room.bins.cast::<R>().add(k * size);
-            slice::from_raw_parts(job.samples(input, (row, first + k * half), size, room), size)
-        });
-        vectorized!(_simd => interleave(front, back, slice::from_raw_parts_mut(room.block, size)));
-        circular.convolve(room.block, room.block, room);
-        let block = slice::from_raw_parts(room.block, half);
-        let results = slice::from_raw_parts_mut(out.row(row).add(first), count);
-        let (front, back) = results.split_at_mut(half);
-        front[half - 1] = block[half - 1].re;
-        vectorized!(_simd => separate(block, front, back));
-    });
+/// Computes the results of each row that fill most of a group of blocks, and returns how many.
+unsafe fn in_groups<R: Paired + Real, T: Sample<R>>(
+    job: &Filtering<R>,
+    input: &dyn Matrix<T>,
+    out: Block<T>,
+) -> usize {
+    let (taps, lanes) = (job.spectra.taps.as_slice(), correlation::lanes::<R>());
+    let size = (KERNELS_PER_BLOCK * taps.len()).next_power_of_two().max(2 * FEWEST_VECTORS * lanes);
+    let kept = (size + 1 - taps.len()) / lanes;
+    let step = T::BLOCKS * kept * lanes;
+    let rest = job.results % (ROWS * step);
+    let done = job.results - if rest > ROWS / 2 * step { 0 } else { rest };
+    // rustfft has 32-byte vectors where the level may not.
+    let is_narrow = lanes * size_of::<Complex<R>>() < 32;
+    if done == 0 || is_narrow || ROWS * size * size_of::<Complex<R>>() > GROUP_BYTES {
+        return 0;
+    }
+    let plan = correlation::plan::<R>(size / lanes);
+    let diagonals = job.spectra.diagonals[lanes.ilog2() as usize]
+        .get_or_init(|| correlation::diagonals(&plan, lanes, |k| taps.iter().nth_back(k).copied()));
+    let mut leases = [ROWS * size, ROWS * (size + STAGGER)].map(Lease::new::<Complex<R>>);
+    let (work, blocks) = (leases[0].start(), Block::dense(leases[1].start(), size + STAGGER));
+    for row in 0..job.rows {
+        for start in (0..done).step_by(ROWS * step) {
+            let live = (done - start).div_ceil(step).min(ROWS);
+            // A short group repeats its last block.
+            let place = |block: usize| block.min(live - 1);
+            let piece = |block: usize| {
+                let first = start + place(block) * step;
+                Piece { row, first, count: step.min(done - first) }
+            };
+            let is_direct = |block| T::BLOCKS == 1 && piece(block).count == step;
+            let results = |block| out.from(row, piece(block).first).first;
+            let mut points = [ptr::null_mut(); ROWS];
+            // SAFETY: the pieces lie inside the results (E1, E3), and the leases have room (E2). A
+            // group reads all its blocks before it writes any.
+            unsafe {
+                for block in 0..live {
+                    let room = [blocks.row(block), work];
+                    points[block..]
+                        .fill(T::points(job, input, piece(block), size, room).cast_mut());
+                }
+                let to = from_fn(|block| {
+                    if is_direct(block) { results(block).cast() } else { blocks.row(block) }
+                });
+                let upcoming = [points.map(|first| first.wrapping_add(ROWS * step)), to];
+                let gains = [R::one(); ROWS];
+                Group { input: points, work, out: to, kept, gains, upcoming }
+                    .correlate(&plan.passes, diagonals);
+                for block in (0..live).filter(|&block| !is_direct(block)) {
+                    T::store(blocks.row(block), results(block), piece(block).count);
+                }
+            }
+        }
+    }
+    done
 }
 
 #[inline(always)]

@@ -17,6 +17,7 @@ use crate::{
     eval::{
         block::{Block, Matrix, Rect},
         copy::copy,
+        hint::UNCACHED_BYTES,
         pool::{Lease, Line},
     },
 };
@@ -28,8 +29,6 @@ const STRIP_BYTES: usize = 512 << 10;
 const ROW_BYTES: RangeInclusive<usize> = 1024..=4096;
 /// Rows are shortened after all to keep a strip within this size.
 const LARGEST_STRIP_BYTES: usize = 8 << 20;
-/// A matrix of this size comes from main memory. Prefetching slows down a smaller one.
-const UNCACHED_BYTES: usize = 6 << 20;
 /// A group of rows up to this size stays in the L1 cache for all its remaining passes.
 const GROUP_BYTES: usize = 24 << 10;
 

@@ -10,6 +10,7 @@ use super::{
 use crate::eval::{
     block::{Block, Matrix, Rect, Strided},
     copy::copy,
+    hint::UNCACHED_BYTES,
     pieces::pieces,
 };
 
@@ -214,6 +215,9 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
         let terms = unsafe { self.tabulated(samples.row_stride, phase_len) };
         let (out, resumed) = (self.filter.out.from(part.row, part.col), self.resumed);
         let Rect { mut rows, mut cols, .. } = part;
+        let all = self.filter.results;
+        let is_uncached =
+            (all.rows * all.cols).saturating_mul(size_of::<Sample>()) >= UNCACHED_BYTES;
         let mut widest = cols;
         if samples.row_stride == cols as isize
             && out.row_stride == cols as isize
@@ -228,7 +232,16 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
         }
         for (col, cols) in pieces(cols, widest) {
             let (samples, out) = (samples.from(0, col), out.from(0, col));
-            (self.tiles.filter)(&Piece { terms, row_len: wide, samples, rows, cols, out, resumed });
+            (self.tiles.filter)(&Piece {
+                terms,
+                row_len: wide,
+                samples,
+                rows,
+                cols,
+                out,
+                resumed,
+                is_uncached,
+            });
         }
     }
 

@@ -36,6 +36,8 @@ pub struct Piece<'a, Tap, Sample, Output> {
     pub out: Block<Output>,
     /// Whether `out` holds the totals of earlier terms.
     pub resumed: bool,
+    /// Whether the samples come from main memory. Prefetching slows down a smaller filter.
+    pub is_uncached: bool,
 }
 
 type PieceOf<'a, L> = Piece<'a, <L as Lanes>::Factor, <L as Lanes>::Input, <L as Lanes>::Output>;
@@ -207,7 +209,7 @@ unsafe fn tall_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
         #[inline(always)]
         move || unsafe {
             let (width, len) = const { (tall_width::<L>(), L::LEN) };
-            let Piece { terms, row_len, samples, rows, cols, out, resumed } = *piece;
+            let Piece { terms, row_len, samples, rows, cols, out, resumed, is_uncached } = *piece;
             let tap_rows = terms.len() / row_len;
             for (row, _) in pieces(rows, TALL) {
                 for (col, _) in pieces(cols, width) {
@@ -216,7 +218,7 @@ unsafe fn tall_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
                     let totals = &mut [[lanes.empty(); _]; TALL];
                     let (taps, last) = ((terms, row_len), tap_rows - 1);
                     // Memory is slower than a few taps, so ask for what the tile below adds.
-                    for r in 0..TALL {
+                    for r in 0..if is_uncached { TALL } else { 0 } {
                         prefetch_run(at.row(TALL + last + r), width);
                         prefetch_run(out.row(TALL + r), width);
                     }
@@ -259,22 +261,14 @@ unsafe fn add_tall<L: Lanes, const FIRST: usize, const END: usize>(
         for r in FIRST..END {
             taps[r] = terms.as_ptr().add((row - r) * row_len);
         }
+        // Within a run, no load waits for an offset from the table.
         while k < row_len {
-            let from = samples.offset(terms.get_unchecked(k).offset);
-            let mut window = [lanes.load(from, len); 4];
-            for v in 1..vectors {
-                window[v] = lanes.load(from.add(v * len), len);
-            }
-            for r in FIRST..END {
-                lanes.accumulate(&mut totals[r], &(*taps[r].add(k)).tap, &window[..vectors], len);
-            }
-            if const { L::TAPS_PER_LOAD >= 4 } && k + 1 < row_len && terms.get_unchecked(k).run > 1
-            {
-                k += 1;
-                let beyond = lanes.load(from.add(vectors * len), 1);
-                for v in 0..vectors {
-                    let next = if v + 1 < vectors { window[v + 1] } else { beyond };
-                    window[v] = lanes.slide(window[v], next, 1);
+            let Term { offset, run, .. } = *terms.get_unchecked(k);
+            let (mut from, end) = (samples.offset(offset), row_len.min(k + run as usize));
+            loop {
+                let mut window = [lanes.load(from, len); 4];
+                for v in 1..vectors {
+                    window[v] = lanes.load(from.add(v * len), len);
                 }
                 for r in FIRST..END {
                     lanes.accumulate(
@@ -284,8 +278,27 @@ unsafe fn add_tall<L: Lanes, const FIRST: usize, const END: usize>(
                         len,
                     );
                 }
+                (k, from) = (k + 1, from.add(1));
+                if const { L::TAPS_PER_LOAD >= 4 } && k < end {
+                    let beyond = lanes.load(from.add(vectors * len - 1), 1);
+                    for v in 0..vectors {
+                        let next = if v + 1 < vectors { window[v + 1] } else { beyond };
+                        window[v] = lanes.slide(window[v], next, 1);
+                    }
+                    for r in FIRST..END {
+                        lanes.accumulate(
+                            &mut totals[r],
+                            &(*taps[r].add(k)).tap,
+                            &window[..vectors],
+                            len,
+                        );
+                    }
+                    (k, from) = (k + 1, from.add(1));
+                }
+                if k == end {
+                    break;
+                }
             }
-            k += 1;
         }
     }
 }

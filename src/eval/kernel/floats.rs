@@ -5,9 +5,10 @@ use core::{hint::black_box, marker::PhantomData, mem::transmute_copy};
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdFloatElement, SimdMask};
 use num_complex::Complex;
 
-use super::lanes::{Lanes, register_bytes};
+use super::lanes::{ADJACENT, Lanes, register_bytes};
 use crate::element::{Binary, Op, Real, Semiring};
 use crate::eval::{
+    block::{Block, Strided},
     floats::is_same,
     hint::{keep_order, prefetch},
 };
@@ -65,6 +66,16 @@ impl<
     #[inline(always)]
     fn splat(&self, part: Part) -> Part::Native<S> {
         SimdBase::splat(self.simd, part)
+    }
+
+    /// The vector with the lanes of each pair exchanged.
+    #[inline(always)]
+    fn exchanged(&self, vector: Part::Native<S>) -> Part::Native<S> {
+        SimdBase::from_fn(
+            self.simd,
+            #[inline(always)]
+            |lane| vector[lane ^ 1],
+        )
     }
 
     #[inline(always)]
@@ -192,6 +203,7 @@ impl<
     const TAPS_PER_LOAD: usize =
         if register_bytes::<S>() == 64 { 4 / Self::REGISTERS_PER_TOTAL } else { 1 };
     const GUARDS_NAN: bool = !Self::SUMS && !TAME;
+    const PAIRS_ROWS: bool = Self::SUMS && size_of::<Output>() == 4 && register_bytes::<S>() == 64;
 
     #[inline(always)]
     fn unguarded(self) -> Self::Unguarded {
@@ -270,6 +282,45 @@ impl<
         }
     }
 
+    /// With a load for each multiply-add, the loads would set the pace. So two rows' factors
+    /// alternate in a vector, which meets the inputs as they are and with their pairs exchanged.
+    #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "constant bounds keep the arrays in registers")]
+    unsafe fn adjacent_rows(
+        self,
+        factors: Strided<Factor>,
+        inputs: Block<Input>,
+        depth: usize,
+        count: usize,
+    ) -> [Self::Totals; ADJACENT] {
+        let mut totals = [self.empty(); ADJACENT];
+        for k in 0..depth {
+            // SAFETY: passed on from the caller (E2).
+            let vector = unsafe { self.load(inputs.row(k), count) };
+            let exchanged = self.exchanged(vector);
+            for pair in 0..ADJACENT / 2 {
+                // SAFETY: as above. Two factors are eight bytes, and all vectors have one size.
+                let both: Self::Vector = unsafe {
+                    let both = factors.at(0, k).cast::<f64>().add(pair).read_unaligned();
+                    transmute_copy(&S::f64s::splat(self.simd, both))
+                };
+                totals[2 * pair].re = vector.mul_add(both, totals[2 * pair].re);
+                totals[2 * pair + 1].re = exchanged.mul_add(both, totals[2 * pair + 1].re);
+            }
+        }
+        let even = self
+            .splat(Part::ZERO)
+            .zip_low(self.splat(Part::from(1i8)))
+            .simd_eq(self.splat(Part::ZERO));
+        for pair in 0..ADJACENT / 2 {
+            let (straight, crossed) =
+                (totals[2 * pair].re, self.exchanged(totals[2 * pair + 1].re));
+            totals[2 * pair].re = even.select(straight, crossed);
+            totals[2 * pair + 1].re = even.select(crossed, straight);
+        }
+        totals
+    }
+
     /// Each block of terms starts afresh, which keeps rounding errors small. `finish` reads `out`.
     #[inline(always)]
     unsafe fn resume(self, out: *const Output, _: usize) -> Self::Totals {
@@ -287,11 +338,7 @@ impl<
                 self.write(re, out, parts, resumed)
             } else if Self::COMPLEX_INPUT {
                 // `re + i im`, where multiplying by `i` swaps each pair and negates its first.
-                let swapped = Self::Vector::from_fn(
-                    self.simd,
-                    #[inline(always)]
-                    |lane| im[lane ^ 1],
-                );
+                let swapped = self.exchanged(im);
                 let signs = self.splat(Part::from(-1i8)).zip_low(self.splat(Part::from(1i8)));
                 self.write(swapped.mul_add(signs, re), out, parts, resumed)
             } else {

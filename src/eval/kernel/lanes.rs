@@ -2,6 +2,11 @@
 
 use fearless_simd::{Simd, SimdBase};
 
+use crate::eval::block::{Block, Strided};
+
+/// The rows of [`Lanes::adjacent_rows`].
+pub const ADJACENT: usize = 16;
+
 /// Multiplying and adding `LEN` results at once, for one element type, operator pair and level.
 ///
 /// Where a method takes a `count`, from 1 to `LEN`, only that many lanes hold results, and no
@@ -32,6 +37,8 @@ pub trait Lanes: Copy {
     const TAPS_PER_LOAD: usize = 1;
     /// Whether `Unguarded` is quicker.
     const GUARDS_NAN: bool = false;
+    /// Whether there is an `adjacent_rows`.
+    const PAIRS_ROWS: bool = false;
 
     fn unguarded(self) -> Self::Unguarded;
 
@@ -67,6 +74,20 @@ pub trait Lanes: Copy {
         vectors: &[Self::Vector],
         count: usize,
     );
+
+    /// The totals of `depth` terms, from `empty`, for rows of one vector whose factors are adjacent.
+    ///
+    /// # Safety
+    /// The operands have these extents (E2).
+    unsafe fn adjacent_rows(
+        self,
+        _: Strided<Self::Factor>,
+        _: Block<Self::Input>,
+        _depth: usize,
+        _count: usize,
+    ) -> [Self::Totals; ADJACENT] {
+        unreachable!("these lanes do not pair rows")
+    }
 
     /// The totals to start from when `out` holds those of earlier terms.
     ///

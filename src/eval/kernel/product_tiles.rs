@@ -2,7 +2,7 @@
 
 use core::{mem::MaybeUninit, ops::Range};
 
-use super::lanes::Lanes;
+use super::lanes::{ADJACENT, Lanes};
 use crate::eval::{
     block::{Block, Rect, Strided},
     pieces::pieces,
@@ -111,56 +111,69 @@ unsafe fn all_columns<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
     // SAFETY: the ranges divide up the piece's columns (E2, E3).
     unsafe {
         if const { L::WIDEST == 4 } {
-            columns::<L, 4, false>(lanes, piece, 0..whole);
+            columns::<L, 4, false>(lanes, piece, 0, 0..whole);
             match vectors {
-                3 => return columns::<L, 3, true>(lanes, piece, rest),
-                2 | 4 => return columns::<L, 2, true>(lanes, piece, rest),
+                3 => return columns::<L, 3, true>(lanes, piece, 0, rest),
+                2 | 4 => return columns::<L, 2, true>(lanes, piece, 0, rest),
                 _ => {}
             }
         } else if const { L::WIDEST == 2 } {
-            columns::<L, 2, false>(lanes, piece, 0..whole);
+            columns::<L, 2, false>(lanes, piece, 0, 0..whole);
         } else {
-            columns::<L, 1, false>(lanes, piece, 0..whole);
+            columns::<L, 1, false>(lanes, piece, 0, 0..whole);
         }
         if const { panel_width::<L>() > 1 } {
-            columns::<L, 1, true>(lanes, piece, rest);
+            let mut top = 0;
+            if const { L::PAIRS_ROWS } && piece.factors.row_stride == 1 && vectors == 1 {
+                top = piece.rows - piece.rows % ADJACENT;
+                tiles::<L, 1, true, true, ADJACENT>(lanes, piece, 0..top, rest.clone());
+            }
+            columns::<L, 1, true>(lanes, piece, top, rest);
         }
     }
 }
 
-/// Covers `cols` with tall tiles, and the rows that those leave with short ones.
+/// Covers `cols` from the row `top` down with tall tiles, and the rows that those leave with short ones.
 #[inline(always)]
 unsafe fn columns<L: Lanes, const VECTORS: usize, const RAGGED: bool>(
     lanes: L,
     piece: &PieceOf<L>,
+    top: usize,
     cols: Range<usize>,
 ) {
     if cols.is_empty() {
         return;
     }
     let (tall, short) = const { (height::<L>(VECTORS, true), height::<L>(VECTORS, false)) };
-    let left = piece.rows % tall;
+    let left = (piece.rows - top) % tall;
     // Several short tiles would each fetch a large operand from afar.
     let at_once = short < piece.rows && piece.rows < tall && piece.depth * cols.len() > NEAR_INPUTS;
     let pads = L::FEWEST > 1 && (at_once || left > tall - short);
     let split = if pads { piece.rows } else { piece.rows - left };
     // SAFETY: the ranges divide up the piece's rows (E2, E3).
     unsafe {
-        if split > 0 {
-            tiles::<L, VECTORS, RAGGED, true>(lanes, piece, 0..split, cols.clone());
+        if split > top {
+            tiles::<L, VECTORS, RAGGED, true, TALLEST>(lanes, piece, top..split, cols.clone());
         }
         if const { height::<L>(VECTORS, false) < height::<L>(VECTORS, true) } && split < piece.rows
         {
-            tiles::<L, VECTORS, RAGGED, false>(lanes, piece, split..piece.rows, cols);
+            tiles::<L, VECTORS, RAGGED, false, TALLEST>(lanes, piece, split..piece.rows, cols);
         }
     }
 }
 
 /// Covers `rows × cols` with tiles of one shape. If they are `RAGGED`, then `cols` lie in one panel
-/// and the last vector of a tile may have spare lanes; if not, `cols` are whole panels.
+/// and the last vector of a tile may have spare lanes; if not, `cols` are whole panels. `ROOM`
+/// is [`TALLEST`], or [`ADJACENT`] for whole tiles of [`Lanes::adjacent_rows`].
 #[inline(never)]
 #[allow(clippy::needless_range_loop, reason = "constant bounds keep the arrays in registers")]
-unsafe fn tiles<L: Lanes, const VECTORS: usize, const RAGGED: bool, const TALL: bool>(
+unsafe fn tiles<
+    L: Lanes,
+    const VECTORS: usize,
+    const RAGGED: bool,
+    const TALL: bool,
+    const ROOM: usize,
+>(
     lanes: L,
     piece: &PieceOf<L>,
     rows: Range<usize>,
@@ -170,15 +183,20 @@ unsafe fn tiles<L: Lanes, const VECTORS: usize, const RAGGED: bool, const TALL: 
     lanes.vectorize(
         #[inline(always)]
         move || unsafe {
-            let (height, width) = const { (height::<L>(VECTORS, TALL), VECTORS * L::LEN) };
+            let (height, width) = const {
+                (if ROOM == ADJACENT { ROOM } else { height::<L>(VECTORS, TALL) }, VECTORS * L::LEN)
+            };
             let Piece { factors, panel_stride, depth, resumed, .. } = *piece;
             let mut row = rows.start;
             while row < rows.end {
                 // Spare rows repeat the last, and are not stored.
-                let live =
-                    if const { L::FEWEST == 1 } { height } else { height.min(rows.end - row) };
+                let live = if const { L::FEWEST == 1 || ROOM == ADJACENT } {
+                    height
+                } else {
+                    height.min(rows.end - row)
+                };
                 debug_assert!(row + live <= rows.end);
-                let mut offsets = [0; TALLEST];
+                let mut offsets = [0; ROOM];
                 for r in 1..height {
                     offsets[r] = offsets[r - 1] + if r < live { factors.row_stride } else { 0 };
                 }
@@ -189,13 +207,13 @@ unsafe fn tiles<L: Lanes, const VECTORS: usize, const RAGGED: bool, const TALL: 
                     let last =
                         if RAGGED { L::LEN.min(cols.end - col - (width - L::LEN)) } else { L::LEN };
                     let count = |v| if v + 1 < VECTORS { L::LEN } else { last };
-                    let mut spare = MaybeUninit::<[[L::Totals; VECTORS]; TALLEST]>::uninit();
+                    let mut spare = MaybeUninit::<[[L::Totals; VECTORS]; ROOM]>::uninit();
                     let out = match piece.taker {
                         Some(_) if !resumed => Block::dense(spare.as_mut_ptr().cast(), width),
                         _ => piece.out.from(row, col),
                     };
 
-                    let mut totals = [[lanes.empty(); VECTORS]; TALLEST];
+                    let mut totals = [[lanes.empty(); VECTORS]; ROOM];
                     if resumed {
                         for r in 0..height {
                             for v in 0..VECTORS {
@@ -204,7 +222,13 @@ unsafe fn tiles<L: Lanes, const VECTORS: usize, const RAGGED: bool, const TALL: 
                             }
                         }
                     }
-                    for k in 0..depth {
+                    if const { ROOM == ADJACENT } {
+                        let rows = lanes.adjacent_rows(factors.from(row, 0), inputs, depth, last);
+                        for r in 0..height {
+                            totals[r][0] = rows[r];
+                        }
+                    }
+                    for k in 0..if ROOM == ADJACENT { 0 } else { depth } {
                         let mut vectors = [lanes.load(inputs.row(k), count(0)); VECTORS];
                         for v in 1..VECTORS {
                             vectors[v] = lanes.load(inputs.row(k).add(v * L::LEN), count(v));

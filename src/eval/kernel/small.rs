@@ -1,13 +1,13 @@
 //! Products of matrices so small that a row of the result fits a register or two, singly or in a
 //! batch. There is no packing and no tiling, and constant extents unroll the loops.
 
-use fearless_simd::Simd;
+use fearless_simd::{Bytes, Simd, SimdBase, SimdFloat, f32x4, f32x16, u32x16};
 
 use crate::{
     element::{Binary, Element, Monoid, Op, Semiring, simd::vectorized},
     eval::{
         block::Block,
-        floats::{as_type, fuses, mul_add},
+        floats::{as_type, fuses, is_same, mul_add},
         hint::{keep_order, opaque},
     },
     form::KnownExtents,
@@ -102,7 +102,7 @@ unsafe fn products<
     const COLS: usize,
     const DENSE: bool,
 >(
-    _: S,
+    simd: S,
     pair: P,
     a: Batch<A>,
     b: Batch<B>,
@@ -116,6 +116,12 @@ unsafe fn products<
         // SAFETY: the rows lie in this product (E1, E2).
         unsafe {
             while row + 4 <= rows {
+                if const { DENSE && COLS == 4 && matches!(Known::DEPTH, Some(4)) }
+                    && put_square(simd, pair, left.row(row), right.first, out.add(row).cast())
+                {
+                    row += 4;
+                    continue;
+                }
                 put_rows::<S, _, _, _, 4, COLS, DENSE>(
                     pair,
                     left.from(row, 0),
@@ -140,6 +146,33 @@ unsafe fn products<
         right.first = right.first.wrapping_offset(b.batch_stride);
         out = out.wrapping_add(rows);
     }
+}
+
+/// A dense product of 4 × 4 matrices, if each is one vector. The terms are in the usual order.
+#[inline(always)]
+unsafe fn put_square<S: Simd, A: Element, B: Element, P: Semiring<A, B>>(
+    simd: S,
+    _: P,
+    a: *const A,
+    b: *const B,
+    out: *mut P::Output,
+) -> bool {
+    let suits = const { S::f32s::LEN >= 8 && matches!(P::Mul::OP, Op::Mul) }
+        && fuses::<S, P::Add, P::Output>()
+        && is_same::<(A, B, P::Output), (f32, f32, f32)>();
+    if suits {
+        // SAFETY: the types were just checked, and each matrix has 16 elements (E1, E2).
+        let (a, b) = unsafe { (&*a.cast::<[f32; 16]>(), &*b.cast::<[[f32; 4]; 4]>()) };
+        let (a, mut totals) = (f32x16::from_slice(simd, a), f32x16::splat(simd, 0.0));
+        for (term, inputs) in b.iter().enumerate() {
+            let bytes = u32x16::splat(simd, 0x0302_0100 + 0x0404_0404 * term as u32);
+            let factors = a.swizzle_dyn_within_blocks(bytes.to_bytes());
+            totals = factors.mul_add(f32x16::block_splat(f32x4::from_slice(simd, inputs)), totals);
+        }
+        // SAFETY: as above.
+        unsafe { out.cast::<f32x16<S>>().write_unaligned(totals) };
+    }
+    suits
 }
 
 #[inline(always)]

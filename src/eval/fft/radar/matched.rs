@@ -1,35 +1,25 @@
 //! Pulse compression and Doppler filtering, one cache-sized block of ranges at a time.
 //!
-//! Compression is by overlap-save, with a transform that stops short of the lanes. A block is read
-//! as a sequence of vectors, and only that sequence is transformed, so no butterfly crosses lanes.
-//! What is left of the correlation at each frequency mixes a vector's lanes through one small
-//! Toeplitz matrix, which is nothing but multiply-adds. Two rows share each vector, which halves
-//! that matrix.
+//! Compression is by overlap-save, with neighbouring pulses as the rows of a [`Group`].
 
 use core::array::from_fn;
-use std::{vec, vec::Vec};
+use std::vec::Vec;
 
 use num_complex::Complex;
 
-use super::{
-    pairs::Paired,
-    passes::{Group, ROWS},
-};
-use crate::{
-    element::simd::vectorized,
-    eval::{
-        block::Block,
-        fft::{Direction, Extents, Precision, cache, columns, strip},
-        pool::{Lease, Line},
+use crate::eval::{
+    block::Block,
+    fft::{
+        Direction, Extents, columns,
+        correlation::{self, FEWEST_VECTORS, Group, Paired, ROWS},
     },
+    pool::{Lease, Line},
 };
 
 /// A block is at least this many pulse lengths, which bounds the work that overlap repeats.
 const PULSES_PER_BLOCK: usize = 4;
 /// Shorter blocks would read too little of each row for the memory to stream.
 const SHORTEST_BLOCK: usize = 512;
-/// The fewest vectors that two passes of radix 4 or 8 can transform.
-const FEWEST_VECTORS: usize = 16;
 
 /// A transmitted pulse, and its response for the block length and the level that were used last.
 #[derive(Clone)]
@@ -37,8 +27,6 @@ pub struct MatchedFilter<R> {
     pulse: Vec<Complex<R>>,
     /// The vectors in a block, and the samples of a row in a vector.
     prepared_for: [usize; 2],
-    /// For each frequency, in the order that the passes leave them, the diagonals of its matrix:
-    /// two vectors of real parts, then two of imaginary parts, with each part twice.
     diagonals: Vec<R>,
 }
 
@@ -51,33 +39,6 @@ impl<R> MatchedFilter<R> {
     pub fn taps(&self) -> usize {
         self.pulse.len()
     }
-}
-
-/// Output `a` of a vector takes input `b`, `q` vectors later, times tap `q × lanes + b - a`.
-fn prepare<R: Precision>(filter: &mut MatchedFilter<R>, frequencies: &[u32], lanes: usize) {
-    let vectors = frequencies.len();
-    if filter.prepared_for == [vectors, lanes] {
-        return;
-    }
-    let (block, width, zero) = (vectors * lanes, 2 * lanes, Complex::new(R::zero(), R::zero()));
-    let tap = |at: usize| {
-        let index = (at / width * lanes + lanes - 1 + block - at % width) % block;
-        filter.pulse.get(index).map_or(zero, Complex::conj)
-    };
-    let (mut taps, mut spectra) = (Vec::from_iter((0..2 * block).map(tap)), vec![zero; 2 * block]);
-    let [from, to] =
-        [&mut taps, &mut spectra].map(|matrix| Block::dense(matrix.as_mut_ptr(), width));
-    let extents = Extents { len: vectors, count: width, total: width };
-    // SAFETY: both matrices hold `vectors × width` elements (E2, E3).
-    unsafe { columns::transform(Direction::Inverse, &from.strided(), extents, to) };
-
-    filter.diagonals.clear();
-    for &frequency in frequencies {
-        let row = &spectra[frequency as usize * width..][..width];
-        let parts = row.iter().map(|z| z.re).chain(row.iter().map(|z| z.im));
-        filter.diagonals.extend(parts.flat_map(|part| [part; 2]));
-    }
-    filter.prepared_for = [vectors, lanes];
 }
 
 /// Correlates each row of `frame` with the pulse where they overlap fully, then transforms each
@@ -96,15 +57,16 @@ pub fn range_doppler<R: Paired>(
     let (channels, ranges) = (frame.len() / (pulses * samples), samples - taps + 1);
     assert_eq!(out.len(), channels * pulses * ranges);
 
-    // The lanes that one row has.
-    let lanes = vectorized!(simd => strip::lanes::<R, _>(simd)) / 2;
+    let lanes = correlation::lanes::<R>();
     let block = (PULSES_PER_BLOCK * taps).max(SHORTEST_BLOCK).min(samples);
     let block = block.next_power_of_two().max(FEWEST_VECTORS * lanes);
     let (vectors, step) = (block / lanes, (block - taps + 1).min(ranges));
-    let plan = cache::plan(vectors, Direction::Forward, || {
-        strip::Plan::<R>::new(vectors, Direction::Forward)
-    });
-    prepare(filter, &plan.destinations, lanes);
+    let plan = correlation::plan::<R>(vectors);
+    if filter.prepared_for != [vectors, lanes] {
+        filter.diagonals =
+            correlation::diagonals(&plan, lanes, |k| filter.pulse.get(k).map(Complex::conj));
+        filter.prepared_for = [vectors, lanes];
+    }
 
     // An extra line in each row spreads the rows over the sets of the cache.
     let stride = block + size_of::<Line>() / size_of::<Complex<R>>();
@@ -130,6 +92,7 @@ pub fn range_doppler<R: Paired>(
             input: rows.map(|row| frame.from(first_row + row, start(range)).first),
             work,
             out: rows.map(|row| compressed.row(row)),
+            kept: step.div_ceil(lanes),
             gains: rows.map(|row| window[row]),
             upcoming: [
                 from_fn(|row| frame.from(next_row + next_pulse + row, start(next_range)).first),

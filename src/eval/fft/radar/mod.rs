@@ -2,8 +2,6 @@
 
 mod beams;
 mod matched;
-mod pairs;
-mod passes;
 
 use num_complex::Complex;
 

@@ -33,6 +33,8 @@ pub struct Group<R> {
     /// By vector and then by pair of rows, as [`Lanes::store`] leaves them.
     pub work: *mut Complex<R>,
     pub out: Rows<R>,
+    /// How many vectors of each row of `out` are written.
+    pub kept: usize,
     pub gains: [R; ROWS],
     /// Rows that are read next and rows that are written soon. The passes ask for the first and
     /// the mixing for the second, a few lines at a time, so that memory streams while they compute.
@@ -127,6 +129,9 @@ impl<R: Paired> Group<R> {
                         unsafe {
                             if !FORWARD && OUTER {
                                 let place = places[point].wrapping_neg() & (vectors - 1);
+                                if place >= self.kept {
+                                    continue;
+                                }
                                 let Lanes { re, im } = exchanged(simd, points[point]);
                                 vector(&self.out, 0, place)
                                     .write_unaligned(re * self.gains[2 * pair]);
