@@ -36,8 +36,8 @@ pub enum Method {
     /// Rows come from one operand and columns from the other; if `swapped`, rows from the right.
     Product { swapped: bool },
     /// The left operand slides under the right. `loops` are the reduced loops that slide down and
-    /// across, and each column advances by `step`.
-    Filter { loops: [Option<usize>; 2], step: usize },
+    /// across, and each row and column advances by `steps`.
+    Filter { loops: [Option<usize>; 2], steps: [usize; 2] },
 }
 
 impl<Operation: Monoid<F::Elem>, F: Form, R: Rank> Reduce<Operation, F, R> {
@@ -193,17 +193,20 @@ where
                 .probe(A::Loops::each(|k| step[k] - if k == term { by } else { 0 }))
                 .moves
         };
-        let step = across.as_ref().iter().copied().max().filter(|&step| step > 0);
+        let pace = |step: Point<A::Loops>, term: usize| {
+            let by = step.as_ref().iter().copied().max()?;
+            (by > 0 && slides(step, term, by)).then_some(by as usize)
+        };
         let (first, last) = (R::N, A::Loops::N - 1);
-        let step = step.filter(|&step| slides(across, last, step)).map(|step| step as usize);
         let one_row = down.as_ref().iter().all(|&k| k == 0);
-        match (A::Loops::N - R::N, step) {
-            (1, Some(step)) => Some(Method::Filter { loops: [None, Some(last)], step }),
-            (1, None) if slides(down, last, 1) => {
-                Some(Method::Filter { loops: [Some(last), None], step: 1 })
+        match (A::Loops::N - R::N, pace(across, last)) {
+            (1, Some(step)) => Some(Method::Filter { loops: [None, Some(last)], steps: [1, step] }),
+            (1, None) => {
+                Some(Method::Filter { loops: [Some(last), None], steps: [pace(down, last)?, 1] })
             }
-            (2, Some(step)) if one_row || slides(down, first, 1) => {
-                Some(Method::Filter { loops: [Some(first), Some(last)], step })
+            (2, Some(step)) => {
+                let steps = [if one_row { 1 } else { pace(down, first)? }, step];
+                Some(Method::Filter { loops: [Some(first), Some(last)], steps })
             }
             _ => None,
         }

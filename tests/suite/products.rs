@@ -249,3 +249,29 @@ fn a_fused_scale_and_sum_round_as_separate_steps_do() {
         }
     }
 }
+
+#[test]
+fn tables_with_rows_of_a_few_vectors() {
+    for cols in [16, 17, 32, 45, 64, 65] {
+        let (a, b) = (matrix(3, cols), matrix(5, cols));
+        assert_eq!(a.kron(&b).eval(), naive_kron(&a, &b));
+        let by_columns = Array::from_fn([15, cols], |[i, j]| a[[i / 5, j]] * b[[i % 5, j]]);
+        assert_eq!(a.khatri_rao(&b).eval(), by_columns);
+    }
+}
+
+#[test]
+fn single_precision_takes_its_own_tiles_to_the_same_results() {
+    let (a, b, c, x) = (matrix(13, 16), matrix(16, 5), matrix(9, 7), matrix(16 * 5 * 7, 1));
+    let expected = naive(&naive_kron(&naive_kron(&a, &b), &c), &x);
+    let [a, b, c, x] = [a, b, c, x].map(|m| m.cast::<f32>().eval());
+    let (left, right) = (matrix(8, 4), matrix(4, 4));
+    let tall = left.cast::<f32>().reshape((n!(8), n!(4))).eval();
+    let square = right.cast::<f32>().reshape((n!(4), n!(4))).eval();
+    for level in Level::available() {
+        let applied = level.run(|| a.kron(&b).kron(&c).inner(&x).eval());
+        assert_eq!(applied.cast::<f64>().eval(), expected);
+        let product = level.run(|| tall.inner(&square).eval());
+        assert_eq!(product.cast::<f64>().eval().as_slice(), naive(&left, &right).as_slice());
+    }
+}

@@ -91,6 +91,42 @@ fn fft_convolution_is_the_defining_sum() {
 }
 
 #[test]
+fn long_rows_convolve_by_fft_in_groups_of_blocks_at_every_level() {
+    // Whole groups alone, with a short group after them, and with a few single blocks.
+    for (len, taps) in [(1921, 17), (3400, 17), (4300, 9), (7001, 100)] {
+        let (x, h) = (noise(2 * len, 1).reshape([2, len]).eval(), noise(taps, 2));
+        let (single, real, real_h) =
+            (x.cast::<Complex<f32>>().eval(), x.re().eval(), h.re().eval());
+        let filter = FftFilter::new(h.cast::<Complex<f32>>());
+        for mode in [AnyMode::Valid, AnyMode::Full] {
+            let expected = complex(&x.along(n!(1)).convolve(&h, mode).eval());
+            let expected_real = complex(&real.along(n!(1)).convolve(&real_h, mode).eval());
+            for level in Level::available() {
+                let case = &format!("{len} * {taps}, {mode:?}, {level:?}");
+                let found = level.run(|| single.along(n!(1)).fft_convolve(&filter, mode).eval());
+                assert_close(found.as_slice(), &expected, 2e-6, case);
+                let found = level.run(|| real.along(n!(1)).fft_convolve(&real_h, mode).eval());
+                assert_close(found.as_slice(), &expected_real, 1e-14, case);
+            }
+        }
+    }
+}
+
+#[test]
+fn interleaved_channels_are_filtered_and_decimated_as_separate_ones_are() {
+    let whole = |len, seed| (noise(len, seed).re() * 50.0).cast::<i32>().cast::<f32>().eval();
+    let h = whole(21, 1);
+    for (channels, by) in [(2, 1), (2, 4), (3, 2), (70, 3)] {
+        let x = whole(2500 / channels * 2 * channels, 2)
+            .reshape([2500 / channels * 2, channels])
+            .eval();
+        let separate = x.t().eval().along(n!(1)).convolve(&h, Mode::Same).eval();
+        let found = x.along(n!(0)).convolve(&h, Mode::Same).step(by).eval();
+        assert_eq!(found, separate.t().step(by).eval(), "{channels} channels by {by}");
+    }
+}
+
+#[test]
 fn fft_convolution_runs_along_any_axis_at_every_level() {
     let cube = noise(70 * 19 * 3, 3).re().reshape([70, 19, 3]).eval();
     let h = noise(4, 4).re().eval();
@@ -275,6 +311,9 @@ fn convolutions_take_the_filter_kernel() {
     check(cube.along(n!(2)).convolve(&h, Mode::Full).explain(), &[40, 50, 68]);
     check(cube.along(n!(2)).convolve(&h, Mode::Same).along(n!(2)).step(2).explain(), &[40, 50, 30]);
     check(cube.psi([0]).convolve(&square, Mode::Same).explain(), &[50, 60]);
+    check(cube.psi([0]).convolve(&square, Mode::Same).step(2).explain(), &[25, 60]);
+    let stereo = Array::<f32, _>::zeros([4000, 2]);
+    check(stereo.along(n!(0)).convolve(&h, Mode::Same).step(4).explain(), &[1000, 2]);
     check(cube.along(n!(1)).convolve(&square, Mode::Same).explain(), &[40, 50, 60]);
 }
 

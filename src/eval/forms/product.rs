@@ -109,14 +109,14 @@ where
                     let (left, right) = self.matrices(patch, swapped);
                     gemm(self.pair, &left, &right, swapped, rows, cols, self.sum.depth(), out);
                 }
-                Method::Filter { loops, step } if const { Uses::FILTER } => {
+                Method::Filter { loops, steps } if const { Uses::FILTER } => {
                     let along =
                         |side: usize, otherwise| loops[side].map_or(otherwise, unit::<A::Loops>);
                     let still = A::Loops::splat(0);
                     let signal = Plane(&terms.left, plane(along(0, down), along(1, across)));
                     let taps = Plane(&terms.right, plane(along(0, still), along(1, still)));
                     let taps_dims = loops.map(|term| term.map_or(1, |term| depths[term]));
-                    fir(self.pair, &signal, &taps, taps_dims, step, rows, cols, out);
+                    fir(self.pair, &signal, &taps, taps_dims, steps, rows, cols, out);
                 }
                 _ => self.sum.fill(patch, out),
             }

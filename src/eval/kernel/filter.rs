@@ -22,13 +22,18 @@ pub const STAGED_BYTES: usize = 128 << 10;
 const REUSED_BYTES: usize = 32 << 10;
 /// The rows whose padded ends are staged together.
 const BAND_ROWS: usize = 32;
+/// A band of short rows has at least this many results.
+const BAND_RESULTS: usize = 2048;
+/// Rows up to this size leave most of a vector idle.
+const SHORT_ROW_BYTES: usize = 16;
 
 /// The `results` of a filter, over the taps in `terms`.
 pub struct Filter<'a, Tap, Sample, Output> {
     pub signal: &'a dyn Matrix<Sample>,
     pub taps: &'a dyn Matrix<Tap>,
     pub terms: Rect,
-    pub step: usize,
+    /// How far the window moves from one row of results to the next, and one column to the next.
+    pub steps: [usize; 2],
     pub results: Rect,
     /// Where the first of `results` goes.
     pub out: Block<Output>,
@@ -49,7 +54,8 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Task<Tap, Sample, Output>
         // SAFETY: the pieces lie inside the filter that the caller vouches for (E1, E2, E3).
         unsafe {
             let filter = &|piece: &Piece<_, _, _>| filter(lanes, piece);
-            let width = tile_width::<L>(self.terms, self.results.rows);
+            let sharing_rows = if self.steps[0] == 1 { self.results.rows } else { 1 };
+            let width = tile_width::<L>(self.terms, sharing_rows);
             self.compute(&Tiles { filter, width, reorders: L::TAPS_PER_LOAD > 1 })
         }
     }
@@ -81,6 +87,14 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Filter<'_, Tap, Sample, Output> {
     }
 }
 
+/// How samples have been dealt out, and how far one phase is from the next.
+#[derive(Clone, Copy)]
+enum Phases {
+    None,
+    OfColumns(usize),
+    OfRows(usize),
+}
+
 /// One block of taps, applied to all of a filter's results.
 ///
 /// The methods take a `part` of those results, counted from the first. It must lie inside them.
@@ -95,13 +109,29 @@ struct Pass<'a, Tap, Sample, Output> {
 }
 
 impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
+    /// The rows of samples that this many rows of results read.
+    fn height(&self, rows: usize) -> usize {
+        (rows - 1) * self.filter.steps[0] + self.terms.rows
+    }
+
+    /// Whether rows of samples are dealt into phases, so that short rows join into long ones.
+    fn deals_rows(&self) -> bool {
+        let Filter { steps: [down, step], results: Rect { cols, .. }, out, .. } = *self.filter;
+        (down > 1 && step == 1 && self.terms.cols == 1)
+            && (out.row_stride == cols as isize && cols * size_of::<Sample>() <= SHORT_ROW_BYTES)
+    }
+
+    fn has_phases(&self) -> bool {
+        self.filter.steps[1] > 1 || self.deals_rows()
+    }
+
     /// The samples that `part` reads.
     fn windows(&self, part: Rect) -> Rect {
-        let Filter { results, step, .. } = *self.filter;
+        let Filter { results, steps: [down, step], .. } = *self.filter;
         Rect {
-            row: results.row + part.row + self.terms.row,
+            row: (results.row + part.row) * down + self.terms.row,
             col: (results.col + part.col) * step + self.terms.col,
-            rows: part.rows + self.terms.rows - 1,
+            rows: self.height(part.rows),
             cols: (part.cols - 1) * step + self.terms.cols,
         }
     }
@@ -109,7 +139,7 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
     /// The samples that `part` reads, if the tiles can read them where they lie.
     fn in_place(&self, part: Rect) -> Option<Block<Sample>> {
         let windows = self.windows(part);
-        self.filter.signal.stored(windows)?.block(windows.cols).filter(|_| self.filter.step == 1)
+        self.filter.signal.stored(windows)?.block(windows.cols).filter(|_| !self.has_phases())
     }
 
     unsafe fn compute(&self) {
@@ -117,22 +147,25 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
         // SAFETY: the parts divide up the results (E1, E2, E3).
         unsafe {
             if let Some(samples) = self.in_place(all) {
-                return self.run(all, samples, 0);
+                return self.run(all, samples, Phases::None);
             }
             // A padded signal is still stored between its margins.
             let margin = self.terms.cols.next_multiple_of(self.tiles.width);
             let inner = all.cols.saturating_sub(margin + self.terms.cols - 1);
             let inner = inner - inner % self.tiles.width;
-            for (row, rows) in pieces(all.rows, BAND_ROWS.max(2 * self.terms.rows)) {
+            let tallest = BAND_ROWS
+                .max(2 * self.terms.rows)
+                .max((BAND_RESULTS / all.cols).next_multiple_of(BAND_ROWS));
+            for (row, rows) in pieces(all.rows, tallest) {
                 let band = Rect { row, rows, ..all };
                 let middle = Rect { col: margin, cols: inner, ..band };
                 if let Some(samples) = self.in_place(band) {
-                    self.run(band, samples, 0);
+                    self.run(band, samples, Phases::None);
                 } else if let Some(samples) =
                     (inner > 2 * margin).then(|| self.in_place(middle)).flatten()
                 {
                     self.stage(Rect { cols: margin, ..band });
-                    self.run(middle, samples, 0);
+                    self.run(middle, samples, Phases::None);
                     self.stage(Rect {
                         col: margin + inner,
                         cols: all.cols - margin - inner,
@@ -151,16 +184,20 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
         if part.cols == 0 {
             return;
         }
-        let (signal, step, terms) = (self.filter.signal, self.filter.step, self.terms);
+        let (signal, [down, step], terms) = (self.filter.signal, self.filter.steps, self.terms);
         let bytes = if terms.rows == 1 && step == 1 { STACK_BYTES } else { STAGED_BYTES };
-        let (room, halo) = (capacity::<Sample>(bytes), terms.rows - 1);
+        let room = capacity::<Sample>(bytes);
         // A row of `n` results takes `(n - 1) * step + terms.cols` samples, and under `terms.cols`
         // more once its phases are of equal length.
-        let fitting = (room / (part.rows.min(terms.rows) + halo) - 2 * terms.cols) / step + 1;
+        let fitting =
+            (room / self.height(part.rows.min(terms.rows.div_ceil(down))) - 2 * terms.cols) / step
+                + 1;
+        let fitting = if self.deals_rows() { fitting.div_ceil(2) } else { fitting };
         let widest = part.cols.min(self.whole_tiles(fitting));
         let pitch = (widest - 1) * step + 2 * terms.cols;
-        let tallest = part.rows.min(room / pitch - halo);
-        let len = (tallest + halo) * pitch;
+        let pitch = if self.deals_rows() { 2 * widest } else { pitch };
+        let tallest = part.rows.min((room / pitch - terms.rows) / down + 1);
+        let len = self.height(tallest) * pitch;
 
         // SAFETY: each piece lies inside `part` (E1), and its samples take at most `len` (E2).
         let compute = |sample_room, phase_room| unsafe {
@@ -169,17 +206,19 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
                     let piece = Rect { row: part.row + row, col: part.col + col, rows, cols };
                     let windows = self.windows(piece);
                     let fill = || staged(signal, windows, sample_room, windows.cols);
-                    if step == 1 {
-                        self.run(piece, Block::dense(fill().first, windows.cols), 0);
+                    let samples = || signal.stored(windows).unwrap_or_else(fill);
+                    if step > 1 {
+                        self.decimate(piece, samples(), Block::dense(phase_room, pitch));
+                    } else if self.deals_rows() && rows > 1 {
+                        self.deal_rows(piece, samples(), phase_room);
                     } else {
-                        let samples = signal.stored(windows).unwrap_or_else(fill);
-                        self.decimate(piece, samples, Block::dense(phase_room, pitch));
+                        self.run(piece, Block::dense(fill().first, windows.cols), Phases::None);
                     }
                 }
             }
         };
         with_scratch(len, |sample_room| {
-            with_scratch(if step == 1 { 0 } else { len }, |phase_room| {
+            with_scratch(if self.has_phases() { len } else { 0 }, |phase_room| {
                 compute(sample_room, phase_room)
             })
         })
@@ -187,11 +226,11 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
 
     /// Deals each row of samples into phases, so that adjacent results have adjacent windows.
     unsafe fn decimate(&self, part: Rect, samples: Strided<Sample>, room: Block<Sample>) {
-        let (step, last) = (self.filter.step, self.terms.cols - 1);
+        let (step, last) = (self.filter.steps[1], self.terms.cols - 1);
         let phase_len = part.cols + last / step;
         // SAFETY: only samples inside the windows are read (E1), and a row has room for them (E2).
         unsafe {
-            for row in 0..part.rows + self.terms.rows - 1 {
+            for row in 0..self.height(part.rows) {
                 let from = Strided {
                     first: samples.at(row, 0),
                     row_stride: samples.col_stride,
@@ -204,15 +243,38 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
                 }
                 copy(from.from(0, whole), to.from(0, whole), last % step + 1, 1);
             }
-            self.run(part, room, phase_len)
+            self.run(part, room, Phases::OfColumns(phase_len))
         }
     }
 
-    /// Computes `part` from its samples, which lie in phases of `phase_len` if there is a step.
-    unsafe fn run(&self, part: Rect, samples: Block<Sample>, phase_len: usize) {
-        let Rect { rows: tall, cols: wide, .. } = self.terms;
+    /// Deals whole rows into phases, so that adjacent rows of results have adjacent windows.
+    unsafe fn deal_rows(&self, part: Rect, samples: Strided<Sample>, room: *mut Sample) {
+        let (down, taps) = (self.filter.steps[0], self.terms.rows);
+        let (room, tallest) = (Block::dense(room, part.cols), part.rows + (taps - 1) / down);
+        let from =
+            Strided { row_stride: samples.row_stride.wrapping_mul(down as isize), ..samples };
+        // SAFETY: only samples inside the windows are read (E1). Each phase has room for the rows
+        // of the first, and together they have fewer than twice the rows of the windows (E2).
+        unsafe {
+            for phase in 0..down.min(taps) {
+                let from = Strided { first: samples.at(phase, 0), ..from };
+                let rows = part.rows + (taps - 1 - phase) / down;
+                copy(from, room.from(phase * tallest, 0).strided(), rows, part.cols);
+            }
+            self.run(part, room, Phases::OfRows(tallest * part.cols))
+        }
+    }
+
+    /// Computes `part` from its samples.
+    unsafe fn run(&self, part: Rect, mut samples: Block<Sample>, phases: Phases) {
+        let (Rect { rows: tall, cols: wide, .. }, down) = (self.terms, self.filter.steps[0]);
         // SAFETY: passed on from the caller (E2).
-        let terms = unsafe { self.tabulated(samples.row_stride, phase_len) };
+        let terms = unsafe { self.tabulated(samples.row_stride, phases) };
+        if !matches!(phases, Phases::OfRows(_)) {
+            samples.row_stride = samples.row_stride.wrapping_mul(down as isize);
+        }
+        // Rows of results that skip rows of samples cannot share them.
+        let row_len = if down == 1 { wide } else { terms.len() };
         let (out, resumed) = (self.filter.out.from(part.row, part.col), self.resumed);
         let Rect { mut rows, mut cols, .. } = part;
         let all = self.filter.results;
@@ -234,7 +296,7 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
             let (samples, out) = (samples.from(0, col), out.from(0, col));
             (self.tiles.filter)(&Piece {
                 terms,
-                row_len: wide,
+                row_len,
                 samples,
                 rows,
                 cols,
@@ -246,22 +308,25 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
     }
 
     /// The terms, for samples that lie as [`Self::run`] takes them.
-    unsafe fn tabulated(&self, row_stride: isize, phase_len: usize) -> &[Term<Tap>] {
-        let (Rect { rows, cols, .. }, step) = (self.terms, self.filter.step);
+    unsafe fn tabulated(&self, row_stride: isize, phases: Phases) -> &[Term<Tap>] {
+        let (Rect { rows, cols, .. }, [down, step]) = (self.terms, self.filter.steps);
         let mut len = 0;
         let mut push = |row: usize, col, phase: usize, along: usize, run: usize| {
-            let offset = row as isize * row_stride + (phase * phase_len + along) as isize;
+            let (below, phase_start) = match phases {
+                Phases::None => (row, 0),
+                Phases::OfColumns(apart) => (row, phase * apart),
+                Phases::OfRows(apart) => (row / down, row % down * apart),
+            };
+            let offset = below as isize * row_stride + (phase_start + along) as isize;
             // SAFETY: each tap is valid and is pushed once, and the table has room for all (E2).
             unsafe {
-                self.table.add(len).write(Term {
-                    tap: *self.taps.at(row, col),
-                    offset,
-                    run: run as u32,
-                })
+                let tap = *self.taps.at(row, col);
+                self.table.add(len).write(Term { tap, offset, run: run as u16, leaps: 1 })
             };
             len += 1;
         };
-        for row in 0..rows {
+        let row_phases = if self.tiles.reorders { down.min(rows) } else { 1 };
+        for row in (0..row_phases).flat_map(|phase| (phase..rows).step_by(row_phases)) {
             if step == 1 {
                 (0..cols).for_each(|col| push(row, col, 0, col, cols - col));
             } else if self.tiles.reorders {
@@ -274,7 +339,13 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
             }
         }
         // SAFETY: these were just written (E2).
-        unsafe { slice::from_raw_parts(self.table, len) }
+        let terms = unsafe { slice::from_raw_parts_mut(self.table, len) };
+        for k in (1..if row_stride == 2 { len } else { 0 }).rev() {
+            if terms[k].offset == terms[k - 1].offset + 2 {
+                terms[k - 1].leaps += terms[k].leaps;
+            }
+        }
+        terms
     }
 
     /// `cols` rounded down to whole tiles, unless that leaves none.

@@ -20,7 +20,9 @@ pub struct Term<Tap> {
     pub tap: Tap,
     pub offset: isize,
     /// How many terms, from this one on, are in one row and read adjacent samples.
-    pub run: u32,
+    pub run: u16,
+    /// How many, from this one on, read every other sample, as they do in two interleaved channels.
+    pub leaps: u16,
 }
 
 /// A filter over samples in memory, where the windows of adjacent results are adjacent.
@@ -151,13 +153,15 @@ unsafe fn flat_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
                         }
                     }
                     let mut rest = terms;
-                    while let [Term { run, .. }, ..] = *rest {
+                    while let [Term { run, leaps, .. }, ..] = *rest {
                         rest = if const { L::TAPS_PER_LOAD >= 4 } && run >= 4 {
-                            add_flat::<L, 4>(lanes, &mut totals, samples, rest)
+                            add_flat::<L, 4, 1>(lanes, &mut totals, samples, rest)
+                        } else if const { L::SLIDES_BY_TWO } && leaps >= 4 {
+                            add_flat::<L, 4, 2>(lanes, &mut totals, samples, rest)
                         } else if const { L::TAPS_PER_LOAD >= 2 } && run >= 2 {
-                            add_flat::<L, 2>(lanes, &mut totals, samples, rest)
+                            add_flat::<L, 2, 1>(lanes, &mut totals, samples, rest)
                         } else {
-                            add_flat::<L, 1>(lanes, &mut totals, samples, rest)
+                            add_flat::<L, 1, 1>(lanes, &mut totals, samples, rest)
                         };
                     }
                     for v in 0..width / len {
@@ -169,10 +173,10 @@ unsafe fn flat_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
     )
 }
 
-/// Adds the first `TAPS` of `terms`, which are adjacent, to a flat tile. Returns the others.
+/// Adds the first `TAPS` of `terms`, whose samples are `APART`, to a flat tile. Returns the others.
 #[inline(always)]
 #[allow(clippy::needless_range_loop, reason = "constant bounds keep the arrays in registers")]
-unsafe fn add_flat<'a, L: Lanes, const TAPS: usize>(
+unsafe fn add_flat<'a, L: Lanes, const TAPS: usize, const APART: usize>(
     lanes: L,
     totals: &mut [L::Totals; WIDEST],
     samples: *const L::Input,
@@ -185,10 +189,10 @@ unsafe fn add_flat<'a, L: Lanes, const TAPS: usize>(
         let from = samples.offset(terms[0].offset);
         let mut vector = lanes.load(from, len);
         for v in 0..vectors {
-            let count = if v + 1 < vectors { len } else { TAPS - 1 };
+            let count = if v + 1 < vectors { len } else { (TAPS - 1) * APART };
             let next = if count > 0 { lanes.load(from.add((v + 1) * len), count) } else { vector };
             for k in 0..TAPS {
-                let slid = [lanes.slide(vector, next, k)];
+                let slid = [lanes.slide(vector, next, k * APART)];
                 lanes.accumulate(&mut totals[v..][..1], &terms[k].tap, &slid, len);
             }
             vector = next;

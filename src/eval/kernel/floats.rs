@@ -202,6 +202,7 @@ impl<
     // Nearly every 64-byte load spans two cache lines, which takes as long as four multiply-adds.
     const TAPS_PER_LOAD: usize =
         if register_bytes::<S>() == 64 { 4 / Self::REGISTERS_PER_TOTAL } else { 1 };
+    const SLIDES_BY_TWO: bool = Self::TAPS_PER_LOAD == 4 && !Self::COMPLEX_INPUT;
     const GUARDS_NAN: bool = !Self::SUMS && !TAME;
     const PAIRS_ROWS: bool = Self::SUMS && size_of::<Output>() == 4 && register_bytes::<S>() == 64;
 

@@ -35,6 +35,8 @@ pub trait Lanes: Copy {
     /// How many adjacent taps share a load, by way of `slide`: 1, 2 or 4. Above 1, a filter may
     /// also take its terms in any order.
     const TAPS_PER_LOAD: usize = 1;
+    /// Whether `slide` also takes 4 and 6.
+    const SLIDES_BY_TWO: bool = false;
     /// Whether `Unguarded` is quicker.
     const GUARDS_NAN: bool = false;
     /// Whether there is an `adjacent_rows`.

@@ -157,10 +157,10 @@ pub unsafe fn gemm_by_tiles<A: Element, B: Element, P: Semiring<A, B>>(
 }
 
 /// Overwrites `out[r,c]` with the total over `p` and `q` of
-/// `mul(signal[r + p, c * step + q], taps[p,q])`.
+/// `mul(signal[r * steps[0] + p, c * steps[1] + q], taps[p,q])`.
 ///
 /// # Safety
-/// No extent is zero, nor is `step`; `taps` has the extents `taps_dims` and `signal` holds every
+/// No extent is zero, nor is a step; `taps` has the extents `taps_dims` and `signal` holds every
 /// window (E1); `out` has room for the result (E2, E3).
 #[allow(clippy::too_many_arguments, reason = "three operands and their extents")]
 pub unsafe fn fir<A: Element, B: Element, P: Semiring<A, B>>(
@@ -168,7 +168,7 @@ pub unsafe fn fir<A: Element, B: Element, P: Semiring<A, B>>(
     signal: &dyn Matrix<A>,
     taps: &dyn Matrix<B>,
     taps_dims: [usize; 2],
-    step: usize,
+    steps: [usize; 2],
     rows: usize,
     cols: usize,
     out: Block<P::Output>,
@@ -177,7 +177,7 @@ pub unsafe fn fir<A: Element, B: Element, P: Semiring<A, B>>(
     // SAFETY: each part lies inside the extents that the caller vouches for (E1, E2, E3).
     unsafe {
         pairwise(add, taps_dims, [rows, cols], out, |terms, results, out| {
-            select::run(add, Flipped(mul), &Filter { signal, taps, terms, step, results, out })
+            select::run(add, Flipped(mul), &Filter { signal, taps, terms, steps, results, out })
         })
     }
 }

@@ -133,14 +133,13 @@ fn filtered<A: Element, B: Element, P: Semiring<A, B, Output: Debug + PartialEq>
     pair: P,
     signal: &Operand<A>,
     taps: &Operand<B>,
-    step: usize,
+    steps: [usize; 2],
 ) -> Vec<P::Output> {
-    let rows = signal.dims[0] - taps.dims[0] + 1;
-    let cols = (signal.dims[1] - taps.dims[1]) / step + 1;
+    let [rows, cols] = [0, 1].map(|k| (signal.dims[k] - taps.dims[k]) / steps[k] + 1);
     let stale = pair.mul().apply(signal.values[0], taps.values[0]);
     // SAFETY: every window is inside the signal (E1), and `written` makes room (E2, E3).
     written([rows, cols], cols % 2, stale, |out| unsafe {
-        fir(pair, signal, taps, taps.dims, step, rows, cols, out)
+        fir(pair, signal, taps, taps.dims, steps, rows, cols, out)
     })
 }
 
@@ -198,14 +197,19 @@ fn agrees_with_loops<A: Element, B: Element, P: Semiring<A, B, Output: Debug + P
         [4, 90, 66, 4, 1],
     ];
     shapes.extend((0..14).map(|_| [3, 700, 2, 6, 4].map(|most| 1 + dice.below(most))));
-    for shape @ [rows, cols, tall, wide, step] in shapes {
-        let signal = Operand::random([rows + tall - 1, (cols - 1) * step + wide], dice, left);
+    let mut shapes = Vec::from_iter(shapes.into_iter().map(|shape| (shape, 1)));
+    shapes.extend([([1100, 2, 9, 1, 1], 1), ([700, 2, 19, 1, 1], 3), ([70, 4, 3, 1, 1], 5)]);
+    shapes.extend([([3, 2, 300, 1, 1], 2), ([5, 2, 2, 1, 1], 9000), ([6, 150, 5, 5, 1], 2)]);
+    shapes.extend([([5, 70, 4, 5, 2], 2), ([40, 3, 7, 1, 1], 2)]);
+    for shape @ ([rows, cols, tall, wide, step], down) in shapes {
+        let dims = [(rows - 1) * down + tall, (cols - 1) * step + wide];
+        let signal = Operand::random(dims, dice, left);
         let taps = Operand::random([tall, wide], dice, right);
         let expected = naive(pair, [rows, cols, tall * wide], |r, c, k| {
-            (signal.get(r + k / wide, c * step + k % wide), taps.get(k / wide, k % wide))
+            (signal.get(r * down + k / wide, c * step + k % wide), taps.get(k / wide, k % wide))
         });
         for level in Level::available() {
-            let found = level.run(|| filtered(pair, &signal, &taps, step));
+            let found = level.run(|| filtered(pair, &signal, &taps, [down, step]));
             assert!(found == expected, "{shape:?} {:?} {level:?}", signal.layout);
         }
     }
@@ -283,7 +287,7 @@ fn a_closure_runs_once_per_term() {
     });
     let ones = |dims| Operand::new(dims, Layout::Rows, || 1);
     product((Plus, mul), &ones([11, 5]), &ones([5, 19]), false);
-    filtered((Plus, mul), &ones([1, 150]), &ones([1, 4]), 1);
+    filtered((Plus, mul), &ones([1, 150]), &ones([1, 4]), [1, 1]);
     // Each helper multiplies once more, for its stale value.
     assert_eq!(calls.get(), 11 * 5 * 19 + 147 * 4 + 2);
 }
@@ -309,7 +313,7 @@ fn spare_lanes_do_not_overflow() {
     let mut signal = Operand::new([1, 4], Layout::Rows, || 0);
     let mut taps = Operand::new([1, 2], Layout::Rows, || 1);
     (signal.values[3], taps.values[0]) = (i32::MAX, 2);
-    assert_eq!(filtered(PlusTimes, &signal, &taps, 1), [0, 0, i32::MAX]);
+    assert_eq!(filtered(PlusTimes, &signal, &taps, [1, 1]), [0, 0, i32::MAX]);
 }
 
 #[test]
@@ -318,9 +322,9 @@ fn a_nan_reaches_only_its_own_windows() {
     signal.values[300] = f32::NAN;
     let taps = Operand::new([1, 5], Layout::Reversed, || 1.0f32);
     for level in Level::available() {
-        for sums in level
-            .run(|| [filtered(PlusTimes, &signal, &taps, 1), filtered(MinPlus, &signal, &taps, 1)])
-        {
+        for sums in level.run(|| {
+            [filtered(PlusTimes, &signal, &taps, [1, 1]), filtered(MinPlus, &signal, &taps, [1, 1])]
+        }) {
             assert!((0..sums.len()).filter(|&at| sums[at].is_nan()).eq(296..=300), "{level:?}");
         }
     }
@@ -356,6 +360,17 @@ fn a_nan_term_reaches_least_and_greatest_totals() {
 }
 
 #[test]
+fn a_nan_factor_is_found_below_rows_that_are_tame() {
+    let mut a = Operand::new([110, 330], Layout::Rows, || 1.0f32);
+    a.values[99 * 330] = f32::NAN;
+    let b = Operand::new([330, 5], Layout::Columns, || 1.0f32);
+    for level in Level::available() {
+        let least = level.run(|| product(MinPlus, &a, &b, false));
+        assert!((0..least.len()).filter(|&at| least[at].is_nan()).eq(99 * 5..100 * 5), "{level:?}");
+    }
+}
+
+#[test]
 fn rounding_does_not_depend_on_place_or_layout() {
     let dice = &mut Dice(1);
     let mut fraction = || dice.below(1000) as f32 / 999.0;
@@ -373,16 +388,25 @@ fn rounding_does_not_depend_on_place_or_layout() {
         };
         assert_eq!(totals(9, 115), [totals(1, 1)[0]; 9 * 115]);
         assert_eq!(totals(40, 2), [totals(1, 1)[0]; 40 * 2]);
+        // Factors that lie down the columns take tiles of their own.
+        let a = Operand {
+            dims: [37, 400],
+            layout: Layout::Columns,
+            values: row.iter().flat_map(|&x| [x; 37]).collect(),
+        };
+        let narrow = level
+            .run(|| product(PlusTimes, &a, &repeated(&col, [400, 13], Layout::Columns), false));
+        assert_eq!(narrow, [totals(1, 1)[0]; 37 * 13]);
 
         let taps = repeated(&row, [1, 300], Layout::Rows);
         let signal = repeated(&col[..7], [1, 299 + 7 * 23], Layout::Rows);
-        let sums = level.run(|| filtered(PlusTimes, &signal, &taps, 1));
+        let sums = level.run(|| filtered(PlusTimes, &signal, &taps, [1, 1]));
         assert!(sums.chunks(7).all(|period| period == &sums[..7]), "{level:?}");
 
         // Tall, flat and edge tiles all take part.
         let taps = repeated(&row, [4, 5], Layout::Rows);
         let image = repeated(&col[..7], [9, 7 * 20], Layout::Rows);
-        let sums = level.run(|| filtered(PlusTimes, &image, &taps, 1));
+        let sums = level.run(|| filtered(PlusTimes, &image, &taps, [1, 1]));
         assert!((0..sums.len()).all(|at| sums[at] == sums[at % 136 % 7]), "{level:?}");
     }
 }
@@ -394,7 +418,7 @@ fn long_sums_stay_accurate() {
     let ones = |dims| Operand::new(dims, Layout::Rows, || 1.0f32);
     let exact = depth as f64 * f64::from(0.1f32);
     let by_product = product(PlusTimes, &tenths, &ones([depth, 1]), false)[0];
-    let by_filter = filtered(PlusTimes, &tenths, &ones([1, depth]), 1)[0];
+    let by_filter = filtered(PlusTimes, &tenths, &ones([1, depth]), [1, 1])[0];
     for total in [by_product, by_filter] {
         // A running total is off by 5e-3.
         assert!((f64::from(total) / exact - 1.0).abs() < 5e-6, "{total}");
