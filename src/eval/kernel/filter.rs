@@ -3,7 +3,8 @@
 use core::slice;
 
 use super::{
-    filter_tiles::{Piece, Term, filter, tile_width},
+    filter_columns,
+    filter_tiles::{Piece, Term, filter, pair_up, tile_width},
     lanes::{Lanes, Task},
     scratch::{STACK_BYTES, capacity, staged, with_scratch},
 };
@@ -20,8 +21,8 @@ const LONGEST: usize = 256;
 pub const STAGED_BYTES: usize = 128 << 10;
 /// The size of the samples under one row of a piece, which the next row reads again.
 const REUSED_BYTES: usize = 32 << 10;
-/// The rows whose padded ends are staged together.
-const BAND_ROWS: usize = 32;
+/// The rows whose padded ends are staged together: a multiple of every tile's height.
+const BAND_ROWS: usize = 36;
 /// A band of short rows has at least this many results.
 const BAND_RESULTS: usize = 2048;
 /// Rows up to this size leave most of a vector idle.
@@ -44,6 +45,9 @@ struct Tiles<'a, Tap, Sample, Output> {
     filter: &'a dyn Fn(&Piece<Tap, Sample, Output>),
     width: usize,
     reorders: bool,
+    /// Whether a block of taps goes by columns.
+    by_columns: fn(Rect) -> bool,
+    pair_up: fn(&mut [Term<Tap>]),
 }
 
 impl<Tap: Copy, Sample: Copy, Output: Copy> Task<Tap, Sample, Output>
@@ -56,7 +60,13 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Task<Tap, Sample, Output>
             let filter = &|piece: &Piece<_, _, _>| filter(lanes, piece);
             let sharing_rows = if self.steps[0] == 1 { self.results.rows } else { 1 };
             let width = tile_width::<L>(self.terms, sharing_rows);
-            self.compute(&Tiles { filter, width, reorders: L::TAPS_PER_LOAD > 1 })
+            self.compute(&Tiles {
+                filter,
+                width,
+                reorders: L::TAPS_PER_LOAD > 1,
+                by_columns: filter_columns::suits::<L>,
+                pair_up: pair_up::<L>,
+            })
         }
     }
 }
@@ -119,6 +129,10 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
         let Filter { steps: [down, step], results: Rect { cols, .. }, out, .. } = *self.filter;
         (down > 1 && step == 1 && self.terms.cols == 1)
             && (out.row_stride == cols as isize && cols * size_of::<Sample>() <= SHORT_ROW_BYTES)
+    }
+
+    fn by_columns(&self) -> bool {
+        self.filter.steps == [1, 1] && (self.tiles.by_columns)(self.terms)
     }
 
     fn has_phases(&self) -> bool {
@@ -297,6 +311,7 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
             (self.tiles.filter)(&Piece {
                 terms,
                 row_len,
+                by_columns: self.by_columns(),
                 samples,
                 rows,
                 cols,
@@ -326,7 +341,11 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
             len += 1;
         };
         let row_phases = if self.tiles.reorders { down.min(rows) } else { 1 };
-        for row in (0..row_phases).flat_map(|phase| (phase..rows).step_by(row_phases)) {
+        if self.by_columns() {
+            (0..cols).for_each(|col| (0..rows).for_each(|row| push(row, col, 0, col, 1)));
+        }
+        let rows_left = if self.by_columns() { 0 } else { rows };
+        for row in (0..row_phases).flat_map(|phase| (phase..rows_left).step_by(row_phases)) {
             if step == 1 {
                 (0..cols).for_each(|col| push(row, col, 0, col, cols - col));
             } else if self.tiles.reorders {
@@ -340,6 +359,9 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
         }
         // SAFETY: these were just written (E2).
         let terms = unsafe { slice::from_raw_parts_mut(self.table, len) };
+        if rows == 1 {
+            (self.tiles.pair_up)(terms);
+        }
         for k in (1..if row_stride == 2 { len } else { 0 }).rev() {
             if terms[k].offset == terms[k - 1].offset + 2 {
                 terms[k - 1].leaps += terms[k].leaps;

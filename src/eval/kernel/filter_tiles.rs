@@ -1,6 +1,6 @@
 //! One piece of a filter's output, computed in register tiles.
 
-use super::lanes::Lanes;
+use super::{filter_columns, lanes::Lanes};
 use crate::eval::{
     block::{Block, Rect},
     hint::prefetch_run,
@@ -31,6 +31,8 @@ pub struct Piece<'a, Tap, Sample, Output> {
     /// Rows of `row_len` terms, each one row of `samples` below the last.
     pub terms: &'a [Term<Tap>],
     pub row_len: usize,
+    /// Whether the terms go down each column in turn instead, for [`filter_columns`].
+    pub by_columns: bool,
     /// The first sample of each result's window.
     pub samples: Block<Sample>,
     pub rows: usize,
@@ -42,7 +44,8 @@ pub struct Piece<'a, Tap, Sample, Output> {
     pub is_uncached: bool,
 }
 
-type PieceOf<'a, L> = Piece<'a, <L as Lanes>::Factor, <L as Lanes>::Input, <L as Lanes>::Output>;
+pub type PieceOf<'a, L> =
+    Piece<'a, <L as Lanes>::Factor, <L as Lanes>::Input, <L as Lanes>::Output>;
 
 /// The columns of a tile of one row.
 const fn flat_width<L: Lanes>() -> usize {
@@ -69,6 +72,35 @@ pub const fn tile_width<L: Lanes>(taps: Rect, rows: usize) -> usize {
     }
 }
 
+/// Whether one long row of taps is taken as several short ones, over rows of samples that overlap.
+fn folds<L: Lanes>(terms: &[Term<L::Factor>]) -> bool {
+    let (width, len) = (tall_width::<L>(), terms.len());
+    // Narrow tall tiles load more than pairs do.
+    let pays = width > 0 && (L::TAPS_PER_LOAD == 1 || width >= 4 * L::LEN);
+    pays && len >= TALL * width && len.is_multiple_of(width) && terms[0].run as usize == len
+}
+
+/// Reorders one row of terms, so that those that share a load are followed by those a whole vector
+/// later. Both then share the same slides.
+pub fn pair_up<L: Lanes>(mut terms: &mut [Term<L::Factor>]) {
+    let (group, len) = (L::TAPS_PER_LOAD, L::LEN);
+    if group == 1 || folds::<L>(terms) {
+        return;
+    }
+    while let [Term { run, .. }, ..] = *terms {
+        let (run, rest) = terms.split_at_mut(run.into());
+        for block in run.chunks_exact_mut(2 * len) {
+            for done in (0..len).step_by(group) {
+                block[2 * done + group..len + done + group].rotate_right(group);
+            }
+            for (k, term) in block.iter_mut().enumerate() {
+                term.run = (group - k % group) as u16;
+            }
+        }
+        terms = rest;
+    }
+}
+
 impl<Tap: Copy, Sample: Copy, Output: Copy> Piece<'_, Tap, Sample, Output> {
     /// The part that starts at this row and column.
     #[inline(always)]
@@ -92,6 +124,18 @@ fn tiled_cols<L: Lanes>(piece: &PieceOf<L>, width: usize) -> usize {
 pub unsafe fn filter<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
     // SAFETY: the calls divide up the piece (E2, E3).
     unsafe {
+        if const { filter_columns::width::<L>() > 0 } && piece.by_columns {
+            let (width, height) = (filter_columns::width::<L>(), filter_columns::ROWS);
+            if piece.cols < width || piece.rows < height {
+                return row_by_row(lanes, piece);
+            }
+            // The last tile may overlap the one above, as it may the one before.
+            let rows = piece.rows - if piece.resumed { piece.rows % height } else { 0 };
+            let cols = tiled_cols::<L>(piece, width);
+            filter_columns::cover(lanes, &Piece { rows, cols, ..*piece });
+            edge_tiles(lanes, &Piece { rows, ..piece.from(0, cols) });
+            return row_by_row(lanes, &piece.from(rows, 0));
+        }
         if const { tall_width::<L>() > 0 } {
             let (width, len) = (tall_width::<L>(), piece.terms.len());
             if piece.cols >= width && suits_tall(len, piece.row_len, piece.rows) {
@@ -100,11 +144,7 @@ pub unsafe fn filter<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
                 edge_tiles(lanes, &Piece { rows, ..piece.from(0, cols) });
                 return row_by_row(lanes, &piece.from(rows, 0));
             }
-            // One long row of taps is also several short ones, over rows of samples that overlap.
-            if len >= TALL * width
-                && len.is_multiple_of(width)
-                && piece.terms[0].run as usize == len
-            {
+            if folds::<L>(piece.terms) {
                 let rows = piece.cols / (TALL * width) * TALL;
                 for row in 0..piece.rows {
                     let samples = Block::dense(piece.samples.row(row), width);
@@ -154,7 +194,11 @@ unsafe fn flat_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
                     }
                     let mut rest = terms;
                     while let [Term { run, leaps, .. }, ..] = *rest {
-                        rest = if const { L::TAPS_PER_LOAD >= 4 } && run >= 4 {
+                        rest = if const { L::TAPS_PER_LOAD >= 4 } && is_pair::<L>(rest) {
+                            add_pair::<L, 4>(lanes, &mut totals, samples, rest)
+                        } else if const { L::TAPS_PER_LOAD == 2 } && is_pair::<L>(rest) {
+                            add_pair::<L, 2>(lanes, &mut totals, samples, rest)
+                        } else if const { L::TAPS_PER_LOAD >= 4 } && run >= 4 {
                             add_flat::<L, 4, 1>(lanes, &mut totals, samples, rest)
                         } else if const { L::SLIDES_BY_TWO } && leaps >= 4 {
                             add_flat::<L, 4, 2>(lanes, &mut totals, samples, rest)
@@ -201,6 +245,48 @@ unsafe fn add_flat<'a, L: Lanes, const TAPS: usize, const APART: usize>(
     rest
 }
 
+/// Whether `terms` start with two groups as [`pair_up`] leaves them.
+#[inline(always)]
+fn is_pair<L: Lanes>(terms: &[Term<L::Factor>]) -> bool {
+    let (near, group) = (&terms[0], L::TAPS_PER_LOAD);
+    usize::from(near.run) == group
+        && (terms.get(group))
+            .is_some_and(|far| far.run == near.run && far.offset == near.offset + L::LEN as isize)
+}
+
+/// [`add_flat`] for both groups of a pair.
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "constant bounds keep the arrays in registers")]
+unsafe fn add_pair<'a, L: Lanes, const TAPS: usize>(
+    lanes: L,
+    totals: &mut [L::Totals; WIDEST],
+    samples: *const L::Input,
+    terms: &'a [Term<L::Factor>],
+) -> &'a [Term<L::Factor>] {
+    let (vectors, len) = const { (flat_width::<L>() / L::LEN, L::LEN) };
+    let [near, far, ..] = *terms.as_chunks::<TAPS>().0 else { return &[] };
+    // SAFETY: the last load stops at the last sample of the last window (E2).
+    unsafe {
+        let from = samples.offset(near[0].offset);
+        let mut vector = lanes.load(from, len);
+        for v in 0..vectors + 1 {
+            let next =
+                lanes.load(from.add((v + 1) * len), if v < vectors { len } else { TAPS - 1 });
+            for k in 0..TAPS {
+                let slid = [lanes.slide(vector, next, k)];
+                if v < vectors {
+                    lanes.accumulate(&mut totals[v..][..1], &near[k].tap, &slid, len);
+                }
+                if v > 0 {
+                    lanes.accumulate(&mut totals[v - 1..][..1], &far[k].tap, &slid, len);
+                }
+            }
+            vector = next;
+        }
+    }
+    &terms[2 * TAPS..]
+}
+
 /// The totals of a tall tile, of which the first [`tall_width`] columns are used.
 type TallTotals<L> = [[<L as Lanes>::Totals; 4]; TALL];
 
@@ -213,7 +299,8 @@ unsafe fn tall_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
         #[inline(always)]
         move || unsafe {
             let (width, len) = const { (tall_width::<L>(), L::LEN) };
-            let Piece { terms, row_len, samples, rows, cols, out, resumed, is_uncached } = *piece;
+            let Piece { terms, row_len, samples, rows, cols, out, resumed, is_uncached, .. } =
+                *piece;
             let tap_rows = terms.len() / row_len;
             for (row, _) in pieces(rows, TALL) {
                 for (col, _) in pieces(cols, width) {

@@ -10,6 +10,7 @@
 //! caller cuts the output.
 
 mod filter;
+mod filter_columns;
 mod filter_tiles;
 mod floats;
 mod lanes;

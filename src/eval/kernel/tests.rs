@@ -195,6 +195,12 @@ fn agrees_with_loops<A: Element, B: Element, P: Semiring<A, B, Output: Debug + P
         [5, 100, 5, 4, 1],
         [4, 70, 4, 5, 2],
         [4, 90, 66, 4, 1],
+        [13, 150, 7, 7, 1],
+        [6, 70, 6, 2, 1],
+        [8, 100, 11, 40, 1],
+        [3, 140, 5, 3, 1],
+        [1, 300, 1, 71, 1],
+        [1, 200, 1, 70, 2],
     ];
     shapes.extend((0..14).map(|_| [3, 700, 2, 6, 4].map(|most| 1 + dice.below(most))));
     let mut shapes = Vec::from_iter(shapes.into_iter().map(|shape| (shape, 1)));
@@ -408,6 +414,14 @@ fn rounding_does_not_depend_on_place_or_layout() {
         let image = repeated(&col[..7], [9, 7 * 20], Layout::Rows);
         let sums = level.run(|| filtered(PlusTimes, &image, &taps, [1, 1]));
         assert!((0..sums.len()).all(|at| sums[at] == sums[at % 136 % 7]), "{level:?}");
+
+        // Taps that go by columns round alike in a piece too low for their own tiles.
+        let taps = repeated(&row, [6, 5], Layout::Rows);
+        let [low, high] = [8, 14].map(|rows| {
+            let image = repeated(&col[..7], [rows, 7 * 20], Layout::Rows);
+            level.run(|| filtered(PlusTimes, &image, &taps, [1, 1]))
+        });
+        assert!((0..high.len()).all(|at| high[at] == low[at % 136 % 7]), "{level:?}");
     }
 }
 
