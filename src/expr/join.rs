@@ -31,7 +31,7 @@ pub struct Joined<A, B, R> {
 
 impl<A, B, R> Joined<A, B, R> {
     #[inline(always)]
-    fn new(front: A, back: B, axis: usize, len: usize) -> Self {
+    pub(super) fn new(front: A, back: B, axis: usize, len: usize) -> Self {
         Self { front, back, axis, len, rank: PhantomData }
     }
 }
@@ -67,7 +67,7 @@ pub mod padding {
 }
 
 /// One of the types in [`padding`].
-pub trait Padding<T>: Sealed {
+pub trait Padding<T>: Sealed<T> {
     #[doc(hidden)]
     type Padded<N: Node<Elem = T>, R: Rank>: Node<Elem = T>;
     #[doc(hidden)]
@@ -83,8 +83,8 @@ pub trait Padding<T>: Sealed {
     ) -> Self::Padded<N, R>;
 }
 
-pub trait Sealed {}
-impl<T> Sealed for padding::Value<T> {}
+pub trait Sealed<T> {}
+impl<T> Sealed<T> for padding::Value<T> {}
 
 /// `N` between constants.
 pub type Framed<N, R> =
@@ -108,7 +108,7 @@ impl<T: Element> Padding<T> for padding::Value<T> {
 
 macro_rules! repeating {
     ($($padding:ident => $rule:ident),*) => {$(
-        impl Sealed for padding::$padding {}
+        impl<T> Sealed<T> for padding::$padding {}
 
         impl<T: Element> Padding<T> for padding::$padding {
             type Padded<N: Node<Elem = T>, R: Rank> = Extended<form::$rule, Reused<N, R, R>, R>;

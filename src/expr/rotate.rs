@@ -61,12 +61,17 @@ impl<K: Node<Elem = usize>, N: Node, R: Rank> Node for RotatedBy<K, N, R> {
     }
 }
 
+pub trait Sealed {}
+#[diagnostic::do_not_recommend]
+impl<K: Count> Sealed for K {}
+impl<K> Sealed for Expr<K, ()> {}
+
 /// How far `rotate` moves: a [`Count`], or an expression of rank 0, as under `omega`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a count",
     note = "write an integer or `n!(k)`"
 )]
-pub trait Shift {
+pub trait Shift: Sealed {
     #[doc(hidden)]
     type Rotated<N: Node, R: Rank>: Node<Elem = N::Elem>;
 

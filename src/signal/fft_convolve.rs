@@ -107,7 +107,7 @@ impl<Tap: FftInput, Len> fmt::Debug for FftFilter<Tap, Len> {
     message = "`{Self}` is not a kernel for `fft_convolve`",
     note = "give a float operand of rank 1, or borrow an `FftFilter`"
 )]
-pub trait FftKernel {
+pub trait FftKernel: SealedKernel {
     /// The element type.
     type Tap: FftInput;
     /// The extent.
@@ -122,6 +122,11 @@ pub trait FftKernel {
         check: impl FnOnce(usize) -> Result<(), ShapeError>,
     ) -> Result<Self::Held, ShapeError>;
 }
+
+pub trait SealedKernel {}
+#[diagnostic::do_not_recommend]
+impl<X: IntoExpr> SealedKernel for X {}
+impl<Tap: FftInput, Len> SealedKernel for &FftFilter<Tap, Len> {}
 
 #[diagnostic::do_not_recommend]
 impl<X: IntoExpr<Elem: FftInput, Shape = (Len,)>, Len: Extent> FftKernel for X {
@@ -158,7 +163,7 @@ impl<'a, Tap: FftInput + Element, Len: Extent> FftKernel for &'a FftFilter<Tap, 
     message = "cannot convolve `{Self}` with `{Tap}` by FFT",
     note = "`cast` both to `f32`, or both to `f64`; either may be complex"
 )]
-pub trait FftSample<Tap>: Sized {
+pub trait FftSample<Tap>: SealedSample<Tap> + Sized {
     /// The result's element, which is complex if either is.
     type Output: Element;
     #[doc(hidden)]
@@ -168,8 +173,13 @@ pub trait FftSample<Tap>: Sized {
     fn promoted<N: Node<Elem = Self>>(node: N) -> Self::Promoted<N>;
 }
 
+pub trait SealedSample<Tap> {}
+
 macro_rules! samples {
     ($($sample:ty, $tap:ty => $output:ty, $promoted:ty, $promote:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<R: FftFloat> SealedSample<$tap> for $sample {}
+
         #[diagnostic::do_not_recommend]
         impl<R: FftFloat + CastTo<R>> FftSample<$tap> for $sample {
             type Output = $output;

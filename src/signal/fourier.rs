@@ -23,12 +23,19 @@ use crate::{
     shape::{Rank, Shape},
 };
 
+/// Another crate's `complexified` could return a tree of a smaller shape, and break E1.
+pub trait Sealed {}
+#[diagnostic::do_not_recommend]
+impl<R: FftFloat> Sealed for R {}
+#[diagnostic::do_not_recommend]
+impl<R: FftFloat> Sealed for Complex<R> {}
+
 /// `f32`, `f64`, or a `Complex` of either.
 #[diagnostic::on_unimplemented(
     message = "cannot transform elements of type `{Self}`",
     note = "`cast` to `f32` or `f64` first"
 )]
-pub trait FftInput: Sized {
+pub trait FftInput: Sealed + Sized {
     /// The precision.
     type Precision: FftFloat;
     #[doc(hidden)]
