@@ -20,6 +20,26 @@ pub trait CastTo<Target>: Element {
     fn cast_to(self) -> Target;
 }
 
+/// The compiler does not vectorise `as` from a float to an integer, because it saturates. These
+/// give the same in their low bits, for bounds that are small enough to be whole numbers exactly.
+macro_rules! truncations {
+    ($($name:ident: $float:ty => $integer:ty),*) => {$(
+        #[inline(always)]
+        fn $name(value: $float, least: $float, most: $float) -> $integer {
+            /// Adding this rounds to a whole number, and leaves that in the low bits.
+            const ROUNDER: $float = 1.5 / <$float>::EPSILON;
+            let number = if least < 0.0 && value.is_nan() { 0.0 } else { value };
+            let raised = if number > least { number } else { least };
+            let inside = if raised < most { raised } else { most };
+            let shifted = inside + ROUNDER;
+            let is_too_high = (shifted - ROUNDER > inside) & (least == 0.0 || inside > 0.0);
+            let is_too_low = (shifted - ROUNDER < inside) & (least < 0.0 && inside < 0.0);
+            shifted.to_bits() as $integer - <$integer>::from(is_too_high) + <$integer>::from(is_too_low)
+        }
+    )*};
+}
+truncations!(truncated_f32: f32 => i32, truncated_f64: f64 => i64);
+
 macro_rules! primitives {
     ($($t:ty)*) => { primitives!(@each [$($t)*] $($t)*); };
     (@each $all:tt $($to:ty)*) => {$(
@@ -38,7 +58,16 @@ macro_rules! primitives {
     (@into $to:ty [$($from:ty)*]) => {$(
         impl CastTo<$to> for $from {
             #[inline(always)]
-            fn cast_to(self) -> $to { self as $to }
+            fn cast_to(self) -> $to {
+                const TRUNCATES: bool = 0.5 as $from as f32 > 0.0 && 0.5 as $to as f32 == 0.0;
+                if const { TRUNCATES && size_of::<$from>() == 4 && size_of::<$to>() <= 2 } {
+                    truncated_f32(self as f32, <$to>::MIN as f32, <$to>::MAX as f32) as $to
+                } else if const { TRUNCATES && size_of::<$to>() <= 4 } {
+                    truncated_f64(self as f64, <$to>::MIN as f64, <$to>::MAX as f64) as $to
+                } else {
+                    self as $to
+                }
+            }
         }
     )*};
 }
