@@ -5,6 +5,9 @@ use alloc::{collections::TryReserveError, vec::Vec};
 use core::{mem::MaybeUninit, slice};
 
 const LINE: usize = 64;
+/// A load waits for a recent store to the same place in any other page. Buffers that the allocator
+/// lays end to end are apt to be a line or two out of step, so those of many pages start on one.
+const PAGE: usize = 4096;
 
 /// The elements lie `start..start + len` in the capacity of `owner`, whose own length stays 0.
 pub struct Buffer<T> {
@@ -28,10 +31,12 @@ impl<T: Copy> Buffer<T> {
 
     fn reserve(len: usize) -> Result<(Vec<T>, usize), TryReserveError> {
         let bytes = len.saturating_mul(size_of::<T>());
-        let slack = if bytes >= LINE { LINE / size_of::<T>() } else { 0 };
+        let room = if bytes >= 16 * PAGE { PAGE } else { LINE };
+        let slack = if bytes >= LINE { room / size_of::<T>() } else { 0 };
         let mut owner = Vec::<T>::new();
         owner.try_reserve_exact(len.saturating_add(slack))?;
-        let start = Some(owner.as_ptr().align_offset(LINE)).filter(|&start| start <= slack);
+        let starts = [owner.as_ptr().align_offset(room), owner.as_ptr().align_offset(LINE)];
+        let start = starts.into_iter().find(|&start| start <= slack);
         advise_huge_pages(owner.as_mut_ptr().cast(), bytes);
         Ok((owner, start.unwrap_or(0)))
     }
