@@ -1,9 +1,12 @@
-//! Iterators over elements, in row-major order.
+//! Iterators over elements, in row-major order unless any will do.
 
 use core::{iter::FusedIterator, marker::PhantomData, slice};
 
 use super::{View, ViewMut};
-use crate::{element::Element, shape::Shape};
+use crate::{
+    element::{Element, simd::vectorized},
+    shape::Shape,
+};
 
 /// Each call returns the next index of the shape, in row-major order.
 #[inline(always)]
@@ -40,7 +43,30 @@ struct Addresses<T, S: Shape> {
 impl<T: Element, S: Shape> Addresses<T, S> {
     #[inline]
     fn new(view: View<'_, T, S>) -> Self {
-        let (dims, strides, len) = (view.dims(), view.strides(), view.len());
+        Self::of_parts(view.as_ptr(), view.dims(), view.strides(), view.len())
+    }
+
+    /// The same addresses with the axes in the order that they have in memory, each run forwards.
+    #[inline]
+    fn in_memory_order(view: View<'_, T, S>) -> Self {
+        let (mut first, mut dims, mut strides) = (view.as_ptr(), view.dims(), view.strides());
+        for axis in 0..S::RANK {
+            if strides[axis] < 0 && dims[axis] > 1 {
+                first = first.wrapping_offset(strides[axis].wrapping_mul(dims[axis] as isize - 1));
+                strides[axis] = strides[axis].wrapping_neg();
+            }
+            for place in (0..axis).rev() {
+                if strides[place] < strides[place + 1] {
+                    dims.as_mut().swap(place, place + 1);
+                    strides.as_mut().swap(place, place + 1);
+                }
+            }
+        }
+        Self::of_parts(first, dims, strides, view.len())
+    }
+
+    #[inline]
+    fn of_parts(next: *const T, dims: S::Dims, strides: S::Strides, len: usize) -> Self {
         let (mut outer_axes, mut run_len, mut stride) = (S::RANK, 1, 1);
         while let Some(axis) = outer_axes.checked_sub(1) {
             if run_len == 1 {
@@ -51,7 +77,7 @@ impl<T: Element, S: Shape> Addresses<T, S> {
             (outer_axes, run_len) = (axis, run_len * dims[axis]);
         }
         let runs: usize = if len == 0 { 0 } else { dims.as_ref()[..outer_axes].iter().product() };
-        let (next, index) = (view.as_ptr(), S::Dims::default());
+        let index = S::Dims::default();
         let (left_in_run, runs_left) = (run_len.min(len), runs.saturating_sub(1));
         Self {
             next,
@@ -102,7 +128,7 @@ impl<T: Element, S: Shape> Addresses<T, S> {
     }
 
     /// Gives `fold` each run that is left, as its first address and length.
-    #[inline]
+    #[inline(always)]
     fn fold_runs<B>(mut self, mut total: B, mut fold: impl FnMut(B, *const T, usize) -> B) -> B {
         loop {
             if self.left_in_run > 0 {
@@ -112,6 +138,22 @@ impl<T: Element, S: Shape> Addresses<T, S> {
                 return total;
             }
         }
+    }
+}
+
+impl<T: Element, S: Shape> View<'_, T, S> {
+    /// `iter().fold(..)` in whichever order is quickest, and on the CPU's widest vectors. Each
+    /// element is visited once. On a transposed view this is many times faster than row-major order.
+    ///
+    /// ```
+    /// # use psiray::prelude::*;
+    /// let m = array![[1, -2, 3], [-4, 5, 6]];
+    /// assert_eq!(m.t().view().fold_unordered(0, |count, x| count + usize::from(x > 0)), 4);
+    /// ```
+    #[inline]
+    pub fn fold_unordered<B>(&self, start: B, mut fold: impl FnMut(B, T) -> B) -> B {
+        let elements = Iter(Addresses::in_memory_order(*self), PhantomData);
+        vectorized!([move] _simd => elements.fold(start, #[inline(always)] |total, &element| fold(total, element)))
     }
 }
 
@@ -164,11 +206,11 @@ macro_rules! iterators {
                 (self.0.len(), Some(self.0.len()))
             }
 
-            #[inline]
+            #[inline(always)]
             fn fold<B, F: FnMut(B, Self::Item) -> B>(self, start: B, mut fold: F) -> B {
                 let stride = self.0.stride;
                 // SAFETY: each of the view's elements is visited once (A1, A2).
-                self.0.fold_runs(start, |total, first, len| unsafe {
+                self.0.fold_runs(start, #[inline(always)] |total, first, len| unsafe {
                     if stride == 1 {
                         return slice::$slice(first.cast_mut(), len).into_iter().fold(total, &mut fold);
                     }
