@@ -74,6 +74,16 @@ impl<T> Strided<T> {
         Self { first: self.at(row, col), ..self }
     }
 
+    /// The same addresses, for another type of the same size.
+    #[inline(always)]
+    pub fn cast<U>(self) -> Strided<U> {
+        Strided {
+            first: self.first.cast(),
+            row_stride: self.row_stride,
+            col_stride: self.col_stride,
+        }
+    }
+
     #[inline(always)]
     pub fn transposed(self) -> Self {
         Self { first: self.first, row_stride: self.col_stride, col_stride: self.row_stride }

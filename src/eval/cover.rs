@@ -26,7 +26,12 @@ impl Fit {
     /// Whether all of `patch` can be read where it lies.
     #[inline(always)]
     pub fn is_direct<L: Rank>(&self, patch: &Patch<L>) -> bool {
-        self.rows == patch.rows && self.cols == patch.cols && self.need.per_element == 0
+        self.takes_as_it_lies([patch.rows, patch.cols])
+    }
+
+    #[inline(always)]
+    fn takes_as_it_lies(&self, [rows, cols]: [usize; 2]) -> bool {
+        self.rows == rows && self.cols == cols && self.need.per_element == 0
     }
 }
 
@@ -126,7 +131,7 @@ pub fn cover(
 ) {
     let all = Rect { row: 0, col: 0, rows, cols };
     let first = fit(all);
-    if first.rows == rows && first.cols == cols && first.need.per_element == 0 {
+    if first.takes_as_it_lies([rows, cols]) {
         return visit(all, Scratch::EMPTY);
     }
     cover_from(first, all, cutting, fit, visit);

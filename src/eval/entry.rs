@@ -1,15 +1,9 @@
 //! The safe ways into the evaluator. Their one caller, `expr`, passes the form of a whole
 //! expression with that expression's shape (E1), and `parallel` only for a `Sync` one.
 
-use core::mem::MaybeUninit;
 #[cfg(feature = "std")]
-use {
-    crate::{
-        element::Scalar,
-        form::{Lowering, program::Program},
-    },
-    std::vec::Vec,
-};
+use alloc::vec::Vec;
+use core::mem::MaybeUninit;
 
 use super::{
     fold::fold,
@@ -28,6 +22,11 @@ use crate::{
     element::{Binary, Element, Monoid},
     form::Region,
     shape::{Rank, Shape},
+};
+#[cfg(feature = "std")]
+use crate::{
+    element::Scalar,
+    form::{Lowering, program::Program},
 };
 
 #[inline(always)]
@@ -126,6 +125,50 @@ pub fn to_array<F: Run, S: Shape<Rank = F::Loops>>(
             )
         },
     )
+}
+
+/// The elements of each part in row-major order, one part after another. Panics unless they are as
+/// many as `shape` holds.
+#[cfg(feature = "alloc")]
+#[inline]
+pub fn concatenated<F: Run, S: Shape<Rank = F::Loops>, Z: Shape>(
+    operation: &str,
+    parts: impl Iterator<Item = (F, S)>,
+    shape: Z,
+) -> Result<Array<F::Elem, Z>, ShapeError> {
+    // SAFETY: the buffer is new, and the parts write every element of it (A3, E3).
+    Array::build(operation, shape, |len| unsafe {
+        Buffer::filled_by(len, |mut slots: &mut [MaybeUninit<F::Elem>]| {
+            for (form, shape) in parts {
+                let part;
+                (part, slots) =
+                    slots.split_at_mut(Region::<F::Loops>::whole(shape.dims().as_ref()).reads);
+                run_dense(form, shape, part.as_mut_ptr().cast(), false);
+            }
+            assert!(slots.is_empty(), "the parts make up the whole");
+        })
+    })
+}
+
+/// `out[positions[k]] = values[k]`, for cells of `cell` elements. Panics at a position outside.
+#[cfg(feature = "alloc")]
+pub fn scatter<T: Copy>(values: &[T], positions: &[usize], cell: usize, out: &mut [T]) {
+    /// Stores miss the cache one after another, unless their lines are asked for this far ahead.
+    const AHEAD: usize = 16;
+    if cell != 1 {
+        for (&position, values) in positions.iter().zip(values.chunks_exact(cell.max(1))) {
+            out[position * cell..][..cell].copy_from_slice(values);
+        }
+        return;
+    }
+    let later = positions.get(AHEAD..).unwrap_or_default();
+    for ((&position, &value), &later) in positions.iter().zip(values).zip(later) {
+        super::hint::prefetch(out.as_ptr().wrapping_add(later));
+        out[position] = value;
+    }
+    for (&position, &value) in positions.iter().zip(values).skip(later.len()) {
+        out[position] = value;
+    }
 }
 
 #[inline(always)]

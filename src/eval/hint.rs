@@ -1,6 +1,9 @@
 //! Advice to the compiler and the CPU, which changes no result.
 
-use core::sync::atomic::{Ordering, compiler_fence};
+use core::{
+    mem::MaybeUninit,
+    sync::atomic::{Ordering, compiler_fence},
+};
 
 use super::pool::Line;
 
@@ -20,7 +23,14 @@ pub fn prefetch<T>(address: *const T) {
     prefetch_into::<3>(address.cast())
 }
 
-/// The same, but only as far as L2, where lines a power of two apart do not evict each other.
+/// Asks for the line that a run of stores at `address` will soon reach. The CPU fetches ahead of
+/// loads by itself, but makes each store of a whole line wait for the second-level cache.
+#[inline(always)]
+pub fn prefetch_stores<T>(address: *const T) {
+    prefetch(address.wrapping_byte_add(8 * size_of::<Line>()))
+}
+
+/// As [`prefetch`], but only as far as L2, where lines a power of two apart do not evict each other.
 #[inline(always)]
 pub fn prefetch_far<T>(address: *const T) {
     prefetch_into::<2>(address.cast())
@@ -57,4 +67,24 @@ pub fn opaque(count: usize) -> usize {
         hidden
     };
     count
+}
+
+/// Writes four adjacent elements, which need not be aligned. If they make one vector, they are
+/// joined in a register, since stores and not loads are what limits a loop that gathers.
+///
+/// # Safety
+/// There is room for them (E2, E3).
+#[inline(always)]
+pub unsafe fn store_four<T>(to: *mut T, values: [MaybeUninit<T>; 4]) {
+    // SAFETY: passed on from the caller. Any bytes will do for the vector; there is no instruction.
+    unsafe {
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(miri)))]
+        if size_of::<T>() == 4 {
+            let mut vector: MaybeUninit<core::arch::x86_64::__m128> =
+                core::mem::transmute_copy(&values);
+            core::arch::asm!("/* {0} */", inout(xmm_reg) vector, options(pure, nomem, nostack, preserves_flags));
+            return to.cast::<MaybeUninit<_>>().write_unaligned(vector);
+        }
+        to.cast::<[MaybeUninit<T>; 4]>().write_unaligned(values)
+    }
 }

@@ -8,7 +8,7 @@ use core::{marker::PhantomData, mem::MaybeUninit};
 
 use super::{
     block::Block,
-    hint::{opaque, prefetch},
+    hint::{opaque, prefetch, prefetch_stores},
     pool::Line,
     tile::{Borrowed, Column, Tile},
 };
@@ -137,7 +137,7 @@ unsafe fn put_table<T: Tile, P: Put<T::Elem>>(
                 let tile = tile.below(row);
                 loop {
                     prefetch(out.add(col).wrapping_byte_add(AHEAD_BYTES));
-                    put_group::<_, _, LANES>(tile, put, out, col);
+                    put_group::<_, _, LANES>(tile, put, out, opaque(col));
                     if col == last {
                         break;
                     }
@@ -187,7 +187,8 @@ unsafe fn put_any_row<T: Tile, P: Put<T::Elem>>(tile: T, put: P, out: *mut P::Sl
     }
 }
 
-const fn has_one_part<T: Element>() -> bool {
+/// Whether a group of such elements is a plain vector.
+pub const fn has_one_part<T: Element>() -> bool {
     matches!(T::TYPE, ElementType::Bool | ElementType::Real(_)) && size_of::<T>() <= 8
 }
 
@@ -204,28 +205,36 @@ unsafe fn put_row<T: Tile, P: Put<T::Elem>, const WIDE: usize, const NARROW: usi
         if const { !P::READS } {
             if let Some(last) = cols.checked_sub(WIDE) {
                 // The first and last groups overlap their neighbours, so that the others are aligned.
-                let mut next =
-                    WIDE - out.addr() % size_of::<Line>() / size_of::<P::Slot>().max(1) % WIDE;
+                let past = out.addr() % size_of::<Line>() / size_of::<P::Slot>().max(1) % WIDE;
+                let (mut until, mut next) = if past == 0 { (last, last) } else { (0, WIDE - past) };
                 loop {
-                    put_group::<_, _, WIDE>(tile, put, out, col);
-                    if col == last {
+                    loop {
+                        col = opaque(col);
+                        prefetch_stores(out.add(col));
+                        put_group::<_, _, WIDE>(tile, put, out, col);
+                        col += WIDE;
+                        if col > until {
+                            break;
+                        }
+                    }
+                    if col == cols {
                         return;
                     }
-                    (col, next) = (next.min(last), next + WIDE);
+                    (col, until, next) = (next.min(last), last, last);
                 }
             }
         } else {
             while col + WIDE <= cols {
-                put_group::<_, _, WIDE>(tile, put, out, col);
+                put_group::<_, _, WIDE>(tile, put, out, opaque(col));
                 col += WIDE;
             }
         }
         while opaque(col) + NARROW <= cols {
-            put_group::<_, _, NARROW>(tile, put, out, col);
+            put_group::<_, _, NARROW>(tile, put, out, opaque(col));
             col += NARROW;
         }
         while opaque(col) < cols {
-            put_group::<_, _, 1>(tile, put, out, col);
+            put_group::<_, _, 1>(tile, put, out, opaque(col));
             col += 1;
         }
     }
@@ -238,7 +247,7 @@ unsafe fn put_group<T: Tile, P: Put<T::Elem>, const LANES: usize>(
     out: *mut P::Slot,
     col: usize,
 ) {
-    let (mut values, mut lane, col) = ([MaybeUninit::uninit(); LANES], 0, opaque(col));
+    let (mut values, mut lane) = ([MaybeUninit::uninit(); LANES], 0);
     // SAFETY: passed on from the caller.
     unsafe {
         while lane < LANES {

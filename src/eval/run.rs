@@ -5,12 +5,14 @@ use super::{
     chain::Factors,
     copy::copy,
     cover::{Cutting, Fit, cover},
+    floats::as_type,
     patch::Patch,
     put_rows::{Overwrite, Put, put_rows},
     scratch::{Need, Scratch, Stores},
     tile::Tile,
 };
 use crate::{
+    element::Element,
     form::{Form, Point, Region},
     shape::Rank,
 };
@@ -163,9 +165,25 @@ pub fn block_fit<T, L: Rank>(patch: &Patch<L>, stored: Option<Strided<T>>) -> Fi
     Fit::all(patch, if direct { Need::NONE } else { Need::block::<T>() })
 }
 
+/// Whether `value` is a primitive number with no bit set.
+#[inline(always)]
+fn is_all_zeros<T: Element>(value: T) -> bool {
+    macro_rules! any_of {
+        ($($number:ty)*) => {
+            $(as_type::<$number, T>(value).is_some_and(|value| value.to_ne_bytes() == [0; _]))||*
+        };
+    }
+    any_of!(f32 f64 i32 i64 u8 usize)
+}
+
 /// Writes `value` to `rows × cols` of `out`.
 #[inline]
-pub unsafe fn splat<T: Copy>(mut value: T, out: Block<T>, rows: usize, cols: usize) {
+pub unsafe fn splat<T: Element>(mut value: T, out: Block<T>, rows: usize, cols: usize) {
+    // `memset` can write a line without fetching it.
+    if is_all_zeros(value) && (rows == 1 || out.row_stride == cols as isize) {
+        // SAFETY: passed on from the caller.
+        return unsafe { out.first.write_bytes(0, rows * cols) };
+    }
     let from = Strided { first: &raw mut value, row_stride: 0, col_stride: 0 };
     // SAFETY: passed on from the caller.
     unsafe { copy(from, out.strided(), rows, cols) }

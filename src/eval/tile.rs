@@ -104,6 +104,8 @@ pub struct Counting {
     pub first: isize,
     pub down: isize,
     pub across: isize,
+    /// `across` again. Unaware of that, the compiler multiplies the lanes once, not in each group.
+    pub across_lanes: isize,
 }
 
 impl Tile for Counting {
@@ -116,7 +118,11 @@ impl Tile for Counting {
 
     #[inline(always)]
     unsafe fn get(&self, col: Column) -> usize {
-        (self.first + self.across * (col.group as isize + col.lane)) as usize
+        /// With this added no lane is 0, which the compiler would treat apart from the others.
+        const BIAS: isize = 64;
+        let group = self.across.wrapping_mul(col.group as isize - BIAS);
+        self.first.wrapping_add(group).wrapping_add(self.across_lanes.wrapping_mul(col.lane + BIAS))
+            as usize
     }
 }
 

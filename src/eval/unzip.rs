@@ -1,10 +1,12 @@
 //! Writing the members of a form's tuples to an array each, in one loop.
 
-use core::{mem::MaybeUninit, slice};
+use core::mem::MaybeUninit;
 
 use super::{
     block::Strided,
+    hint::{opaque, prefetch_stores},
     patch::Patch,
+    put_rows::has_one_part,
     run::{Run, cutting, for_tiles},
     scratch::{Scratch, Stores},
     several::for_tuples,
@@ -17,6 +19,9 @@ use crate::{
     form::{Affine, Nest, Point, Region},
     shape::{Rank, Shape},
 };
+
+/// How many elements of each output are computed together.
+const LANES: usize = 16;
 
 /// A tuple of mutable views of equal extents.
 pub trait Outputs<L: Rank> {
@@ -73,30 +78,34 @@ macro_rules! outputs {
             }
 
             #[inline(always)]
-            #[allow(non_snake_case, reason = "each row is named after its type")]
             unsafe fn put<T: Tile<Elem = Self::Elem>>(&self, tile: T, patch: &Patch<L>) {
-                #[inline(always)]
-                unsafe fn put_row<T: Tile<Elem = ($($elem,)*)>, $($elem),*>(tile: T, cols: usize, $($elem: &mut [MaybeUninit<$elem>]),*) {
-                    for col in 0..cols {
-                        // SAFETY: each row has `cols` elements (E2).
-                        unsafe {
-                            let values = tile.get(Column::at(col));
-                            $($elem.get_unchecked_mut(col).write(values.$place);)*
-                        }
-                    }
-                }
-
                 let out: ($(Strided<$elem>,)*) = ($(patch.in_memory(self.$place.0, self.$place.1),)*);
                 let Patch { rows, cols, .. } = *patch;
                 // SAFETY: passed on from the caller.
                 unsafe {
                     if $(out.$place.col_stride == 1)&&* {
-                        return vectorized!(_simd => {
-                            // As in `put_rows`, the `&mut` rows tell LLVM that nothing overlaps.
-                            let put_row: unsafe fn(T, usize, $(&mut [MaybeUninit<$elem>]),*) = put_row;
-                            let (tile, out) = (tile, out);
-                            for row in 0..rows {
-                                put_row(tile.below(row), cols, $(slice::from_raw_parts_mut(out.$place.at(row, 0).cast(), cols)),*);
+                        return vectorized!([move] _simd => for row in 0..rows {
+                            let (tile, out, mut col) = (tile.below(row), ($(out.$place.at(row, 0),)*), 0);
+                            // As in `put_rows`, a group is computed before any of it is stored.
+                            let grouped = const { T::REPEATABLE && T::HELD == 0 $(&& has_one_part::<$elem>())* };
+                            while grouped && col + LANES <= cols {
+                                let mut values = [MaybeUninit::uninit(); LANES];
+                                col = opaque(col);
+                                for lane in 0..LANES {
+                                    values[lane].write(tile.get(Column::at(col).lane(lane)));
+                                }
+                                $(
+                                    prefetch_stores(out.$place.add(col));
+                                    for lane in 0..LANES {
+                                        out.$place.add(col + lane).write(values[lane].assume_init().$place);
+                                    }
+                                )*
+                                col += LANES;
+                            }
+                            for col in col..cols {
+                                let col = if grouped { opaque(col) } else { col };
+                                let values = tile.get(Column::at(col));
+                                $(out.$place.add(col).write(values.$place);)*
                             }
                         });
                     }

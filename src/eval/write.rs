@@ -14,7 +14,10 @@ use super::{
 };
 use crate::{
     element::{Binary, Element},
-    form::{Map, Nest, Point, Probe, Region, Store, TINY, dot, for_points, is_tiny, unit},
+    form::{
+        Map, Nest, Point, Probe, Region, Store, TINY, are_short_rows, dot, for_points, is_tiny,
+        unit,
+    },
     shape::Rank,
 };
 
@@ -109,7 +112,7 @@ pub unsafe fn stage_with_gaps<F: Run>(
             let strides = Store::new(out, *region).offset.of(&points).slopes;
             let out = Destination { first: out, strides, is_fixed: false };
             let all = Region::whole(region.counts().as_ref());
-            write_nest(&Spaced(&job, points), false, all, out, stores.parallel);
+            write_nest(&Spaced(&job, points), false, false, all, out, stores.parallel);
         }
     }
 }
@@ -138,10 +141,13 @@ pub unsafe fn write<F: Run, How: Assign<F>>(
     }
 
     let parallel = parallel && threads::is_worth_sharing(size, form.probe(F::Loops::splat(0)).work);
+    // Copies and kernels have their own ways with short rows.
+    let turns = const { !F::STORED && !F::COSTLY };
     // A region that is one patch needs no nest, and one whose operands lie ready no pieces.
     let patch = match merged_direction(form, 0, dims.as_ref()) {
         _ if parallel || out.strides[rank - 1] != 1 || rank > 1 && dims[rank - 1] == 1 => None,
         Some(across) if out.is_dense(region) => Some(Patch::row(origin, across, size)),
+        _ if rank == 2 && turns && are_short_rows(dims[0], dims[rank - 1]) => None,
         _ if rank == 2 && dims[0] > 1 => {
             Some(Patch::new(origin, [0, 1].map(unit::<F::Loops>), [dims[0], dims[rank - 1]]))
         }
@@ -161,7 +167,7 @@ pub unsafe fn write<F: Run, How: Assign<F>>(
         let job = Job { owner, how, form: PhantomData };
         match patch {
             Some(patch) => job.assign(&{ patch }, block),
-            None => write_nest(&job, How::READS, *region, out, parallel),
+            None => write_nest(&job, How::READS, turns, *region, out, parallel),
         }
     }
 }
@@ -258,15 +264,16 @@ impl<Slot, L: Rank> Patches<Slot, L> for Spaced<'_, Slot, L> {
 unsafe fn write_nest<T: Element, L: Rank>(
     job: &dyn Patches<T, L>,
     reads: bool,
+    turns: bool,
     region: Region<L>,
     out: Destination<T, L>,
     parallel: bool,
 ) {
+    let probe = &|step| job.probe(step);
     let nest =
-        Nest::<L>::writing(region.first, region.dims().as_ref(), out.strides.as_ref(), &|step| {
-            job.probe(step)
-        })
-        .across_batch();
+        Nest::<L>::writing(region.first, region.dims().as_ref(), out.strides.as_ref(), probe)
+            .across_batch();
+    let nest = if turns { nest.down_short_rows(probe) } else { nest };
     let write_share = |nest: &Nest<L>| {
         let (row_stride, col_stride) = (nest.down().stride, nest.across().stride);
         nest.for_each(2, &mut |origin, offset| {

@@ -7,12 +7,13 @@ use super::{Evaluate, Expr, IntoExpr, Node, Statistics};
 use crate::{
     Array, ShapeError, View,
     element::Element,
-    shape::{First, HasAxis, InsertAxis, OrPanic, Shape, checked_size, rules::Agree},
+    eval,
+    shape::{First, HasAxis, InsertAxis, OrPanic, Shape, rules::Agree},
 };
 
 /// Calls `read` on the elements in row-major order, which are computed unless they lie so already.
 #[inline]
-fn with_elements<N: Node, S: Shape, R>(
+pub(super) fn with_elements<N: Node, S: Shape, R>(
     operand: Expr<N, S>,
     read: impl FnOnce(&[N::Elem]) -> R,
 ) -> Result<R, ShapeError> {
@@ -80,14 +81,11 @@ fn joined<X: IntoExpr, Z: Shape>(
         rows = rows.saturating_add(if new_axis { 1 } else { dims[0] });
     }
     let shape = Z::computed(|axis| if axis == 0 { rows } else { cell[axis - 1] });
-    let mut elements = Vec::new();
-    elements
-        .try_reserve_exact(checked_size(operation, shape.dims())?)
-        .map_err(|_| ShapeError::too_large(operation, shape.dims()))?;
-    for part in parts {
-        with_elements(part, |part| elements.extend_from_slice(part))?;
-    }
-    Array::from_vec(shape, elements)
+    eval::concatenated(
+        operation,
+        parts.into_iter().map(|part| (part.node.form(), part.shape)),
+        shape,
+    )
 }
 
 impl<T: Element, Z: Shape> Array<T, Z> {

@@ -4,11 +4,11 @@ use core::marker::PhantomData;
 
 use num_traits::One;
 
-use super::{Constant, Expr, Lazy, Node, mapped, statistics::as_float};
+use super::{Constant, Expr, Lazy, Node, join::Joined, mapped, statistics::as_float};
 use crate::{
     element::{CastTo, Element, Float, Number, ops},
-    form::{Affine, Iota, Zip},
-    shape::{Count, OrPanic, Rank, Shape, ShapeError, checked_size},
+    form::{Affine, Diagonal, Iota, Zip},
+    shape::{Axes, Count, OrPanic, Rank, Shape, ShapeError, checked_size},
 };
 
 /// Each element is its own index.
@@ -57,31 +57,18 @@ fn cube<S: Shape>(operation: &str, len: impl Count) -> Result<S, ShapeError> {
     checked_size(operation, shape.dims()).map(|_| shape)
 }
 
-/// `yes` where the two positions are equal, else `no`.
-#[inline(always)]
-fn where_equal<T: Element>(
-    (left, right): (impl Lazy<usize>, impl Lazy<usize>),
-    yes: T,
-    no: impl Lazy<T>,
-) -> impl Lazy<T> {
-    Zip {
-        operation: ops::Choose,
-        left: Zip { operation: ops::Equal, left, right },
-        right: Zip { operation: ops::Pair, left: Constant(yes), right: no },
-    }
-}
-
-/// Each element is the index of its row.
+/// The first value where the row and the column are equal, else the second.
 #[derive(Clone, Copy)]
-struct Rows;
+struct OnDiagonal<T>([T; 2]);
 
-impl Node for Rows {
-    type Elem = usize;
-    type Form<L: Rank> = Iota<L>;
+impl<T: Element> Node for OnDiagonal<T> {
+    type Elem = T;
+    type Form<L: Rank> = Diagonal<T, L>;
 
     #[inline(always)]
-    fn psi<L: Rank>(self, index: &[Affine<L>]) -> Iota<L> {
-        Iota(index[index.len() - 2])
+    fn psi<L: Rank>(self, index: &[Affine<L>]) -> Diagonal<T, L> {
+        let [on, off] = self.0;
+        Diagonal { row: index[index.len() - 2], col: index[index.len() - 1], on, off }
     }
 }
 
@@ -109,7 +96,7 @@ pub fn eye<T: Number + One, K: Count>(len: K) -> Expr<impl Lazy<T>, Square<K>> {
 pub fn try_eye<T: Number + One, K: Count>(
     len: K,
 ) -> Result<Expr<impl Lazy<T>, Square<K>>, ShapeError> {
-    let node = where_equal((Rows, Indices), T::one(), Constant(T::NOUGHT));
+    let node = OnDiagonal([T::one(), T::NOUGHT]);
     Ok(Expr { node, shape: cube("eye", len)? })
 }
 
@@ -151,5 +138,5 @@ where
     let offsets = Zip { operation: ops::Times, left: counted, right: Constant(step) };
     let scaled = Zip { operation: ops::Plus, left: offsets, right: Constant(start / scale) };
     let points = Zip { operation: ops::Times, left: scaled, right: Constant(scale) };
-    Ok(Expr { node: where_equal((Indices, Constant(steps)), stop, points), shape })
+    Ok(Expr { node: Joined::<_, _, Axes<1>>::new(points, Constant(stop), 0, steps), shape })
 }

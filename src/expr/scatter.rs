@@ -1,11 +1,12 @@
 //! Writing at positions that come from data.
 
 use super::{
-    Evaluate, IntoExpr, Node, Reduce, Within,
+    IntoExpr, Node, Reduce, Within,
     aim::{Resized, resized},
+    collect::with_elements,
 };
 use crate::{
-    Array, ShapeError,
+    Array, ShapeError, View,
     array::{Fixed, Inline, ViewMut, for_kinds, indices},
     element::Element,
     eval,
@@ -14,20 +15,29 @@ use crate::{
 
 fn scatter<T: Element, S: HasAxis<First>, E: Extent, Y: Within<Resized<S, First, E>, Item = T>>(
     mut out: ViewMut<'_, T, S>,
-    positions: Array<usize, (E,)>,
+    positions: &[usize],
     source: Y,
 ) -> Result<(), ShapeError> {
     let dims = out.dims();
-    if let Some(furthest) = positions.max().filter(|&furthest| furthest >= dims[0]) {
+    if let Some(furthest) = View::from(positions).max().filter(|&furthest| furthest >= dims[0]) {
         return Err(ShapeError::count("scatter", dims, 0, "has no position", furthest as i128));
     }
     let shape: Resized<S, First, E> = resized(dims.as_ref(), 0, positions.len());
-    let values = eval::to_array(source.within("scatter", shape)?.form(), shape, Y::PARALLEL)?;
-    let mut next = indices(shape);
-    for &value in &values {
-        let mut index = next();
-        index[0] = positions.as_slice()[index[0]];
-        out[index] = value;
+    let mut write = |values: &[T]| {
+        if let Some(slots) = out.view_mut().into_slice() {
+            return eval::scatter(values, positions, slots.len() / dims[0].max(1), slots);
+        }
+        let mut next = indices(shape);
+        for &value in values {
+            let mut index = next();
+            index[0] = positions[index[0]];
+            out[index] = value;
+        }
+    };
+    let node = source.within("scatter", shape)?;
+    match node.stored() {
+        Some(values) => write(values),
+        None => write(eval::to_array(node.form(), shape, Y::PARALLEL)?.as_slice()),
     }
     Ok(())
 }
@@ -65,7 +75,7 @@ macro_rules! scatters {
                 positions: impl IntoExpr<Elem = usize, Shape = (E,)>,
                 source: impl Within<Resized<S, First, E>, Item = T>,
             ) -> Result<(), ShapeError> {
-                scatter(self.view_mut(), positions.try_eval()?, source)
+                with_elements(positions.lazy(), |positions| scatter::<_, _, E, _>(self.view_mut(), positions, source))?
             }
         }
     };

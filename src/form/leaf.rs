@@ -1,17 +1,20 @@
 //! Forms with no operands.
 
 use super::{Affine, Form, Map, Point, Probe};
-#[cfg(feature = "std")]
-use super::{
-    Lowering,
-    program::{Index, Source, Term, TermKind},
-};
 use crate::{
     array::View,
     element::Element,
     shape::{Rank, Shape},
 };
 use core::marker::PhantomData;
+#[cfg(feature = "std")]
+use {
+    super::{
+        Lowering, Zip,
+        program::{Index, Source, Term, TermKind},
+    },
+    crate::element::ops,
+};
 
 /// Reads a view.
 pub struct Load<'a, T, S: Shape, L: Rank> {
@@ -81,5 +84,32 @@ impl<L: Rank> Form for Iota<L> {
     #[cfg(feature = "std")]
     fn lower(&self, index: &[Index], _: &mut Lowering) -> Term {
         Term::new::<usize>(TermKind::Index(self.0.lower(index)))
+    }
+}
+
+/// `on` where two indices are equal, else `off`.
+pub struct Diagonal<T, L: Rank> {
+    pub row: Affine<L>,
+    pub col: Affine<L>,
+    pub on: T,
+    pub off: T,
+}
+
+impl<T: Element, L: Rank> Form for Diagonal<T, L> {
+    type Elem = T;
+    type Loops = L;
+    const STAGES: bool = false;
+
+    #[inline(always)]
+    fn probe(&self, step: Point<L>) -> Probe {
+        Iota(self.row).probe(step).and(Iota(self.col).probe(step))
+    }
+
+    #[cfg(feature = "std")]
+    fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
+        let [on, off] = [self.on, self.off].map(|value| Splat::<T, L>(value, PhantomData));
+        let left = Zip { operation: ops::Equal, left: Iota(self.row), right: Iota(self.col) };
+        let right = Zip { operation: ops::Pair, left: on, right: off };
+        Zip { operation: ops::Choose, left, right }.lower(index, lowering)
     }
 }

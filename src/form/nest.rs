@@ -13,6 +13,15 @@ pub const fn is_tiny(size: usize, work: usize) -> bool {
     size <= TINY && size.saturating_mul(work) <= 192
 }
 
+/// The longest row that is not worth a loop of its own.
+const SHORT_ROW: usize = 4;
+
+/// Whether vectors do better down these rows than along them.
+#[inline(always)]
+pub const fn are_short_rows(rows: usize, cols: usize) -> bool {
+    cols <= SHORT_ROW && rows >= 64
+}
+
 /// Calls `visit` at each point of the box of `dims` from `origin`, in row-major order. The loops
 /// before `first` stand still. These are plain loops, which the compiler unrolls for constants.
 #[inline(always)]
@@ -110,7 +119,7 @@ impl<L: Rank> Nest<L> {
         nest.merge(probe);
         if any_order {
             nest.choose_rows(probe);
-            if nest.across().len <= 4 && nest.down().len >= 64 {
+            if are_short_rows(nest.down().len, nest.across().len) {
                 nest.make_innermost(nest.depth - 2);
             }
         }
@@ -125,6 +134,21 @@ impl<L: Rank> Nest<L> {
             self.loops().iter().take(self.depth.saturating_sub(2)).rposition(|this| this.len >= 64);
         if let Some(place) = batch.filter(|_| plane <= 32) {
             self.make_innermost(place);
+        }
+        self
+    }
+
+    /// For many short rows that lie close together, runs the vectors down them: dealing their
+    /// elements out and weaving them back costs less than starting each row.
+    pub fn down_short_rows(mut self, probe: Prober<'_, L>) -> Self {
+        let (down, across) = (self.down(), self.across());
+        if are_short_rows(down.len, across.len)
+            && [down.stride, across.stride] == [across.len as isize, 1]
+        {
+            let step = probe(unit::<L>(down.axis));
+            if step.distance <= SHORT_ROW * (step.near + step.far) as usize {
+                self.make_innermost(self.depth - 2);
+            }
         }
         self
     }

@@ -24,6 +24,12 @@ pub struct Piece {
 pub trait Extension: Copy {
     fn piece(index: isize, extent: isize) -> Piece;
 
+    /// The distance at which indices land alike, if there is one.
+    #[inline(always)]
+    fn period(_extent: isize) -> Option<isize> {
+        None
+    }
+
     #[cfg(feature = "std")]
     fn lower(index: Index, extent: usize) -> Index;
 }
@@ -40,6 +46,11 @@ fn modulo(index: isize, period: isize) -> isize {
 pub struct Cyclic;
 
 impl Extension for Cyclic {
+    #[inline(always)]
+    fn period(extent: isize) -> Option<isize> {
+        Some(extent)
+    }
+
     #[inline(always)]
     fn piece(index: isize, extent: isize) -> Piece {
         let value = modulo(index, extent);

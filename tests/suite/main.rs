@@ -17,6 +17,7 @@ mod lines;
 #[cfg(feature = "npy")]
 mod npy;
 mod omega;
+mod paths;
 mod products;
 #[cfg(feature = "npy")]
 mod python;

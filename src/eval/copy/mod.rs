@@ -51,12 +51,35 @@ pub unsafe fn copy<T: Copy>(from: Strided<T>, to: Strided<T>, rows: usize, cols:
     unsafe {
         match size_of::<T>() {
             0 => {}
+            size if rows == 1 && from.col_stride == 1 && to.col_stride == 1 => {
+                to.first.cast::<u8>().copy_from_nonoverlapping(from.first.cast(), cols * size)
+            }
             1 => copy_1(&job.cast()),
             2 => copy_2(&job.cast()),
             4 => copy_4(&job.cast()),
             8 => copy_8(&job.cast()),
             16 => copy_16(&job.cast()),
             _ => job.without_vectors(),
+        }
+    }
+}
+
+/// Repeats the first `period` elements of a row, at least one, until it has `len`.
+///
+/// # Safety
+/// The row is valid for `len` elements, and starts with `period` that are initialised (E2, E3).
+#[inline]
+pub unsafe fn repeat<T>(row: *mut T, period: usize, len: usize) {
+    /// The part that is copied from doubles until it is this long, and stays in the cache.
+    const ENOUGH_BYTES: usize = 8 << 10;
+    let (mut done, mut source) = (period, period);
+    while done < len {
+        let count = source.min(len - done);
+        // SAFETY: `count <= source <= done`, so the two parts are apart and inside (E2).
+        unsafe { row.add(done).copy_from_nonoverlapping(row, count) };
+        done += count;
+        if source * size_of::<T>() < ENOUGH_BYTES {
+            source = done;
         }
     }
 }
@@ -84,12 +107,7 @@ struct Job<T> {
 impl<T: Copy> Job<T> {
     #[inline(always)]
     fn cast<Word>(self) -> Job<Word> {
-        let cast = |Strided::<T> { first, row_stride, col_stride }| Strided {
-            first: first.cast(),
-            row_stride,
-            col_stride,
-        };
-        Job { from: cast(self.from), to: cast(self.to), rows: self.rows, cols: self.cols }
+        Job { from: self.from.cast(), to: self.to.cast(), rows: self.rows, cols: self.cols }
     }
 
     #[inline(always)]
@@ -159,7 +177,10 @@ impl<T: Copy> Job<T> {
             if cols >= SHORT && matches!(from.col_stride, -1..=4) {
                 return rows::stepped(&job);
             }
-            if rows > 1 && from.row_stride.unsigned_abs() == 1 && from.col_stride != 0 {
+            if rows == 1 {
+                return rows::scattered(&job);
+            }
+            if from.row_stride.unsigned_abs() == 1 && from.col_stride != 0 {
                 if from.row_stride == 1 && to.row_stride == cols as isize && cols <= 4 {
                     return rows::interleave(&job);
                 }

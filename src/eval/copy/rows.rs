@@ -1,7 +1,10 @@
 //! Copies into rows of adjacent elements, as loops whose constant strides let them be vectorised.
 
 use super::{Job, load, store};
-use crate::element::simd::vectorized;
+use crate::{
+    element::simd::vectorized,
+    eval::hint::{keep_order, opaque, prefetch_stores, store_four},
+};
 
 /// From this length on, a row is worth a call of `memcpy`.
 const LONG_BYTES: usize = 2048;
@@ -48,10 +51,11 @@ unsafe fn in_chunks<const BYTES: usize>(job: &Job<u8>) {
         // SAFETY: every chunk ends inside the row (E2, E3).
         unsafe {
             while col < last {
+                prefetch_stores(to.add(col));
                 to.add(col).copy_from_nonoverlapping(from.add(col), BYTES);
                 col += BYTES;
                 // Or the compiler would turn the loop back into a call.
-                crate::eval::hint::keep_order();
+                keep_order();
             }
             to.add(last).copy_from_nonoverlapping(from.add(last), BYTES);
         }
@@ -87,6 +91,25 @@ unsafe fn with_step<Word: Copy, const STEP: isize>(job: &Job<Word>) {
                 let word = if STEP == 0 { first } else { load(from.offset(col as isize * STEP)) };
                 store(to.add(col), word);
             }
+        }
+    }
+}
+
+/// Copies one row from a source with any column stride. Four loads share a store.
+#[inline(never)]
+pub unsafe fn scattered<Word: Copy>(job: &Job<Word>) {
+    let (mut from, step, to) = (job.from.first, job.from.col_stride, job.to.first);
+    // Hidden, the steps are not found one from another, each waiting for the last.
+    let steps = [0, 1, 2, 3].map(|k| opaque(step.wrapping_mul(k) as usize) as isize);
+    let fours = job.cols / 4;
+    // SAFETY: these are the elements of the row (E2, E3).
+    unsafe {
+        for four in 0..fours {
+            store_four(to.add(4 * four), steps.map(|step| load(from.wrapping_offset(step))));
+            from = from.wrapping_offset(step.wrapping_mul(4));
+        }
+        for col in 4 * fours..job.cols {
+            store(to.add(col), load(job.from.at(0, col)));
         }
     }
 }

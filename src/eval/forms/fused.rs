@@ -3,12 +3,13 @@
 use core::marker::PhantomData;
 
 use crate::{
-    element::{Binary, Element},
+    element::{Binary, Element, Op},
     eval::{
         block::{Block, Rect, Strided},
         chain::Factors,
         copy::copy,
         cover::Fit,
+        floats::is_same,
         patch::Patch,
         put_rows::Overwrite,
         run::{Run, block_fit, put, reads_its_form, splat, tile_is_block},
@@ -105,6 +106,7 @@ impl<L: Rank> Run for Iota<L> {
             first: self.0.at(patch.origin),
             down: self.0.along(patch.down),
             across: self.0.along(patch.across),
+            across_lanes: self.0.along(patch.across),
         }
     }
 }
@@ -186,6 +188,15 @@ where
                     })
             }
         }
+    }
+
+    /// A cast to the operand's own type, as `cumsum` of floats has, changes nothing.
+    #[inline(always)]
+    fn stored(&self, patch: &Patch<A::Loops>) -> Option<Strided<Self::Elem>> {
+        if const { matches!(Operation::OP, Op::Cast) } && is_same::<A::Elem, Self::Elem>() {
+            return self.left.stored(patch).map(Strided::cast);
+        }
+        None
     }
 }
 
@@ -315,7 +326,7 @@ impl<Count: Run<Elem = usize, Loops = Axes<0>>, F: Run> Run for Shifted<Count, F
     type Tile = F::Tile;
     reads_its_form!();
 
-    #[inline]
+    #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<F::Loops>, stores: &mut Stores) {
         // SAFETY: the count's one point is inside, and the operand wraps any index (E1).
         unsafe {
@@ -325,7 +336,9 @@ impl<Count: Run<Elem = usize, Loops = Axes<0>>, F: Run> Run for Shifted<Count, F
                     .form
                     .prepare(&region.with(self.axis, (0, self.period as isize - 1)), stores);
             }
-            self.form.map.0[self.axis].offset = (self.count.at::<false>([]) % self.period) as isize;
+            let count = self.count.at::<false>([]);
+            let shift = if count < self.period { count } else { count % self.period };
+            self.form.map.0[self.axis].offset = shift as isize;
             self.form.prepare(region, stores);
         }
     }

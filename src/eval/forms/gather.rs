@@ -1,9 +1,12 @@
 //! Reading at positions that come from data.
 
+use core::mem::MaybeUninit;
+
 use crate::{
     eval::{
         block::{Block, Strided},
         cover::{Cutting, chunks},
+        hint::store_four,
         patch::Patch,
         pieces::by_fours,
         run::{Run, block, tile_is_block},
@@ -79,7 +82,11 @@ impl<F: Run, Positions: Run<Elem = usize>, const K: usize> Run for Gather<F, Pos
         let whole_rows =
             self.positions.iter().all(|positions| !positions.probe(patch.across).moves);
         let size = [patch.rows, if whole_rows { 1 } else { patch.cols }];
-        let need = (0..K).fold(Need::NONE, |need, _| need.and(Need::block::<usize>()));
+        let need = self.positions.iter().fold(Need::NONE, |need, positions| {
+            let lies_ready = Positions::STORED
+                && positions.stored(patch).is_some_and(|stored| stored.block(size[1]).is_some());
+            if lies_ready { need } else { need.and(Need::block::<usize>()) }
+        });
         // SAFETY: each position is checked (E1); the rest is passed on from the caller.
         chunks(size, Cutting::WIDE, need, &mut |rect, mut scratch| unsafe {
             let (part, out, extents) =
@@ -126,7 +133,10 @@ impl<T: Copy, const K: usize> Lookup<T, K> {
         // SAFETY: passed on from the caller.
         let position =
             |k: usize| checked(unsafe { *self.positions[k].at(row, col) }, self.extents[k]);
-        let offset = (0..K).map(|k| position(k) as isize * self.strides[k]).sum();
+        let mut offset = 0;
+        for k in 0..K {
+            offset += position(k) as isize * self.strides[k];
+        }
         self.elements.at(row, col).wrapping_offset(offset)
     }
 
@@ -180,6 +190,17 @@ impl<T: Copy, const K: usize> Lookup<T, K> {
                 if whole_rows {
                     let line = Strided { first: self.source(row, 0), ..self.elements };
                     by_fours(cols, |col| out.at(row, col).write(*line.at(0, col)));
+                } else if out.col_stride == 1 {
+                    let mut col = 0;
+                    while cols - col >= 4 {
+                        let mut four = [MaybeUninit::uninit(); 4];
+                        for (k, element) in four.iter_mut().enumerate() {
+                            element.write(*self.source(row, col + k));
+                        }
+                        store_four(out.at(row, 0).add(col), four);
+                        col += 4;
+                    }
+                    (col..cols).for_each(|col| out.at(row, col).write(*self.source(row, col)));
                 } else {
                     by_fours(cols, |col| out.at(row, col).write(*self.source(row, col)));
                 }

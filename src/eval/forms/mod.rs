@@ -5,6 +5,7 @@
 
 mod cache;
 mod chain;
+mod diagonal;
 mod each;
 mod fused;
 mod gather;

@@ -5,6 +5,7 @@ use crate::{
     eval::{
         block::{Block, Rect, Strided},
         chain::Factors,
+        copy::repeat,
         cover::{Cutting, Fit, cover},
         patch::Patch,
         run::{Run, block_fit, tile_is_block},
@@ -16,21 +17,35 @@ use crate::{
 };
 
 /// Calls `fill` on the pieces of `patch`; `leading` gives the first piece of any part of it.
-#[inline]
+#[inline(always)]
 fn fill_pieces<T, L: Rank, Inner: Rank>(
     patch: &Patch<L>,
     out: Block<T>,
     leading: impl Fn(&Patch<L>) -> Patch<Inner>,
     fill: impl Fn(&Patch<Inner>, Block<T>),
 ) {
-    let piece = |rect: Rect| leading(&patch.part(rect));
+    // The pieces of a single row follow one another, and need no plan.
+    let fill_across = |patch: &Patch<L>, out: Block<T>| {
+        let mut col = 0;
+        while col < patch.cols {
+            let piece = leading(&patch.part(Rect {
+                row: 0,
+                col,
+                rows: patch.rows,
+                cols: patch.cols - col,
+            }));
+            fill(&piece, out.from(0, col));
+            col += piece.cols;
+        }
+    };
+    if patch.rows == 1 {
+        return fill_across(patch, out);
+    }
     cover(
         [patch.rows, patch.cols],
         Cutting::SEAMS,
-        &|rect| Fit::all(&piece(rect), Need::NONE),
-        &mut |rect, _| {
-            fill(&piece(rect), out.from(rect.row, rect.col));
-        },
+        &|rect| Fit::all(&leading(&patch.part(rect)), Need::NONE),
+        &mut |rect, _| fill_across(&patch.part(rect), out.from(rect.row, rect.col)),
     );
 }
 
@@ -60,12 +75,25 @@ macro_rules! reads_pieces {
         unsafe fn fill(&self, patch: &Patch<Self::Loops>, out: Block<F::Elem>) {
             // SAFETY: passed on from the caller.
             let fill = |piece: &_, out| unsafe { self.form.fill(piece, out) };
-            fill_pieces(patch, out, |part| self.leading(part), fill);
+            let period = self.period(patch).unwrap_or(patch.cols);
+            fill_pieces(&patch.sized(patch.rows, period), out, |part| self.leading(part), fill);
+            if period < patch.cols {
+                // SAFETY: the first period of each row has just been filled (E2).
+                (0..patch.rows).for_each(|row| unsafe { repeat(out.row(row), period, patch.cols) });
+            }
         }
     };
 }
 
 impl<Rule: Extension, F: Run> Wrap<Rule, F> {
+    /// After how many columns the rows of `patch` start again, if they do before they end.
+    #[inline(always)]
+    fn period(&self, patch: &Patch<F::Loops>) -> Option<usize> {
+        let period = Rule::period(self.extent)? as usize;
+        let stays = |k| k == self.axis || patch.across[k] == 0;
+        (period < patch.cols && (0..F::Loops::N).all(stays)).then_some(period)
+    }
+
     /// The operand's patch, were the origin's piece to go on for ever.
     #[inline(always)]
     fn continued(&self, patch: &Patch<F::Loops>) -> Patch<F::Loops> {
@@ -77,7 +105,7 @@ impl<Rule: Extension, F: Run> Wrap<Rule, F> {
         inner
     }
 
-    #[inline]
+    #[inline(always)]
     fn leading(&self, patch: &Patch<F::Loops>) -> Patch<F::Loops> {
         let piece = Rule::piece(patch.origin[self.axis], self.extent);
         self.continued(&patch.confined(self.axis, piece.first, piece.last))
@@ -112,6 +140,11 @@ impl<Rule: Extension, F: Run> Run for Wrap<Rule, F> {
 }
 
 impl<L: Rank, F: Run> Unravel<L, F> {
+    #[inline(always)]
+    fn period(&self, _: &Patch<L>) -> Option<usize> {
+        None
+    }
+
     /// The operand's patch, were no digit to carry.
     #[inline]
     fn continued(&self, patch: &Patch<L>) -> Patch<F::Loops> {

@@ -11,6 +11,7 @@ use crate::{
         threads,
     },
     form::{Nest, Point, Region, Store, Whole, unit},
+    shape::Rank,
 };
 
 impl<Operation: RunLines<F::Elem>, F: Run> Whole<Operation, F> {
@@ -43,6 +44,11 @@ impl<Operation: RunLines<F::Elem>, F: Run> Whole<Operation, F> {
             return;
         }
         let (form, len, along) = (&self.form, source.dims()[axis], unit::<F::Loops>(axis));
+        if const { F::Loops::N == 1 } {
+            let line = Plane(form, Patch::row(F::Loops::splat(0), along, len));
+            // SAFETY: the one line is the region (E1, E2, E3).
+            return unsafe { self.operation.rows(&line, 1, len, Block::dense(out, 1)) };
+        }
         let strides = Store::new(out, *lines).offset.slopes;
         let starts = lines.with(axis, (0, 0));
         let nest = Nest::<F::Loops>::writing(

@@ -2,7 +2,7 @@
 
 use core::{hint::select_unpredictable, marker::PhantomData, slice};
 
-use super::{RunLines, read};
+use super::{RunLines, for_blocks, read};
 #[cfg(feature = "std")]
 use crate::form::{Lowering, program::Transform};
 use crate::{
@@ -198,12 +198,8 @@ impl<T: Real, Choice: Monoid<T>> RunLines<T> for Extreme<Choice> {
         }
         let mut best = self.0.identity();
         // SAFETY: passed on from the caller.
-        chunks(
-            [rows, len],
-            Cutting::ROW_MAJOR,
-            Need::block::<T>(),
-            &mut |rect, mut scratch| unsafe {
-                let block = read(input, rect, &mut scratch);
+        unsafe {
+            for_blocks(input, [rows, len], &mut |rect, block| {
                 best = vectorized!(_simd => {
                     let (mut best, rect, block, out) = (best, rect, block, out);
                     for row in 0..rect.rows {
@@ -224,8 +220,8 @@ impl<T: Real, Choice: Monoid<T>> RunLines<T> for Extreme<Choice> {
                     }
                     best
                 });
-            },
-        );
+            })
+        }
     }
 
     unsafe fn columns(

@@ -28,7 +28,8 @@ pub use sort::{ArgSort, Kth, Sort};
 
 use super::{
     block::{Block, Matrix, Rect},
-    scratch::Scratch,
+    cover::{Cutting, chunks},
+    scratch::{Need, Scratch},
 };
 use crate::form::LineOp;
 
@@ -63,4 +64,21 @@ unsafe fn read<T>(input: &dyn Matrix<T>, rect: Rect, scratch: &mut Scratch) -> B
         unsafe { input.fill(rect, block) };
         block
     })
+}
+
+/// Calls `visit` on blocks that hold `rows × len` in row-major order: just one, if it lies so.
+#[inline]
+unsafe fn for_blocks<T>(
+    input: &dyn Matrix<T>,
+    [rows, len]: [usize; 2],
+    visit: &mut dyn FnMut(Rect, Block<T>),
+) {
+    let all = Rect { row: 0, col: 0, rows, cols: len };
+    if let Some(block) = input.stored(all).and_then(|stored| stored.block(len)) {
+        return visit(all, block);
+    }
+    chunks([rows, len], Cutting::ROW_MAJOR, Need::block::<T>(), &mut |rect, mut scratch| {
+        // SAFETY: passed on from the caller.
+        visit(rect, unsafe { read(input, rect, &mut scratch) })
+    });
 }

@@ -4,7 +4,9 @@
 //! sum's does. Each result adds the parts in the order in which they later merge, so sums of
 //! non-negative terms never decrease.
 
-use super::{RunLines, read};
+use core::ops::Range;
+
+use super::{RunLines, for_blocks, read};
 #[cfg(feature = "std")]
 use crate::form::{Lowering, program::Transform};
 use crate::{
@@ -12,6 +14,7 @@ use crate::{
     eval::{
         block::{Block, Matrix, Rect},
         cover::{Cutting, chunks},
+        hint::keep_order,
         run::splat,
         scratch::Need,
     },
@@ -39,6 +42,13 @@ impl<T: Element, M: Monoid<T>> LineOp<T> for Scan<M> {
 }
 
 impl<M> Scan<M> {
+    const fn has_parts<T>() -> bool
+    where
+        M: Monoid<T>,
+    {
+        matches!((M::ORDER, M::OP), (Order::Blocked, Op::Add))
+    }
+
     /// Takes the term at `position` into the parts of a total, finest first, and returns the total.
     #[inline(always)]
     fn step<T>(&self, [fine, middle, coarse]: [&mut T; 3], term: T, position: usize) -> T
@@ -47,7 +57,7 @@ impl<M> Scan<M> {
         M: Monoid<T>,
     {
         *fine = self.0.apply(*fine, term);
-        if !matches!((M::ORDER, M::OP), (Order::Blocked, Op::Add)) {
+        if const { !Self::has_parts::<T>() } {
             return *fine;
         }
         let recent = self.0.apply(*middle, *fine);
@@ -59,6 +69,76 @@ impl<M> Scan<M> {
             }
         }
         total
+    }
+
+    /// Scans these `positions` of one line, and returns the parts that the next ones start from.
+    #[inline(always)]
+    unsafe fn run<T: Copy>(
+        &self,
+        mut parts: [T; 3],
+        terms: *const T,
+        out: *mut T,
+        positions: Range<usize>,
+    ) -> [T; 3]
+    where
+        M: Monoid<T>,
+    {
+        let (start, cols, mut col) = (positions.start, positions.len(), 0);
+        // SAFETY: passed on from the caller; every column is less than `cols`.
+        unsafe {
+            if const { Self::has_parts::<T>() } && start.is_multiple_of(SPANS[0]) {
+                while col + 4 * SPANS[0] <= cols {
+                    self.spans::<T, 4>(&mut parts, terms.add(col), out.add(col), start + col);
+                    col += 4 * SPANS[0];
+                }
+                while col + SPANS[0] <= cols {
+                    self.spans::<T, 1>(&mut parts, terms.add(col), out.add(col), start + col);
+                    col += SPANS[0];
+                }
+            }
+            for col in col..cols {
+                out.add(col).write(self.step(parts.each_mut(), *terms.add(col), start + col));
+            }
+        }
+        parts
+    }
+
+    /// What [`Self::step`] does for `COUNT` whole spans. Their finest parts grow side by side, so
+    /// that none waits for another, and vectors then add the coarser parts.
+    #[inline(always)]
+    unsafe fn spans<T: Copy, const COUNT: usize>(
+        &self,
+        [_, middle, coarse]: &mut [T; 3],
+        terms: *const T,
+        out: *mut T,
+        position: usize,
+    ) where
+        M: Monoid<T>,
+    {
+        let mut fines = [self.0.identity(); COUNT];
+        // SAFETY: passed on from the caller; the results are written before they are read (E2).
+        unsafe {
+            // Neighbouring stores go to one cache line, which takes two at a time.
+            for quarter in 0..SPANS[0] / 4 {
+                for (span, fine) in fines.iter_mut().enumerate() {
+                    for within in 0..4 {
+                        let col = span * SPANS[0] + 4 * quarter + within;
+                        *fine = self.0.apply(*fine, *terms.add(col));
+                        out.add(col).write(*fine);
+                    }
+                }
+            }
+            keep_order();
+            for (span, fine) in fines.into_iter().enumerate() {
+                for total in &mut *out.cast::<[T; SPANS[0]]>().add(span) {
+                    *total = self.0.apply(*coarse, self.0.apply(*middle, *total));
+                }
+                *middle = self.0.apply(*middle, fine);
+                if (position + (span + 1) * SPANS[0]).is_multiple_of(SPANS[1]) {
+                    (*middle, *coarse) = (self.0.identity(), self.0.apply(*coarse, *middle));
+                }
+            }
+        }
     }
 
     /// Scans `rows` more rows of a few columns, whose three rows of parts stay in registers.
@@ -114,30 +194,16 @@ impl<T: Element, M: Monoid<T>> RunLines<T> for Scan<M> {
     unsafe fn rows(&self, input: &dyn Matrix<T>, rows: usize, len: usize, out: Block<T>) {
         let mut carried = [self.0.identity(); 3];
         // SAFETY: passed on from the caller.
-        chunks(
-            [rows, len],
-            Cutting::ROW_MAJOR,
-            Need::block::<T>(),
-            &mut |rect, mut scratch| unsafe {
-                let (block, out) = (read(input, rect, &mut scratch), out.from(rect.row, rect.col));
+        unsafe {
+            for_blocks(input, [rows, len], &mut |rect, block| {
+                let (out, cols) = (out.from(rect.row, rect.col), rect.col..rect.col + rect.cols);
                 for row in 0..rect.rows {
-                    let mut parts = if rect.col == 0 { [self.0.identity(); 3] } else { carried };
-                    let (terms, out) = (block.row(row), out.row(row));
-                    let mut step = |col: usize, position| {
-                        out.add(col).write(self.step(parts.each_mut(), *terms.add(col), position));
-                    };
-                    // Within a whole span no position needs a test, and spans overlap in time.
-                    let spans =
-                        if rect.col.is_multiple_of(SPANS[0]) { rect.cols / SPANS[0] } else { 0 };
-                    for first in (0..spans).map(|span| span * SPANS[0]) {
-                        (0..SPANS[0] - 1).for_each(|within| step(first + within, within));
-                        step(first + SPANS[0] - 1, (rect.col + first) | (SPANS[0] - 1));
-                    }
-                    (spans * SPANS[0]..rect.cols).for_each(|col| step(col, rect.col + col));
-                    carried = parts;
+                    let parts = if rect.col == 0 { [self.0.identity(); 3] } else { carried };
+                    let (terms, out, cols) = (block.row(row), out.row(row), cols.clone());
+                    carried = self.run(parts, terms, out, cols);
                 }
-            },
-        );
+            })
+        }
     }
 
     unsafe fn columns(

@@ -199,16 +199,19 @@ impl<T: Element + PartialOrd> RunLines<T> for Kth {
     }
 }
 
-/// The positions of `line` in the order of their elements. `numbers` is working memory.
+/// The positions of `line` in the order of their elements. `places` is working memory.
 fn ranked<T: Element + PartialOrd>(
     line: &[T],
-    numbers: &mut Vec<(T, usize)>,
+    places: &mut Vec<i64>,
 ) -> impl Iterator<Item = usize> {
-    numbers.clear();
-    numbers.extend(line.iter().copied().zip(0..).filter(|&(value, _)| !is_nan(value)));
-    numbers.sort_by(|a, b| compare(&a.0, &b.0));
-    let nans = (0..line.len()).filter(|&place| is_nan(line[place]));
-    numbers.iter().map(|&(_, place)| place).chain(nans)
+    if !keys::rank(line, places) {
+        let is_number = |&place: &i64| !is_nan(line[place as usize]);
+        places.clear();
+        places.extend((0..line.len() as i64).filter(is_number));
+        places.sort_by(|&a, &b| compare(&line[a as usize], &line[b as usize]));
+        places.extend((0..line.len() as i64).filter(|place| !is_number(place)));
+    }
+    places.iter().map(|&place| place as usize)
 }
 
 impl<T: Element + PartialOrd> LineOp<T> for ArgSort {
@@ -224,14 +227,14 @@ impl<T: Element + PartialOrd> RunLines<T> for ArgSort {
     const WORK: usize = 128;
 
     unsafe fn rows(&self, input: &dyn Matrix<T>, rows: usize, len: usize, out: Block<usize>) {
-        let (mut lease, mut numbers) = (Lease::new::<T>(len), Vec::with_capacity(len));
+        let (mut lease, mut words) = (Lease::new::<T>(len), Vec::with_capacity(len));
         let line = Block::dense(lease.start::<T>(), len);
         for row in 0..rows {
             // SAFETY: the lease holds a row, which is filled before it is read (E2), and every
             // result is written (E3).
             unsafe {
                 input.fill(Rect { row, col: 0, rows: 1, cols: len }, line);
-                let mut places = ranked(slice::from_raw_parts(line.first, len), &mut numbers);
+                let mut places = ranked(slice::from_raw_parts(line.first, len), &mut words);
                 (0..len).for_each(|col| out.row(row).add(col).write(places.next().unwrap_or(0)));
             }
         }
@@ -245,12 +248,12 @@ impl<T: Element + PartialOrd> RunLines<T> for ArgSort {
         out: Block<usize>,
         _: usize,
     ) {
-        let mut numbers = Vec::with_capacity(len);
+        let mut words = Vec::with_capacity(len);
         // SAFETY: passed on from the caller, and every result is written (E3).
         unsafe {
             for_strips(input, len, cols, |strip, lines| {
                 for (col, line) in (strip.col..).zip(lines.chunks_exact(len)) {
-                    let mut places = ranked(line, &mut numbers);
+                    let mut places = ranked(line, &mut words);
                     (0..len)
                         .for_each(|row| out.row(row).add(col).write(places.next().unwrap_or(0)));
                 }

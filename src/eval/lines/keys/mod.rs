@@ -6,11 +6,13 @@ mod avx512;
 mod network;
 #[cfg(target_arch = "x86_64")]
 mod quicksort;
+mod rank;
 
 use core::{any::TypeId, slice};
 
 use num_traits::{PrimInt, WrappingAdd, WrappingSub};
 
+pub use self::rank::rank;
 use crate::element::{Element, simd::vectorized};
 
 /// A one-to-one map from a number's bits to a key in the same order, with every NaN last.
