@@ -46,6 +46,15 @@ def indices(count: int) -> Input:
     return lambda random: random.integers(count, size=count)
 
 
+def permutation(count: int) -> Input:
+    return lambda random: random.permutation(count)
+
+
+def distinct(count: int) -> Input:
+    """With no ties, so that a peer may use an unstable sort."""
+    return lambda random: random.permutation(np.linspace(-1, 1, count, dtype=np.float32))
+
+
 def sparse_rows(n: int, per_row: int) -> list[Input]:
     """Ascending columns and their values, for each row of a square matrix."""
     band = n // per_row
@@ -198,7 +207,7 @@ OPERATIONS = [
     *operations("real-part complex-abs", c32(N)),
     *operations("sum-and-difference", f32(N), f32(N)),
     *operations("broadcast", f32(256, 256), f32(256)),
-    *operations("diagonal iterate-elements iterate-rows", f32(256, 256)),
+    *operations("diagonal iterate-elements iterate-in-order iterate-rows", f32(256, 256)),
     *operations("stack less", f32(N), f32(N)),
     *operations("gather", f32(N), indices(N)),
     *operations("select", f32(N), f32(N), f32(N)),
@@ -208,6 +217,13 @@ OPERATIONS = [
     *operations("pow", positive(N), f32(N)),
     *operations("multiply-all", f32(N, low=0.99, high=1.01)),
     *operations("nonzero sort kth-smallest", f32(N)),
+    *operations("argsort", distinct(N)),
+    *operations("median masked linspace", f32(N)),
+    *operations("scatter", f32(N), permutation(N)),
+    *operations("concat eye", f32(256, 256)),
+    *operations("cast-to-u8", f32(N, low=0, high=255)),
+    *operations("short-rows", f32(N // 4, 3), f32(3)),
+    *(reduction(kernel, 64) for kernel in ("mean", "cumsum", "argmax")),
     *operations("sparse-vector", *sparse_rows(4096, 16), f32(4096)),
     *operations("sparse-matrix", *sparse_rows(4096, 16), f32(4096, 32)),
 ]

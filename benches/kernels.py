@@ -167,6 +167,12 @@ def write_reversed(a: Array, out: Array) -> Array:
     return out
 
 
+def scatter(a: Array, positions: Array, out: Any = None) -> Any:
+    out = np.empty_like(a) if out is None else out
+    out[positions] = a
+    return out
+
+
 def sum_and_difference(a: Array, b: Array, out: Any = None) -> Any:
     out = np.empty((2, len(a))) if out is None else out
     np.add(a, b, out=out[0])
@@ -293,8 +299,18 @@ KERNELS: dict[str, Kernel] = {
     "nonzero": allocating(lambda a: np.flatnonzero(a > 0.5)),
     "sort": allocating(np.sort),
     "kth-smallest": allocating(lambda a: np.partition(a, len(a) // 3)[len(a) // 3]),
+    "argsort": allocating(np.argsort),
+    "median": allocating(np.median),
+    "masked": allocating(lambda a: np.compress(a > 0, a)),
+    "linspace": allocating(lambda a: np.linspace(a[0], a[-1], len(a))),
+    "scatter": buffered(scatter),
+    "concat": allocating(lambda a: np.concatenate([a[k : k + 16] for k in range(0, len(a), 16)])),
+    "eye": allocating(lambda a: np.eye(len(a), dtype=a.dtype)),
+    "cast-to-u8": Kernel(lambda a: a.astype(np.uint8), NumPy=writes(copied)),
+    "short-rows": buffered(np.add),
     "sparse-vector": SPARSE,
     "sparse-matrix": SPARSE,
     "iterate-elements": allocating(lambda a: np.count_nonzero(a.T > 0)),
+    "iterate-in-order": allocating(lambda a: np.count_nonzero(np.greater(a.T, 0, order="C"))),
     "iterate-rows": allocating(lambda a: [row.sum() for row in a]),
 }

@@ -4,12 +4,13 @@ use psiray::prelude::*;
 use psiray_benches::Case;
 
 use crate::{
-    NAME, matrices, matrix, reductions::reduce, time, time_assign, time_of, vector, vectors,
+    matrices, matrix, reductions::reduce, time, time_assign, time_new, time_of, vector, vectors,
 };
 
 pub fn run(case: &Case) {
     match case.kernel.as_str() {
         "mean" => reduce(case, |a| a.mean().unwrap()),
+        "median" => reduce(case, |a| a.median().unwrap()),
         "variance" => reduce(case, |a| a.variance().unwrap()),
         "norm-1" => reduce(case, |a| a.norm_l1()),
         "norm-2" => reduce(case, |a| a.norm_l2()),
@@ -17,8 +18,7 @@ pub fn run(case: &Case) {
         "centre-rows" => time_of!(case, matrices::<f32, _>, |a| a.along(n!(1)).centered()),
         "nonzero" => {
             let a = vector::<f32>(case, 0);
-            let find = |out: &mut Array<_, _>| *out = a.greater(0.5).nonzero();
-            case.time_with(NAME, Array::default(), find, |out| out.as_slice().to_vec());
+            time_new(case, || a.greater(0.5).nonzero());
         }
         "sum-and-difference" => {
             let [a, b] = &vectors::<f32, _>(case);

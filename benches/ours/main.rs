@@ -68,6 +68,11 @@ where
     case.time_with(NAME, out, run, |out| out.as_slice().to_vec());
 }
 
+/// Checks, then times, a computation that returns a new array.
+fn time_new<T: Value, S: Shape>(case: &Case, run: impl Fn() -> Array<T, S>) {
+    case.time_with(NAME, run(), |out| *out = run(), |out| out.as_slice().to_vec());
+}
+
 /// Checks, then times, a computation of one value.
 fn time_value<T: Value>(case: &Case, run: impl Fn() -> T) {
     case.time_with(NAME, T::UNWRITTEN, |out| *out = run(), |out| vec![*out]);

@@ -20,6 +20,7 @@ pub fn run(case: &Case) {
         "pow" => time_of!(case, vectors::<f32, _>, |a, b| a.powf(b)),
         "shift" => time_of!(case, vectors::<i32, _>, |a| a >> 3),
         "bitwise-and" => time_of!(case, vectors::<i32, _>, |a, b| a & b),
+        "cast-to-u8" => time_of!(case, vectors::<f32, _>, |a| a.cast::<u8>()),
         "real-part" => time_of!(case, vectors::<C32, _>, |a| a.re()),
         "complex-abs" => time_of!(case, vectors::<C32, _>, |a| a.abs()),
         _ => {}

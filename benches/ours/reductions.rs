@@ -27,7 +27,12 @@ pub fn run(case: &Case) {
         "sum-axis-1" => time_of!(case, matrices::<f32, _>, |a| a.along(n!(1)).sum()),
         "cumsum" => time_of!(case, vectors::<f32, _>, |a| a.cumsum()),
         "sort" => time_of!(case, vectors::<f32, _>, |a| a.sort()),
+        "argsort" => time_of!(case, vectors::<f32, _>, |a| a.argsort()),
         "iterate-elements" => {
+            let a: Matrix = matrix(case, 0);
+            time_value(case, || a.t().view().fold_unordered(0, |n, a| n + usize::from(a > 0.0)));
+        }
+        "iterate-in-order" => {
             let a: Matrix = matrix(case, 0);
             time_value(case, || a.t().view().iter().filter(|&&a| a > 0.0).count());
         }

@@ -60,7 +60,7 @@ pub fn run(case: &Case) {
         "real-part" => map(case, |a: C32| a.re),
         "complex-abs" => map(case, C32::norm),
         "diagonal" => copy(case, square().into_diag()),
-        "broadcast" => {
+        "broadcast" | "short-rows" => {
             let (a, row) = (square(), vector(1));
             case.time(NAME, |out| {
                 let zip = Zip::from(matrix_mut(out, row.len())).and(a).and_broadcast(row);
@@ -138,6 +138,53 @@ pub fn run(case: &Case) {
         "kth-smallest" => {
             reduce(case, |a| *a.to_vec().select_nth_unstable_by(a.len() / 3, f32::total_cmp).1);
         }
+        "argsort" => {
+            let a = case.input::<f32>(0);
+            case.time(NAME, |out: &mut [usize]| {
+                out.iter_mut().zip(0..).for_each(|(out, i)| *out = i);
+                out.sort_unstable_by(|&i, &j| a[i].total_cmp(&a[j]));
+            });
+        }
+        "median" => reduce(case, |a| {
+            let mut values = a.to_vec();
+            let (below, upper, _) = values.select_nth_unstable_by(a.len() / 2, f32::total_cmp);
+            (below.iter().copied().fold(f32::MIN, f32::max) + *upper) / 2.0
+        }),
+        "masked" => {
+            let a = vector(0);
+            let keep =
+                |out: &mut Array1<f32>| *out = a.iter().copied().filter(|&a| a > 0.0).collect();
+            case.time_with(NAME, Array1::default(0), keep, |out| out.to_vec());
+        }
+        "linspace" => {
+            let a = vector(0);
+            case.time(NAME, |out| {
+                let points = ndarray::linspace(a[0], a[a.len() - 1], a.len());
+                out.iter_mut().zip(points).for_each(|(out, point)| *out = point);
+            });
+        }
+        "scatter" => {
+            let (a, positions) = (vector(0), case.input::<usize>(1));
+            case.time(NAME, |out| Zip::from(a).and(positions).for_each(|&a, &i| out[i] = a));
+        }
+        "concat" => {
+            let a = square();
+            let parts: Vec<_> = a.axis_chunks_iter(Axis(0), 16).collect();
+            let join =
+                |out: &mut Array2<f32>| *out = ndarray::concatenate(Axis(0), &parts).unwrap();
+            case.time_with(NAME, Array2::default([0, 0]), join, |out| {
+                out.iter().copied().collect()
+            });
+        }
+        "eye" => {
+            let [len, _] = case.dims(0);
+            case.time(NAME, |out| {
+                let mut out = matrix_mut(out, len);
+                out.fill(0.0f32);
+                out.diag_mut().fill(1.0);
+            });
+        }
+        "cast-to-u8" => map(case, |a: f32| a as u8),
         "sparse-vector" => {
             let (a, x) = (sparse(case), case.input::<f32>(2));
             case.time("sprs", |out: &mut [f32]| {
@@ -153,6 +200,10 @@ pub fn run(case: &Case) {
             });
         }
         "iterate-elements" => {
+            let a = square();
+            case.time(NAME, |out| out[0] = a.t().fold(0, |n, &a| n + usize::from(a > 0.0)));
+        }
+        "iterate-in-order" => {
             let a = square();
             case.time(NAME, |out| out[0] = a.t().iter().filter(|&&a| a > 0.0).count());
         }

@@ -42,7 +42,7 @@ macro_rules! real_elements {
         }
     )*};
 }
-real_elements!(f32 = f32::NAN, f64 = f64::NAN, i32 = i32::MIN, usize = usize::MAX);
+real_elements!(f32 = f32::NAN, f64 = f64::NAN, u8 = u8::MAX, i32 = i32::MIN, usize = usize::MAX);
 
 impl Element for bool {
     const UNWRITTEN: Self = false;
