@@ -30,7 +30,21 @@ impl<R: FftFloat> Sealed for R {}
 #[diagnostic::do_not_recommend]
 impl<R: FftFloat> Sealed for Complex<R> {}
 
-/// `f32`, `f64`, or a `Complex` of either.
+/// `f32`, `f64`, or a `Complex` of either. No other type can implement it:
+///
+/// ```compile_fail,E0277
+/// # use psiray::{expr::Node, prelude::*, signal::FftInput};
+/// struct Mine;
+///
+/// impl FftInput for Mine {
+///     type Precision = f32;
+///     type Complexified<N: Node<Elem = Self>> = View<'static, Complex<f32>, (usize,)>;
+///
+///     fn complexified<N: Node<Elem = Self>>(_: N) -> Self::Complexified<N> {
+///         View::from(&[][..])
+///     }
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
     message = "cannot transform elements of type `{Self}`",
     note = "`cast` to `f32` or `f64` first"
