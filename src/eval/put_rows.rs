@@ -8,7 +8,7 @@ use core::{marker::PhantomData, mem::MaybeUninit};
 
 use super::{
     block::Block,
-    hint::opaque,
+    hint::{opaque, prefetch, prefetch_stores},
     pool::Line,
     tile::{Borrowed, Column, Tile},
 };
@@ -84,6 +84,12 @@ pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
     rows: usize,
     cols: usize,
 ) {
+    if const { T::IS_PRODUCT && T::HELD == 2 && T::REPEATABLE && !P::READS && has_one_part::<P::Slot>() }
+        // SAFETY: passed on from the caller.
+        && unsafe { put_table(&tile, put, out, rows, cols) }
+    {
+        return;
+    }
     // Read through a pointer for each row, the tile needs no copy and no registers between rows.
     let shared = &raw const tile;
     // SAFETY: passed on from the caller.
@@ -102,6 +108,56 @@ pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
             }
         }
     });
+}
+
+/// Puts a table of products, as `outer` and `kron` make, if its rows are a few vectors long. Nothing
+/// is decided for each row, and the lines ahead are asked for, since stores set the pace.
+#[inline(never)]
+unsafe fn put_table<T: Tile, P: Put<T::Elem>>(
+    tile: &T,
+    put: P,
+    out: Block<P::Slot>,
+    rows: usize,
+    cols: usize,
+) -> bool {
+    const LANES: usize = 16;
+    const AHEAD_BYTES: usize = 2 << 10;
+    #[inline(always)]
+    unsafe fn run<T: Tile, P: Put<T::Elem>>(
+        tile: T,
+        put: P,
+        out: Block<P::Slot>,
+        rows: usize,
+        last: usize,
+    ) {
+        for row in 0..rows {
+            let (out, mut col) = (out.row(row), 0);
+            // SAFETY: passed on from the caller.
+            unsafe {
+                let tile = tile.below(row);
+                loop {
+                    prefetch(out.add(col).wrapping_byte_add(AHEAD_BYTES));
+                    put_group::<_, _, LANES>(tile, put, out, opaque(col));
+                    if col == last {
+                        break;
+                    }
+                    col = last.min(col + LANES);
+                }
+            }
+        }
+    }
+    let suits = (LANES..=4 * LANES).contains(&cols) && tile.holding() < 3;
+    if suits {
+        // SAFETY: passed on from the caller.
+        vectorized!([move] _simd => unsafe {
+            match tile.holding() {
+                0 => run(tile.knowing(0), put, out, rows, cols - LANES),
+                1 => run(tile.knowing(1), put, out, rows, cols - LANES),
+                _ => run(tile.knowing(2), put, out, rows, cols - LANES),
+            }
+        });
+    }
+    suits
 }
 
 /// Branches in the user's code, and elements whose parts differ, need the loop vectoriser.
@@ -131,7 +187,8 @@ unsafe fn put_any_row<T: Tile, P: Put<T::Elem>>(tile: T, put: P, out: *mut P::Sl
     }
 }
 
-const fn has_one_part<T: Element>() -> bool {
+/// Whether a group of such elements is a plain vector.
+pub const fn has_one_part<T: Element>() -> bool {
     matches!(T::TYPE, ElementType::Bool | ElementType::Real(_)) && size_of::<T>() <= 8
 }
 
@@ -148,28 +205,36 @@ unsafe fn put_row<T: Tile, P: Put<T::Elem>, const WIDE: usize, const NARROW: usi
         if const { !P::READS } {
             if let Some(last) = cols.checked_sub(WIDE) {
                 // The first and last groups overlap their neighbours, so that the others are aligned.
-                let mut next =
-                    WIDE - out.addr() % size_of::<Line>() / size_of::<P::Slot>().max(1) % WIDE;
+                let past = out.addr() % size_of::<Line>() / size_of::<P::Slot>().max(1) % WIDE;
+                let (mut until, mut next) = if past == 0 { (last, last) } else { (0, WIDE - past) };
                 loop {
-                    put_group::<_, _, WIDE>(tile, put, out, col);
-                    if col == last {
+                    loop {
+                        col = opaque(col);
+                        prefetch_stores(out.add(col));
+                        put_group::<_, _, WIDE>(tile, put, out, col);
+                        col += WIDE;
+                        if col > until {
+                            break;
+                        }
+                    }
+                    if col == cols {
                         return;
                     }
-                    (col, next) = (next.min(last), next + WIDE);
+                    (col, until, next) = (next.min(last), last, last);
                 }
             }
         } else {
             while col + WIDE <= cols {
-                put_group::<_, _, WIDE>(tile, put, out, col);
+                put_group::<_, _, WIDE>(tile, put, out, opaque(col));
                 col += WIDE;
             }
         }
         while opaque(col) + NARROW <= cols {
-            put_group::<_, _, NARROW>(tile, put, out, col);
+            put_group::<_, _, NARROW>(tile, put, out, opaque(col));
             col += NARROW;
         }
         while opaque(col) < cols {
-            put_group::<_, _, 1>(tile, put, out, col);
+            put_group::<_, _, 1>(tile, put, out, opaque(col));
             col += 1;
         }
     }
@@ -182,7 +247,7 @@ unsafe fn put_group<T: Tile, P: Put<T::Elem>, const LANES: usize>(
     out: *mut P::Slot,
     col: usize,
 ) {
-    let (mut values, mut lane, col) = ([MaybeUninit::uninit(); LANES], 0, opaque(col));
+    let (mut values, mut lane) = ([MaybeUninit::uninit(); LANES], 0);
     // SAFETY: passed on from the caller.
     unsafe {
         while lane < LANES {

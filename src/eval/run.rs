@@ -5,12 +5,14 @@ use super::{
     chain::Factors,
     copy::copy,
     cover::{Cutting, Fit, cover},
+    floats::as_type,
     patch::Patch,
     put_rows::{Overwrite, Put, put_rows},
     scratch::{Need, Scratch, Stores},
     tile::Tile,
 };
 use crate::{
+    element::Element,
     form::{Form, Point, Region},
     shape::Rank,
 };
@@ -25,6 +27,8 @@ pub trait Run: Form + Sized {
     type Tile: Tile<Elem = Self::Elem>;
     /// Whether [`Self::deliver`] can succeed.
     const DELIVERS: bool = false;
+    /// Whether [`Self::stream`] can succeed.
+    const STREAMS: bool = false;
 
     /// Gets ready to be read in `region`, which lies inside the extents: stages what must be.
     unsafe fn prepare(&mut self, region: &Region<Self::Loops>, stores: &mut Stores);
@@ -66,6 +70,13 @@ pub trait Run: Form + Sized {
     fn fit(&self, patch: &Patch<Self::Loops>) -> Fit;
 
     unsafe fn tile(&self, patch: &Patch<Self::Loops>, scratch: &mut Scratch) -> Self::Tile;
+
+    /// Calls `visit` with tiles that cover `patch`, each as soon as a product's kernel has finished
+    /// it, if this is a product under scalar operations whose other operands lie ready.
+    #[inline(always)]
+    unsafe fn stream(&self, _: &Patch<Self::Loops>, _visit: impl Fn(Self::Tile, Rect)) -> bool {
+        false
+    }
 
     /// Where the patch lies, if it can be read straight from memory.
     #[inline(always)]
@@ -116,9 +127,13 @@ pub unsafe fn put<F: Run, P: Put<F::Elem>>(
 ) {
     // SAFETY: passed on from the caller.
     unsafe {
-        for_tiles(form, patch, cutting(form, patch), |tile, rect| {
-            put_rows(tile, how, out.from(rect.row, rect.col), rect.rows, rect.cols);
-        });
+        let put_tile = |tile, rect: Rect| {
+            put_rows(tile, how, out.from(rect.row, rect.col), rect.rows, rect.cols)
+        };
+        if const { F::STREAMS } && form.stream(patch, put_tile) {
+            return;
+        }
+        for_tiles(form, patch, cutting(form, patch), put_tile);
     }
 }
 
@@ -150,9 +165,25 @@ pub fn block_fit<T, L: Rank>(patch: &Patch<L>, stored: Option<Strided<T>>) -> Fi
     Fit::all(patch, if direct { Need::NONE } else { Need::block::<T>() })
 }
 
+/// Whether `value` is a primitive number with no bit set.
+#[inline(always)]
+fn is_all_zeros<T: Element>(value: T) -> bool {
+    macro_rules! any_of {
+        ($($number:ty)*) => {
+            $(as_type::<$number, T>(value).is_some_and(|value| value.to_ne_bytes() == [0; _]))||*
+        };
+    }
+    any_of!(f32 f64 i32 i64 u8 usize)
+}
+
 /// Writes `value` to `rows × cols` of `out`.
 #[inline]
-pub unsafe fn splat<T: Copy>(mut value: T, out: Block<T>, rows: usize, cols: usize) {
+pub unsafe fn splat<T: Element>(mut value: T, out: Block<T>, rows: usize, cols: usize) {
+    // `memset` can write a line without fetching it.
+    if is_all_zeros(value) && (rows == 1 || out.row_stride == cols as isize) {
+        // SAFETY: passed on from the caller.
+        return unsafe { out.first.write_bytes(0, rows * cols) };
+    }
     let from = Strided { first: &raw mut value, row_stride: 0, col_stride: 0 };
     // SAFETY: passed on from the caller.
     unsafe { copy(from, out.strided(), rows, cols) }

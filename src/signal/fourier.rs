@@ -23,12 +23,33 @@ use crate::{
     shape::{Rank, Shape},
 };
 
-/// `f32`, `f64`, or a `Complex` of either.
+/// Another crate's `complexified` could return a tree of a smaller shape, and break E1.
+pub trait Sealed {}
+#[diagnostic::do_not_recommend]
+impl<R: FftFloat> Sealed for R {}
+#[diagnostic::do_not_recommend]
+impl<R: FftFloat> Sealed for Complex<R> {}
+
+/// `f32`, `f64`, or a `Complex` of either. No other type can implement it:
+///
+/// ```compile_fail,E0277
+/// # use psiray::{expr::Node, prelude::*, signal::FftInput};
+/// struct Mine;
+///
+/// impl FftInput for Mine {
+///     type Precision = f32;
+///     type Complexified<N: Node<Elem = Self>> = View<'static, Complex<f32>, (usize,)>;
+///
+///     fn complexified<N: Node<Elem = Self>>(_: N) -> Self::Complexified<N> {
+///         View::from(&[][..])
+///     }
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
     message = "cannot transform elements of type `{Self}`",
     note = "`cast` to `f32` or `f64` first"
 )]
-pub trait FftInput: Sized {
+pub trait FftInput: Sealed + Sized {
     /// The precision.
     type Precision: FftFloat;
     #[doc(hidden)]

@@ -3,12 +3,13 @@
 use core::marker::PhantomData;
 
 use crate::{
-    element::{Binary, Element},
+    element::{Binary, Element, Op},
     eval::{
-        block::{Block, Strided},
+        block::{Block, Rect, Strided},
         chain::Factors,
         copy::copy,
         cover::Fit,
+        floats::is_same,
         patch::Patch,
         put_rows::Overwrite,
         run::{Run, block_fit, put, reads_its_form, splat, tile_is_block},
@@ -105,6 +106,7 @@ impl<L: Rank> Run for Iota<L> {
             first: self.0.at(patch.origin),
             down: self.0.along(patch.down),
             across: self.0.along(patch.across),
+            across_lanes: self.0.along(patch.across),
         }
     }
 }
@@ -116,6 +118,7 @@ where
     B: Run<Loops = A::Loops>,
 {
     type Tile = Combined<Operation, A::Tile, B::Tile>;
+    const STREAMS: bool = A::STREAMS != B::STREAMS;
 
     fn table_factors(
         &mut self,
@@ -165,11 +168,42 @@ where
             )
         }
     }
+
+    #[inline(always)]
+    unsafe fn stream(&self, patch: &Patch<A::Loops>, visit: impl Fn(Self::Tile, Rect)) -> bool {
+        let (operation, a, b) = (Borrowed::new(&self.operation), &self.left, &self.right);
+        // SAFETY: passed on from the caller; a direct patch needs no scratch space (E2).
+        unsafe {
+            if const { A::STREAMS } {
+                b.fit(patch).is_direct(patch)
+                    && a.stream(patch, |left, rect| {
+                        let right = b.tile(&patch.part(rect), &mut { Scratch::EMPTY });
+                        visit(Combined(operation, left, right), rect)
+                    })
+            } else {
+                a.fit(patch).is_direct(patch)
+                    && b.stream(patch, |right, rect| {
+                        let left = a.tile(&patch.part(rect), &mut { Scratch::EMPTY });
+                        visit(Combined(operation, left, right), rect)
+                    })
+            }
+        }
+    }
+
+    /// A cast to the operand's own type, as `cumsum` of floats has, changes nothing.
+    #[inline(always)]
+    fn stored(&self, patch: &Patch<A::Loops>) -> Option<Strided<Self::Elem>> {
+        if const { matches!(Operation::OP, Op::Cast) } && is_same::<A::Elem, Self::Elem>() {
+            return self.left.stored(patch).map(Strided::cast);
+        }
+        None
+    }
 }
 
 impl<L: Rank, F: Run> Run for Reindex<L, F> {
     type Tile = F::Tile;
     const DELIVERS: bool = F::DELIVERS;
+    const STREAMS: bool = F::STREAMS;
 
     #[inline]
     fn factors(&mut self, plane: &Patch<L>, factors: &mut Factors<F::Elem>) -> Option<f64> {
@@ -178,8 +212,13 @@ impl<L: Rank, F: Run> Run for Reindex<L, F> {
 
     #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<L>, stores: &mut Stores) {
+        let image = if const { F::STAGES } {
+            self.map.spaced_image(region)
+        } else {
+            self.map.image(region)
+        };
         // SAFETY: the image's corners are images of points, which lie inside (E1).
-        unsafe { self.form.prepare(&self.map.image(region), stores) }
+        unsafe { self.form.prepare(&image, stores) }
     }
 
     #[inline(always)]
@@ -208,6 +247,12 @@ impl<L: Rank, F: Run> Run for Reindex<L, F> {
     unsafe fn tile(&self, patch: &Patch<L>, scratch: &mut Scratch) -> F::Tile {
         // SAFETY: passed on from the caller.
         unsafe { self.form.tile(&patch.mapped(&self.map), scratch) }
+    }
+
+    #[inline(always)]
+    unsafe fn stream(&self, patch: &Patch<L>, visit: impl Fn(F::Tile, Rect)) -> bool {
+        // SAFETY: passed on from the caller.
+        unsafe { self.form.stream(&patch.mapped(&self.map), visit) }
     }
 
     #[inline(always)]
@@ -281,7 +326,7 @@ impl<Count: Run<Elem = usize, Loops = Axes<0>>, F: Run> Run for Shifted<Count, F
     type Tile = F::Tile;
     reads_its_form!();
 
-    #[inline]
+    #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<F::Loops>, stores: &mut Stores) {
         // SAFETY: the count's one point is inside, and the operand wraps any index (E1).
         unsafe {
@@ -291,7 +336,9 @@ impl<Count: Run<Elem = usize, Loops = Axes<0>>, F: Run> Run for Shifted<Count, F
                     .form
                     .prepare(&region.with(self.axis, (0, self.period as isize - 1)), stores);
             }
-            self.form.map.0[self.axis].offset = (self.count.at::<false>([]) % self.period) as isize;
+            let count = self.count.at::<false>([]);
+            let shift = if count < self.period { count } else { count % self.period };
+            self.form.map.0[self.axis].offset = shift as isize;
             self.form.prepare(region, stores);
         }
     }
