@@ -36,4 +36,7 @@ pub use synthesis::Area;
 mod manual {
     #[doc = include_str!("../../docs/hardware.md")]
     mod hardware {}
+
+    #[doc = include_str!("../../docs/optimiser.md")]
+    mod optimiser {}
 }

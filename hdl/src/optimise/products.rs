@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
     adders::{Adders, Digit, signed_digits},
-    ranges::{Ranges, fits},
+    ranges::{Ranges, fits, running_sums},
     walk::{converted, integer, rewrite, small, uses, wrapped},
 };
 use crate::model::{Graph, Model, Node, NodeId, Primitive, Type};
@@ -46,13 +46,15 @@ fn linear_operands(graph: &Graph, id: NodeId) -> Option<Vec<(NodeId, i128)>> {
 fn linear_functions(model: &Model, roots: &[NodeId]) -> HashMap<NodeId, Linear> {
     let (graph, ranges) = (&model.graph, Ranges::of(model, roots));
     let (uses, mut inside, mut functions) = (uses(graph, roots), HashSet::new(), HashMap::new());
+    // A running total must pass through one adder only, since it comes round in a cycle.
+    let running = running_sums(model);
     for top in graph.reachable(roots).into_iter().rev() {
         let (mut linear, mut pending) = (Linear::default(), vec![(top, 1i128)]);
         while let Some((id, factor)) = pending.pop().filter(|_| !inside.contains(&top)) {
             let kind = graph.type_of(id);
             let is_exact = kind.bits() + factor.trailing_zeros() >= graph.type_of(top).bits()
                 || ranges.exact(graph, id).is_some_and(|bounds| fits(bounds, kind));
-            let operands = linear_operands(graph, id);
+            let operands = linear_operands(graph, id).filter(|_| !running.contains_key(&id));
             if let Some(operands) = operands.filter(|_| id == top || (uses[id.0] == 1 && is_exact))
             {
                 linear.products += usize::from(matches!(graph[id], Node::Apply(Primitive::Mul, _)));

@@ -66,7 +66,7 @@ fn operation(primitive: Primitive, a: Bounds, b: Bounds) -> Option<Bounds> {
 
 /// For each addition that makes a running sum: its start, its term, the most terms, and the nodes
 /// through which the total comes round.
-fn running_sums(model: &Model) -> HashMap<NodeId, (i128, NodeId, usize, [NodeId; 2])> {
+pub(super) fn running_sums(model: &Model) -> HashMap<NodeId, (i128, NodeId, usize, [NodeId; 2])> {
     let (graph, mut sums) = (&model.graph, HashMap::new());
     for (stage, store) in model.stages.iter().filter_map(|it| Some((it, it.stores.first()?))) {
         let running = |(own, &root): (usize, &NodeId)| {

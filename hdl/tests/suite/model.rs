@@ -9,7 +9,7 @@ use psiray::{
 };
 use psiray_hdl::{Data, Design};
 
-use crate::{schedules::seeds, trees};
+use crate::{optimise::Lowered, schedules::seeds, trees};
 
 #[test]
 fn random_trees_equal_the_cpu() {
@@ -46,7 +46,7 @@ macro_rules! check_complex {
     ($($t:ty),*) => {$(
         let [a, b] = &[1, 2].map(complex_numbers::<Complex<$t>>);
         let design = Design::new("test").input("a", a).input("b", b);
-        let design = design.output("q", a / b).output("m", a.abs()).output("r", a.sqrt());
+        let design = design.lowered("q", a / b).lowered("m", a.abs()).lowered("r", a.sqrt());
         let found = design.model().unwrap().run(&design.samples()).unwrap();
         let cpu = [Data::of(&(a / b).eval()), Data::of(&a.abs().eval()), Data::of(&a.sqrt().eval())];
         let differences: Vec<_> = found.iter().zip(&cpu).map(|(a, b)| a.first_difference(b)).collect();
@@ -77,21 +77,21 @@ fn refusals_name_the_cause_and_the_way_out() {
     let design = || Design::new("test").input("x", &x);
     let refusal = |design: Design| design.model().unwrap_err().to_string();
     assert_eq!(
-        refusal(design().output("y", x.map(|x| x + 1.0))),
+        refusal(design().lowered("y", x.map(|x| x + 1.0))),
         "cannot build a closure: write it with built-in operations, such as operators, `select` \
          and `cast`"
     );
     assert_eq!(
-        refusal(design().output("y", x.apply(Gain))),
+        refusal(design().lowered("y", x.apply(Gain))),
         "cannot build the user-defined operation `gain`: write it with built-in operations"
     );
     assert_eq!(
-        refusal(design().output("y", &x + &other)),
+        refusal(design().lowered("y", &x + &other)),
         "cannot build `y`, which reads an undeclared array of f32 and shape [2]: declare that very \
          array or view with `input` or `constant`"
     );
     assert_eq!(
-        refusal(design().output("y", x.exp())),
+        refusal(design().lowered("y", x.exp())),
         "cannot build `exp` of f32: use a polynomial or `gather` from a constant table, or compute \
          it on the CPU and declare the result as an input"
     );
@@ -109,7 +109,7 @@ fn refusals_name_the_cause_and_the_way_out() {
 fn a_model_prints_as_loops() {
     let (x, h) = (Array::from(vec![1, 2, 3, 4]), Array::from(vec![5, 6]));
     let design = Design::new("test").input("x", &x).constant("h", &h);
-    let model = design.output("y", x.convolve(&h, Mode::Valid).rotate(1)).model().unwrap();
+    let model = design.lowered("y", x.convolve(&h, Mode::Valid).rotate(1)).model().unwrap();
     let text = "\
 input x: i32[4]
 constant h: i32[2]

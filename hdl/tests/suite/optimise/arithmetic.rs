@@ -11,7 +11,7 @@ use psiray_hdl::{
     synthesis::synthesise,
 };
 
-use super::{checked, count, jobs};
+use super::{Lowered, checked, count, jobs};
 
 /// Checks `x / k`, `x % k` and `x * k`, and that no divider is left and at most so many multipliers.
 macro_rules! check_constants {
@@ -19,8 +19,8 @@ macro_rules! check_constants {
         let values: Vec<$t> = $values.collect();
         let x = Array::from(values.clone());
         for k in $constants.filter(|&k: &$t| k != 0) {
-            let design = Design::new("test").input("x", &x).output("q", &x / k);
-            let design = design.output("r", &x % k).output("p", &x * k);
+            let design = Design::new("test").input("x", &x).lowered("q", &x / k);
+            let design = design.lowered("r", &x % k).lowered("p", &x * k);
             let mut model = design.model().unwrap();
             optimise(&mut model);
             let outputs = model.run(&design.samples()).unwrap();
@@ -56,7 +56,7 @@ fn wide_integers_by_awkward_constants() {
 fn only_an_exact_reciprocal_replaces_a_float_division() {
     let x = Array::from(vec![1.0f32, 3.0, f32::MIN_POSITIVE * 1.75, f32::MAX]);
     for (k, dividers) in [(4.0, 0), (-0.125, 0), (3.0, 1), (2f32.powi(127), 1), (0.0, 1)] {
-        let design = Design::new("test").input("x", &x).output("q", &x / k);
+        let design = Design::new("test").input("x", &x).lowered("q", &x / k);
         for design in [design.clone(), design.flush_to_zero()] {
             let (model, _) = checked(&design, Target::Circuit, &jobs(&design, 0));
             assert_eq!(count(&model, Div), dividers, "{k}");
@@ -67,7 +67,7 @@ fn only_an_exact_reciprocal_replaces_a_float_division() {
 fn filter(taps: &[i16]) -> Design {
     let (x, h) = (Array::from_fn([64], |[i]| (i * i * 977) as i16), Array::from(taps.to_vec()));
     let design = Design::new("filter").input("x", &x).constant("h", &h);
-    design.output("y", x.convolve(&h, Mode::Valid)).interface(Stream::bits(16))
+    design.lowered("y", x.convolve(&h, Mode::Valid)).interface(Stream::bits(16))
 }
 
 /// How many operators of these kinds the lanes of a design have.
@@ -93,7 +93,7 @@ fn a_product_of_inputs_stays_in_one_dsp_block_and_a_constant_filter_shrinks() {
         synthesise(&design.build().unwrap().top.module, options).unwrap().0
     };
     let [x, y] = [1, 2].map(|k| Array::from_fn([64], |[i]| (k * i) as i16));
-    let dot = Design::new("dot").input("x", &x).input("y", &y).output("p", x.inner(&y));
+    let dot = Design::new("dot").input("x", &x).input("y", &y).lowered("p", x.inner(&y));
     let dot = dot.interface(Stream::bits(16));
     let (with, without) = (area(dot.clone(), ""), area(dot.unoptimised(), ""));
     assert!(with.dsps == 1 && with.luts <= without.luts, "{with}; without, {without}");

@@ -4,6 +4,7 @@ mod arithmetic;
 mod passes;
 
 use fastrand::Rng;
+use psiray::expr::Evaluate;
 use psiray_hdl::{
     Data, Design,
     model::{Model, Node, Primitive},
@@ -11,6 +12,17 @@ use psiray_hdl::{
 };
 
 use crate::{schedules::seeds, trees};
+
+/// Declares an output without the CPU's code for it, which is slow to compile.
+pub trait Lowered {
+    fn lowered(self, name: &str, tree: impl Evaluate) -> Self;
+}
+
+impl Lowered for Design {
+    fn lowered(self, name: &str, tree: impl Evaluate) -> Self {
+        self.program(name, tree.explain())
+    }
+}
 
 /// The optimised model, which after each pass has given the same bits for these jobs, and the
 /// passes that changed it.

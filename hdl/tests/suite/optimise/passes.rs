@@ -7,7 +7,7 @@ use psiray_hdl::{
     optimise::Target::{self, Circuit, Software},
 };
 
-use super::{checked, count, jobs};
+use super::{Lowered, checked, count, jobs};
 
 fn vector<T: psiray::element::Element + From<i8>>(len: usize) -> Array<T, shape![_]> {
     Array::from_fn([len], |[i]| T::from(i as i8 * 3 - 7))
@@ -28,7 +28,7 @@ fn with_x_and_y(x: &impl psiray::array::Viewable, y: &impl psiray::array::Viewab
 #[test]
 fn outputs_share_a_product_however_it_is_written() {
     let (x, y) = (vector::<f32>(6), vector::<f32>(6));
-    let design = with_x_and_y(&x, &y).output("p", &x * &y + &x).output("q", &y * &x + &y);
+    let design = with_x_and_y(&x, &y).lowered("p", &x * &y + &x).lowered("q", &y * &x + &y);
     let lines = "for i in 0..6:\n  v1 = x[i] * y[i]\n  p[i] = v1 + x[i]\n  q[i] = v1 + y[i]";
     becomes(&design, Software, "normalise", lines);
     becomes(&design, Software, "fuse stages", lines);
@@ -37,14 +37,14 @@ fn outputs_share_a_product_however_it_is_written() {
 #[test]
 fn unrelated_outputs_keep_their_own_loops() {
     let (x, y) = (vector::<f32>(6), vector::<f32>(6));
-    let design = with_x_and_y(&x, &y).output("p", &x * &x + &x).output("q", &y * &y + &y);
+    let design = with_x_and_y(&x, &y).lowered("p", &x * &x + &x).lowered("q", &y * &y + &y);
     assert_eq!(checked(&design, Circuit, &jobs(&design, 0)).0.stages.len(), 2);
 }
 
 #[test]
 fn a_scan_is_taken_once_and_never_fused() {
     let (x, y) = (vector::<i32>(6), vector::<i32>(6));
-    let design = with_x_and_y(&x, &y).output("p", x.cumsum() + &y).output("q", x.cumsum());
+    let design = with_x_and_y(&x, &y).lowered("p", x.cumsum() + &y).lowered("q", x.cumsum());
     let lines = "for i in 0..6:\n  q[i] = (0 if i < 1 else q[i - 1]) + x[i]\n\
                  for i in 0..6:\n  p[i] = q[i] + y[i]";
     becomes(&design, Software, "merge equal stages", lines);
@@ -54,7 +54,7 @@ fn a_scan_is_taken_once_and_never_fused() {
 #[test]
 fn sums_over_one_loop_become_one() {
     let (x, y) = (vector::<f32>(6), vector::<f32>(6));
-    let design = with_x_and_y(&x, &y).output("p", x.inner(&y)).output("q", x.inner(&x));
+    let design = with_x_and_y(&x, &y).lowered("p", x.inner(&y)).lowered("q", x.inner(&x));
     let lines = "s1: f32 = 0.0\ns2: f32 = 0.0\nfor i in 0..6:\n  s1 += x[i] * y[i]\n  \
                  s2 += x[i] * x[i]\np[] = s1\nq[] = s2";
     becomes(&design, Software, "merge sums", lines);
@@ -64,7 +64,7 @@ fn sums_over_one_loop_become_one() {
 fn known_elements_are_folded_but_floats_keep_their_zeros() {
     let (x, k) = (vector::<f32>(6), Array::from(vec![0.0f32, 1.0]));
     let design = Design::new("test").input("x", &x).constant("k", &k);
-    let design = design.output("p", &x * k.psi([1]) + k.psi([0]));
+    let design = design.lowered("p", &x * k.psi([1]) + k.psi([0]));
     let lines = "input x: f32[6]\noutput p: f32[6]\nfor i in 0..6:\n  p[i] = x[i] + 0.0";
     becomes(&design, Software, "fold constants", lines);
     let flushing = design.flush_to_zero();
@@ -74,7 +74,7 @@ fn known_elements_are_folded_but_floats_keep_their_zeros() {
 #[test]
 fn arithmetic_on_constants_becomes_a_table() {
     let (x, k) = (vector::<f32>(6), vector::<f32>(6));
-    let design = Design::new("test").input("x", &x).constant("k", &k).output("p", &k * &k + &x);
+    let design = Design::new("test").input("x", &x).constant("k", &k).lowered("p", &k * &k + &x);
     becomes(
         &design,
         Software,
@@ -86,7 +86,7 @@ fn arithmetic_on_constants_becomes_a_table() {
 #[test]
 fn a_copy_is_not_stored() {
     let x = vector::<i32>(6);
-    let design = Design::new("test").input("x", &x).output("p", x.rev().sort());
+    let design = Design::new("test").input("x", &x).lowered("p", x.rev().sort());
     let (model, passes) = checked(&design, Software, &jobs(&design, 0));
     assert!(passes.ends_with(&["propagate copies".into(), "remove dead code".into()]));
     assert_eq!((design.model().unwrap().stages.len(), model.stages.len()), (3, 2), "{model}");
@@ -95,14 +95,14 @@ fn a_copy_is_not_stored() {
 #[test]
 fn false_branches_are_pruned() {
     let x = Array::from(vec![1u8, 200]);
-    let design = Design::new("test").input("x", &x).output("p", x.cast::<i32>().clamp(0, 255));
+    let design = Design::new("test").input("x", &x).lowered("p", x.cast::<i32>().clamp(0, 255));
     becomes(&design, Software, "prune branches", "p[i] = i32(x[i])");
 }
 
 #[test]
 fn a_root_leaves_the_loop_that_repeats_it() {
     let (x, y) = (Array::<f32, _>::from_fn([5, 3], |[i, j]| (i + j) as f32), vector::<f32>(3));
-    let design = with_x_and_y(&x, &y).output("p", &x * y.broadcast([5, 3]).sqrt());
+    let design = with_x_and_y(&x, &y).lowered("p", &x * y.broadcast([5, 3]).sqrt());
     let lines = "for i in 0..3:\n  p_part3[i] = sqrt(y[i])\n\
                  for i in 0..5:\n  for j in 0..3:\n    p[i, j] = x[i, j] * p_part3[j]";
     becomes(&design, Software, "hoist invariants", lines);
@@ -111,16 +111,16 @@ fn a_root_leaves_the_loop_that_repeats_it() {
 #[test]
 fn a_factor_leaves_an_integer_sum() {
     let (x, y) = (vector::<i32>(6), vector::<i32>(1));
-    let design = with_x_and_y(&x, &y).output("p", (&x * y.psi([0])).along(n!(0)).sum());
+    let design = with_x_and_y(&x, &y).lowered("p", (&x * y.psi([0])).along(n!(0)).sum());
     becomes(&design, Software, "factor sums", "  s1 += x[i]\np[] = s1 * y[0]");
 }
 
 #[test]
 fn two_arms_share_a_multiplier() {
     let (x, y) = (vector::<f32>(6), vector::<f32>(6));
-    let design = with_x_and_y(&x, &y).output("p", x.less(&y).select(&x * &x, &y * &x));
+    let design = with_x_and_y(&x, &y).lowered("p", x.less(&y).select(&x * &x, &y * &x));
     becomes(&design, Circuit, "share operators", "p[i] = x[i] * (x[i] if (x[i] < y[i]) else y[i])");
-    let design = with_x_and_y(&x, &y).output("p", (&x * &x).cat(&y * &y));
+    let design = with_x_and_y(&x, &y).lowered("p", (&x * &x).cat(&y * &y));
     let lines = "  v1 = x[i] if i < 6 else y[i - 6]\n  p[i] = v1 * v1";
     becomes(&design, Circuit, "share operators", lines);
 }
@@ -128,13 +128,13 @@ fn two_arms_share_a_multiplier() {
 #[test]
 fn a_total_has_the_bits_that_it_can_reach_or_that_are_used() {
     let (x, y) = (vector::<i16>(16), vector::<i16>(16));
-    let design = with_x_and_y(&x, &y).output("p", x.inner(&y));
+    let design = with_x_and_y(&x, &y).lowered("p", x.inner(&y));
     let lines = "s1: i36 = 0\nfor i in 0..16:\n  s1 += i32(x[i] * y[i])\np[] = i64(s1)";
     becomes(&design, Circuit, "narrow to ranges", lines);
     let least = Data::of(&Array::from(vec![i16::MIN; 16]));
     checked(&design, Circuit, &[vec![least.clone(), least]]);
 
-    let design = with_x_and_y(&x, &y).output("p", (x.inner(&y) >> 4).cast::<i8>());
+    let design = with_x_and_y(&x, &y).lowered("p", (x.inner(&y) >> 4).cast::<i8>());
     let lines = "s1: i12 = 0\nfor i in 0..16:\n  s1 += i12(x[i] * y[i])\np[] = i8(s1 >> 4)";
     becomes(&design, Circuit, "narrow to used bits", lines);
 }
@@ -142,7 +142,7 @@ fn a_total_has_the_bits_that_it_can_reach_or_that_are_used() {
 #[test]
 fn a_running_sum_is_stored_narrow_and_keeps_its_shape() {
     let x = vector::<i16>(16);
-    let design = Design::new("test").input("x", &x).output("p", x.cumsum().rev());
+    let design = Design::new("test").input("x", &x).lowered("p", x.cumsum().rev());
     let lines = "temporary p_t0: i20[16]\noutput p: i64[16]\n\
                  for i in 0..16:\n  p_t0[i] = (0 if i < 1 else p_t0[i - 1]) + x[i]\n\
                  for i in 0..16:\n  p[i] = i64(p_t0[15 - i])";
@@ -150,11 +150,19 @@ fn a_running_sum_is_stored_narrow_and_keeps_its_shape() {
 }
 
 #[test]
+fn a_running_total_passes_through_one_adder() {
+    let x = vector::<i32>(16);
+    let design = Design::new("test").input("x", &x).lowered("p", (&x * 5).cumsum());
+    let line = "p[i] = (0 if i < 1 else p[i - 1]) + (x[i] + (x[i] << 2))";
+    becomes(&design, Circuit, "reduce products", line);
+}
+
+#[test]
 fn a_run_time_length_survives() {
     let design = Design::new("test").length("n", 4..=40, |design, n| {
         let (x, y) = (vector::<i16>(n), vector::<i16>(n));
         let design = design.input("x", &x).input("y", &y);
-        design.output("p", x.inner(&y)).output("q", x.inner(&x)).output("r", x.cumsum().rev())
+        design.lowered("p", x.inner(&y)).lowered("q", x.inner(&x)).lowered("r", x.cumsum().rev())
     });
     let job = |n| vec![Data::of(&Array::from(vec![i16::MIN; n])); 2];
     let (model, _) = checked(&design, Circuit, &[job(4), job(17), job(40)]);

@@ -1,21 +1,23 @@
 //! Grows trees, one random operation at a time.
 
+mod combination;
+mod structure;
+
 use fastrand::Rng;
 use psiray::{
-    element::{Element, ElementType, Format, Op, Order},
+    element::{Element, ElementType, Format, Op},
     form::program::{Index, Input, Program, Source, Stage, Term, TermKind},
-    signal::mode::AnyMode,
 };
 use psiray_hdl::{
     Data, Design,
-    model::{Type, bytes_of, parts_of},
+    model::{bytes_of, parts_of},
 };
 
 use super::{
     Case,
-    compose::{Composer, Groups, Retype, index_of, load, stage},
-    elements::{Leaf, TYPES, accumulator, data_of, format_of, random_data},
-    operations::{Combination, Cube, Structure, combine_i16, rearrange, reordered_f32},
+    compose::{Composer, Groups, index_of, load, stage},
+    elements::{Leaf, TYPES, data_of, format_of, random_data},
+    operations::Structure,
 };
 
 /// The most elements in an array, and the most work in a tree.
@@ -63,15 +65,6 @@ fn run(program: &Program, operands: &[&Data]) -> Option<Data> {
     let inputs: Vec<_> = operands.iter().map(|data| data.scalars()).collect();
     let result = program.result();
     Some(data_of(result.element, &result.dims(), &program.run(&inputs).ok()?))
-}
-
-/// `|re| + |im|` of each element, unless a finite one could overflow a sum of products.
-fn magnitudes(data: &Data) -> Option<Data> {
-    let parts = parts_of(data.element);
-    let words: Vec<_> = data.words().map(|word| parts[0].float(word).abs()).collect();
-    let sums = words.chunks(parts.len()).map(|parts| Type::F64.round(parts.iter().sum()));
-    let is_safe = words.iter().all(|&size| size < 1e15 || !size.is_finite());
-    is_safe.then(|| Data::from_words(f64::TYPE, &data.dims, sums))
 }
 
 impl Grower {
@@ -263,237 +256,6 @@ impl Grower {
             }
         }
         self.scalar_op(Select, &[&condition, &arms[0], &arms[1]], element)
-    }
-
-    /// Rearranging the elements' numbers tells where each one goes.
-    fn moved(
-        &mut self,
-        structure: &Structure,
-        operands: &[(&Tree, Groups)],
-        result: impl Fn(&[usize]) -> Groups,
-    ) -> Option<Tree> {
-        let (element, mut count) = (operands[0].0.data.element, 0);
-        let (mut items, mut slack) = (vec![0; bytes_of(element)], vec![0.0]);
-        let cubes = [&operands[0], &operands[operands.len() - 1]].map(|(tree, groups)| {
-            items.extend(&tree.data.bytes);
-            slack.extend(&tree.slack);
-            let dims = sizes(groups).try_into().unwrap_or([1, 1, tree.slack.len()]);
-            let numbers = (0..tree.slack.len()).map(|_| {
-                count += 1;
-                count
-            });
-            Cube::from_vec(dims, numbers.collect()).unwrap()
-        });
-        let step = rearrange(structure, &cubes[0], &cubes[1]);
-        // A program numbers its inputs in order of first use.
-        let (mut operands, mut numbers) = (operands.to_vec(), cubes.each_ref().map(Data::of));
-        if let Structure::Gather(_) = structure {
-            operands.reverse();
-            numbers = [operands[0].0.data.clone(), Data::of(&cubes[0])];
-        }
-        let numbers = run(&step, &numbers.each_ref()[..operands.len()]).expect("it only loads");
-        let step = Retype { element, accumulator: element, order: Order::Free }.program(step);
-        let sources: Vec<_> = numbers.words().map(|number| number as usize).collect();
-        let items: Vec<_> = items.chunks(bytes_of(element)).collect();
-        let bytes = sources.iter().flat_map(|&number| items[number]).copied().collect();
-        let value = (Data { element, dims: vec![], bytes }, result(&numbers.dims));
-        let tree = self.apply((&step, format!("{structure:?}"), 1), &operands, value)?;
-        Some(Tree { slack: sources.iter().map(|&number| slack[number]).collect(), ..tree })
-    }
-
-    fn reshape(&mut self, x: &Tree, dims: &[usize]) -> Option<Tree> {
-        if x.data.dims == dims {
-            return Some(x.clone());
-        }
-        let (first, rest) = dims.split_at(dims.len().min(1));
-        let operand = [(x, vec![vec![], vec![], x.data.dims.clone()])];
-        let structure = Structure::Reshape([size(first), size(rest)]);
-        self.moved(&structure, &operand, |_| vec![first.into(), rest.into()])
-    }
-
-    fn rearranged(&mut self, x: &Tree, y: &Tree, axis: usize, how: &Structure) -> Option<Tree> {
-        let groups = around(&x.data.dims, axis);
-        let mut operands = vec![(x, groups.clone())];
-        match how {
-            Structure::Cat => operands.push((y, around(&y.data.dims, axis))),
-            Structure::Gather(_) => operands.push((y, singly(&y.data.dims))),
-            _ => {}
-        }
-        let result = |dims: &[usize]| match how {
-            Structure::Transpose => [1, 0, 2].map(|axis| groups[axis].clone()).into(),
-            _ => [&groups[..1], &singly(&dims[1..dims.len() - 1]), &groups[2..]].concat(),
-        };
-        self.moved(how, &operands, result)
-    }
-
-    fn broadcast(&mut self, x: &Tree, axis: usize, copies: usize) -> Option<Tree> {
-        let (before, after) = x.data.dims.split_at(axis);
-        let groups = |middle| vec![before.into(), middle, after.into()];
-        let structure = Structure::Broadcast([size(before), copies, size(after)]);
-        self.moved(&structure, &[(x, groups(vec![]))], |_| groups(vec![copies]))
-    }
-
-    fn structure(&mut self, x: &Tree) -> Option<Tree> {
-        use Structure::*;
-        let (dims, copies) = (&x.data.dims, self.rng.usize(2..5));
-        if dims.is_empty() {
-            return self.broadcast(x, 0, copies);
-        }
-        let axis = self.rng.usize(..dims.len());
-        let (n, sign) = (dims[axis], self.pick(&[1, -1]));
-        let (count, before, after) =
-            (self.rng.usize(1..=n), self.rng.usize(..4), self.rng.usize(..3));
-        let mut y = x.clone();
-        let how = match self.rng.u8(..17) {
-            0 => Take(sign * count as isize),
-            1 => Drop(sign * (count as isize / 2)),
-            2 => Rev,
-            3 => Rotate(self.rng.isize(-9..9)),
-            4 => Step(self.rng.usize(2..4)),
-            5 | 6 => {
-                let mut dims = dims.clone();
-                dims[axis] = self.pick(&[n, count]);
-                y = self.partner(x.data.element, &dims)?;
-                Cat
-            }
-            7 => Pad(before, after),
-            8 => PadEdge(before, after),
-            9 => PadReflect(before, after),
-            10 => PadWrap(before, after),
-            11 => Windows(count.min(4)),
-            12 => {
-                let all = size(dims);
-                let rows = self.pick(&(1..=all).filter(|rows| all % rows == 0).collect::<Vec<_>>());
-                let dims = [rows, all / rows];
-                return self.reshape(x, &dims[usize::from(rows == 1)..]);
-            }
-            13 => {
-                let axis = axis + self.rng.usize(..2);
-                return self.broadcast(x, axis, copies);
-            }
-            14 | 15 if axis > 0 => Transpose,
-            14 | 15 => return None,
-            _ => {
-                let (raw, extent) = (self.leaf(u8::TYPE, &[copies], after == 0)?, [n as u128]);
-                let (raw, extent) =
-                    (self.cast(&raw, usize::TYPE)?, self.scalar(usize::TYPE, &[copies], &extent));
-                y = self.scalar_op(Op::Rem, &[&raw, &extent], usize::TYPE)?;
-                Gather(y.data.to_vec().unwrap())
-            }
-        };
-        self.rearranged(x, &y, axis, &how)
-    }
-
-    fn combination(&mut self, x: &Tree) -> Option<Tree> {
-        use Combination::*;
-        let (element, dims) = (x.data.element, &x.data.dims[..]);
-        (element != ElementType::Bool && !dims.is_empty()).then_some(())?;
-        let (axis, mode) = (
-            self.rng.usize(..dims.len()),
-            self.pick(&[AnyMode::Full, AnyMode::Same, AnyMode::Valid]),
-        );
-        let (n, k) = (dims[axis], self.rng.usize(..dims[axis]));
-        let how = match self.rng.u8(..10) {
-            0..7 => self.pick(&[
-                Sum,
-                Sum,
-                Sum,
-                Cumsum,
-                Inner,
-                Inner,
-                Inner,
-                Convolve(mode),
-                Convolve(mode),
-                Correlate(mode),
-                Convolve2d(mode),
-            ]),
-            _ if matches!(element, ElementType::Complex(_)) => return None,
-            _ => self.pick(&[
-                Max,
-                Min,
-                ArgMax,
-                ArgMin,
-                RunningMax,
-                Sort,
-                ArgSort,
-                Kth(k),
-                MinPlus,
-                Product,
-            ]),
-        };
-        let is_integer = matches!(format_of(element), Format::Int { .. });
-        (is_integer || !matches!(how, Product | MinPlus)).then_some(())?;
-        let (mut groups, mut reads) = (vec![around(dims, axis)], n);
-        let is_constant = self.rng.bool();
-        let y = match how {
-            Inner | MinPlus => {
-                let (rows, last) = dims.split_at(dims.len() - 1);
-                let columns = self.pick(&[vec![], vec![2], vec![3], vec![5]]);
-                (groups, reads) =
-                    (vec![vec![rows.into(), last.into()], vec![last.into(), columns]], last[0]);
-                self.partner(element, &groups[1].concat())?
-            }
-            Convolve(_) | Correlate(_) => {
-                reads = self.rng.usize(1..=n.min(6));
-                groups.push(singly(&[reads]));
-                self.leaf(element, &[reads], is_constant)?
-            }
-            Convolve2d(_) => {
-                let taps = <[usize; 2]>::try_from(dims).ok()?.map(|n| self.rng.usize(1..=n.min(3)));
-                (groups, reads) = (vec![singly(dims), singly(&taps)], size(&taps));
-                self.leaf(element, &taps, is_constant)?
-            }
-            _ => x.clone(),
-        };
-        let operands: Vec<_> = [x, &y].into_iter().zip(groups.clone()).collect();
-        let data = [&operands[0], &operands[operands.len() - 1]]
-            .map(|(tree, groups)| Data { dims: sizes(groups), ..tree.data.clone() });
-        let zeros = data
-            .each_ref()
-            .map(|data| Data::from_words(i16::TYPE, &data.dims, vec![0; size(&data.dims)]));
-        let retyped = |element, accumulator| {
-            let order = Order::Blocked;
-            Retype { element, accumulator, order }.program(combine_i16(how, &zeros[0], &zeros[1]).0)
-        };
-        let (step, value) = match element {
-            i16::TYPE => combine_i16(how, &data[0], &data[1]),
-            _ => (
-                retyped(element, accumulator(element, operands.len() == 2)),
-                reordered_f32(how, &data[0], &data[1]),
-            ),
-        };
-        // A program numbers its inputs in order of first use.
-        let swapped = step.inputs.len() == 2 && step.inputs[0].dims != data[0].dims;
-        let order = if swapped { &[1, 0][..] } else { &[0, 1][..operands.len()] };
-        let inputs: Vec<_> = order.iter().map(|&at| &data[at]).collect();
-        let value = value.or_else(|| run(&step, &inputs))?;
-        let result = match (how, &groups[0][..]) {
-            (Inner | MinPlus, _) => vec![groups[0][0].clone(), groups[1][1].clone()],
-            (_, [before, _, after]) => {
-                let own = singly(&value.dims[1..value.dims.len() - 1]);
-                [vec![before.clone()], own, vec![after.clone()]].concat()
-            }
-            _ => singly(&value.dims),
-        };
-        let operands: Vec<_> = order.iter().map(|&at| operands[at].clone()).collect();
-        let name = format!("{how:?}@{axis}");
-        let mut tree = self.apply((&step, name, reads), &operands, (value, result))?;
-        let is_sum =
-            matches!(how, Sum | Cumsum | Inner | Convolve(_) | Correlate(_) | Convolve2d(_));
-        if let (true, Format::Float { fraction, .. }) = (is_sum, format_of(tree.data.element)) {
-            let sizes = inputs.iter().map(|data| magnitudes(data)).collect::<Option<Vec<_>>>()?;
-            let totals = run(&retyped(f64::TYPE, f64::TYPE), &sizes.iter().collect::<Vec<_>>())?;
-            let kind = parts_of(element)[0];
-            let mut words = inputs.iter().flat_map(|data| data.words());
-            let is_coarse = words.all(|word| (kind.float(word) * 16.0).fract() == 0.0);
-            let epsilon = 0.5f64.powi(fraction as i32);
-            let slack = |total: f64| match total * epsilon {
-                ulp if !ulp.is_finite() || (is_coarse && ulp < 1.0 / 256.0) => 0.0,
-                ulp => (reads + 2) as f64 * (ulp + f64::from(f32::from_bits(2))),
-            };
-            tree.slack = totals.to_vec().unwrap().into_iter().map(slack).collect();
-        }
-        Some(tree)
     }
 
     fn outer(&mut self, x: &Tree) -> Option<Tree> {
