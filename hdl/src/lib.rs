@@ -39,4 +39,6 @@ mod manual {
 
     #[doc = include_str!("../../docs/optimiser.md")]
     mod optimiser {}
+    #[doc = include_str!("../../docs/forms.md")]
+    mod forms {}
 }

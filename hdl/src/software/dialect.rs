@@ -62,7 +62,8 @@ pub(super) trait Dialect {
     /// The files, as extensions and texts.
     fn files(&self, listing: &Listing) -> Result<Vec<(&'static str, String)>>;
 
-    fn open_loop(&self, name: &str, steps: &Code) -> String;
+    /// The steps count from 0, and end before `stop`.
+    fn open_loop(&self, name: &str, start: usize, stop: &Code) -> String;
     /// The statement, if any, that introduces a variable.
     fn declare(&self, variable: &Value, value: Option<&Value>, _is_final: bool) -> Option<String> {
         value.map(|value| self.assign(variable, value))

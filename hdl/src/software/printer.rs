@@ -6,7 +6,7 @@ use super::{
     facts::is_computed,
     index::{offset, reach, row_major},
     listing::{Listing, indented, paragraphs},
-    plan::{Formula, Index, Place, Plan, Statement, Usage, ValueId},
+    plan::{Formula, Index, Place, Plan, Statement, Usage, ValueId, interior, steps_where},
     span::{Number, Span},
 };
 use crate::{
@@ -17,6 +17,16 @@ use crate::{
 
 /// A longer expression gets a name even if it is used once.
 const LONGEST_INLINE: usize = 60;
+
+/// Which steps of the loop around it a block is printed for.
+#[derive(Clone, Copy, PartialEq)]
+enum Region {
+    Any,
+    /// Those at which a fold may meet its padding.
+    Edge,
+    /// Those at which the loop of this depth takes no fold to its padding.
+    Interior(usize),
+}
 
 struct Printer<'a, 'm> {
     dialect: &'a dyn Dialect,
@@ -40,7 +50,7 @@ pub(super) fn scope(dialect: &dyn Dialect) -> Scope {
 /// The files of `model` in a dialect, as extensions and texts.
 pub(super) fn print(model: &Model, dialect: &dyn Dialect) -> Result<Vec<(&'static str, String)>> {
     let (syntax, mut scope) = (dialect.syntax(), scope(dialect));
-    let plan = Plan::new(model, syntax.arrays == Arrays::ColumnMajor);
+    let plan = Plan::new(model, syntax.arrays);
     let mut printer = Printer {
         dialect,
         speller: Speller { dialect, subnormals: model.subnormals },
@@ -52,7 +62,8 @@ pub(super) fn print(model: &Model, dialect: &dyn Dialect) -> Result<Vec<(&'stati
         numbered: 0,
         reach: 0,
     };
-    let stages: Vec<_> = plan.stages.iter().map(|stage| printer.block(stage)).collect();
+    let stages: Vec<_> =
+        plan.stages.iter().map(|stage| printer.block(stage, Region::Any)).collect();
     if syntax.arrays == Arrays::Flat && printer.reach > i32::MAX as u128 {
         let what =
             format!("`{}` in {}, whose indices have 32 bits", model.signature.name, syntax.name);
@@ -199,7 +210,7 @@ impl Printer<'_, '_> {
                 let subscripts = self.subscripts(place);
                 let buffer = &mut self.listing.buffers[place.array][place.part];
                 buffer.is_read = true;
-                self.dialect.load(buffer, &subscripts)
+                Value { number, ..self.dialect.load(buffer, &subscripts) }
             }
             Formula::Position(index) => self.speller.fitted(&self.position(index), number.kind),
             Formula::Apply(primitive, operands, exact) => {
@@ -252,7 +263,7 @@ impl Printer<'_, '_> {
         })
     }
 
-    fn block(&mut self, statements: &[Statement]) -> Vec<String> {
+    fn block(&mut self, statements: &[Statement], region: Region) -> Vec<String> {
         let mut lines = Vec::new();
         for (position, statement) in statements.iter().enumerate() {
             match statement {
@@ -278,10 +289,29 @@ impl Printer<'_, '_> {
                     lines.push(self.statement(self.dialect.store(buffer, &subscripts, &value)));
                 }
                 Statement::Loop { depth, extent, end, body } => {
-                    let steps = self.steps(*extent, end.as_ref());
-                    lines.push(self.dialect.open_loop(&self.counter(*depth).text, &steps));
-                    lines.extend(indented(self.block(body)));
-                    lines.extend(self.syntax.close.map(String::from));
+                    let interior = end.is_none().then(|| interior(*depth, *extent, body)).flatten();
+                    let pieces = match interior {
+                        Some(inside) => vec![
+                            (0..inside.start, Region::Edge),
+                            (inside.clone(), Region::Interior(*depth)),
+                            (inside.end..*extent, Region::Edge),
+                        ],
+                        None => vec![(0..*extent, Region::Any)],
+                    };
+                    for (steps, region) in pieces.into_iter().filter(|(steps, _)| !steps.is_empty())
+                    {
+                        let stop = self.stop(steps.end, end.as_ref());
+                        lines.push(self.dialect.open_loop(
+                            &self.counter(*depth).text,
+                            steps.start,
+                            &stop,
+                        ));
+                        lines.extend(indented(self.block(body, region)));
+                        lines.extend(self.syntax.close.map(String::from));
+                    }
+                }
+                Statement::Either { conditions, bodies } => {
+                    lines.extend(self.versions(conditions, bodies, region))
                 }
                 Statement::Branch { result, index, arms } => {
                     lines.extend(self.branch(*result, index, arms))
@@ -291,7 +321,7 @@ impl Printer<'_, '_> {
         lines
     }
 
-    fn steps(&mut self, extent: usize, end: Option<&Index>) -> Code {
+    fn stop(&mut self, extent: usize, end: Option<&Index>) -> Code {
         let most = self.index(&(extent as isize).into());
         match end {
             Some(end) if end.range().1 <= extent as isize => self.index(end),
@@ -307,7 +337,7 @@ impl Printer<'_, '_> {
         arms: &[(Vec<Statement>, ValueId); 2],
     ) -> Vec<String> {
         let (condition, number) = (self.is_negative(index), self.usages[result].number);
-        let bodies = arms.each_ref().map(|(body, _)| self.block(body));
+        let mut bodies = arms.each_ref().map(|(body, _)| self.block(body, Region::Any));
         if self.syntax.chooses_lazily && bodies.iter().all(Vec::is_empty) {
             let [below, above] =
                 arms.each_ref().map(|(_, arm)| self.speller.fitted(self.value(*arm), number.kind));
@@ -315,14 +345,38 @@ impl Printer<'_, '_> {
             return self.keep(result, value, false).into_iter().collect();
         }
         let mut lines = Vec::from_iter(self.declare(result, None, None));
-        let heads =
-            [self.syntax.open_if.replace("{}", &condition.text), self.syntax.otherwise.into()];
-        for ((head, mut body), (_, value)) in heads.into_iter().zip(bodies).zip(arms) {
+        for (body, (_, value)) in bodies.iter_mut().zip(arms) {
             body.push(self.assign(result, *value));
-            lines.push(head);
-            lines.extend(indented(body));
         }
-        lines.extend(self.syntax.close.map(String::from));
+        lines.extend(self.either(&condition, bodies));
         lines
+    }
+
+    /// A fold's loops with and without tests for padding, or those that the region needs.
+    fn versions(
+        &mut self,
+        conditions: &[Index],
+        bodies: &[Vec<Statement>; 2],
+        region: Region,
+    ) -> Vec<String> {
+        let is_open = |condition: &&Index| match region {
+            Region::Interior(depth) => steps_where(condition, depth).is_none(),
+            _ => true,
+        };
+        let tests: Vec<_> =
+            conditions.iter().filter(is_open).map(|index| self.is_negative(index).text).collect();
+        if region == Region::Edge || tests.is_empty() {
+            return self.block(&bodies[usize::from(region == Region::Edge)], Region::Any);
+        }
+        let all = Code::new(Binding::Logic, tests.join(&format!(" {} ", self.syntax.and)));
+        let bodies = bodies.each_ref().map(|body| self.block(body, Region::Any));
+        self.either(&all, bodies)
+    }
+
+    fn either(&self, condition: &Code, [yes, no]: [Vec<String>; 2]) -> Vec<String> {
+        let Syntax { open_if, otherwise, close, .. } = *self.syntax;
+        let (open, close) = (open_if.replace("{}", &condition.text), close.map(String::from));
+        [vec![open], indented(yes), vec![otherwise.into()], indented(no), Vec::from_iter(close)]
+            .concat()
     }
 }

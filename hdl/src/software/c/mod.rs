@@ -103,8 +103,8 @@ impl Dialect for C {
         Ok(vec![("h", files::header(listing)), ("c", files::source(listing))])
     }
 
-    fn open_loop(&self, name: &str, steps: &Code) -> String {
-        format!("for (int {name} = 0; {name} < {steps}; {name}++) {{")
+    fn open_loop(&self, name: &str, start: usize, stop: &Code) -> String {
+        format!("for (int {name} = {start}; {name} < {stop}; {name}++) {{")
     }
 
     fn declare(&self, variable: &Value, value: Option<&Value>, is_final: bool) -> Option<String> {

@@ -104,8 +104,8 @@ impl Dialect for Matlab {
         Ok(vec![("m", file::text(listing)?)])
     }
 
-    fn open_loop(&self, name: &str, steps: &Code) -> String {
-        format!("for {name} = 1:{steps}")
+    fn open_loop(&self, name: &str, start: usize, stop: &Code) -> String {
+        format!("for {name} = {}:{stop}", start + 1)
     }
 
     fn load(&self, buffer: &Buffer, subscripts: &[Code]) -> Value {

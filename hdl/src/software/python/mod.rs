@@ -176,8 +176,9 @@ impl Dialect for Python {
         Ok(vec![("py", text)])
     }
 
-    fn open_loop(&self, name: &str, steps: &Code) -> String {
-        format!("for {name} in range({steps}):")
+    fn open_loop(&self, name: &str, start: usize, stop: &Code) -> String {
+        let start = if start == 0 { String::new() } else { format!("{start}, ") };
+        format!("for {name} in range({start}{stop}):")
     }
 
     fn load(&self, buffer: &Buffer, subscripts: &[Code]) -> Value {

@@ -148,8 +148,8 @@ impl Dialect for Verilog {
         Ok(vec![("v", lines.join("\n"))])
     }
 
-    fn open_loop(&self, name: &str, steps: &Code) -> String {
-        format!("for ({name} = 0; {name} < {steps}; {name} = {name} + 1) begin")
+    fn open_loop(&self, name: &str, start: usize, stop: &Code) -> String {
+        format!("for ({name} = {start}; {name} < {stop}; {name} = {name} + 1) begin")
     }
 
     fn assign(&self, variable: &Value, value: &Value) -> String {

@@ -39,11 +39,27 @@ fn lengths() -> Vec<Job> {
     [3, 64, 301].map(|n| Job { model: model.clone(), inputs: inputs(n) }).into()
 }
 
+/// Products whose rows are long enough to be summed whole, and a window that meets its padding.
+fn rows_and_windows() -> Design {
+    let a = Array::from_fn([2, 3], |[i, j]| (i as f32 - j as f32).exp());
+    let b = Array::from_fn([3, 64], |[i, j]| ((i * j) as f32).sin());
+    let design = Design::new("rows").input("a", &a).input("b", &b).output("c", a.inner(&b));
+    let whole = (&a * 9.0).cast::<i16>().inner((&b * 3e4).cast::<i16>());
+    design.output("whole", whole).output("blurred", b.convolve(&a, Mode::Same))
+}
+
+#[test]
+fn c_sums_long_rows_whole_and_tests_for_padding_only_near_it() {
+    let c = text(Language::C, &rows_and_windows());
+    assert!(c.contains("c[64 * i + k] = c[64 * i + k] + a[3 * i + j] * b[64 * j + k];"), "{c}");
+    assert!(c.contains("for (int j = 1; j < 63; j++) {") && c.contains("if (i > 0) {"), "{c}");
+}
+
 #[test]
 #[ignore = "needs gcc, Python, Octave and Icarus Verilog"]
-fn keywords_and_run_time_lengths_work_in_every_language() {
+fn keywords_lengths_rows_and_windows_work_in_every_language() {
     let mut jobs = lengths();
-    jobs.push(keywords());
+    jobs.extend([keywords(), job(&rows_and_windows())]);
     Language::ALL.into_iter().for_each(|language| assert_agree(&jobs, run(language, &jobs)));
 }
 

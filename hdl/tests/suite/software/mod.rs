@@ -30,13 +30,12 @@ fn run_edited(
     edit: fn(String) -> String,
 ) -> psiray_hdl::Result<Vec<Vec<Data>>> {
     let scratch = tools::scratch()?;
-    let dir = std::env::var("KEEP").map_or(scratch.path().to_owned(), Into::into);
     for job in jobs {
         let files = language.emit(&job.model)?.into_iter().map(|(name, text)| (name, edit(text)));
-        tools::write_files(&dir, &files.collect::<Vec<_>>())?;
+        tools::write_files(scratch.path(), &files.collect::<Vec<_>>())?;
     }
     let calls: Vec<_> = jobs.iter().map(|job| (&job.model.signature, &job.inputs[..])).collect();
-    Runner { directory: &dir, simulator }.run(language, &calls)
+    Runner { directory: scratch.path(), simulator }.run(language, &calls)
 }
 
 fn run(language: Language, jobs: &[Job]) -> psiray_hdl::Result<Vec<Vec<Data>>> {
@@ -62,8 +61,7 @@ fn assert_agree(jobs: &[Job], outputs: psiray_hdl::Result<Vec<Vec<Data>>>) {
 /// Random trees as written and optimised, less those that the language refuses.
 fn random_trees(language: Language, count: u64) -> Vec<Job> {
     let mut jobs = Vec::new();
-    let base: u64 = std::env::var("BASE").map_or(0, |b| b.parse().unwrap());
-    for seed in base..base + count {
+    for seed in 0..count {
         let design = trees::random(seed).design;
         let [written, mut optimised] = [(); 2].map(|()| design.model().unwrap());
         let target = [Target::Circuit, Target::Software][seed as usize % 2];
@@ -82,8 +80,7 @@ fn random_trees(language: Language, count: u64) -> Vec<Job> {
 
 fn check(language: Language, trees: u64, expressions: usize, rows: usize) {
     let mut jobs = random_trees(language, trees);
-    let base: u64 = std::env::var("BASE").map_or(0, |b| b.parse().unwrap());
-    jobs.extend((base..base + 4).map(|seed| primitives::random(seed, expressions / 4, rows)));
+    jobs.extend((0..4).map(|seed| primitives::random(seed, expressions / 4, rows)));
     assert_agree(&jobs, run(language, &jobs));
 }
 

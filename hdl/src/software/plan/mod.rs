@@ -1,14 +1,17 @@
 //! A model as statements: each value in its outermost loop, and each branch lazy.
 
+mod folds;
+
 use std::collections::HashMap;
 
+pub(super) use folds::{interior, steps_where};
+
 use super::{
+    dialect::Arrays,
     facts::{Facts, is_computed},
     span::{Number, Span},
 };
-use crate::model::{
-    self, ArrayId, Atom, FoldId, Loop, Model, Node, NodeId, Operator, Primitive, Range, Stage,
-};
+use crate::model::{self, ArrayId, Atom, Loop, Model, Node, NodeId, Primitive, Range, Stage};
 
 /// A position in [`Plan::values`].
 pub(super) type ValueId = usize;
@@ -59,6 +62,11 @@ pub(super) enum Statement {
         end: Option<Index>,
         body: Vec<Statement>,
     },
+    /// Runs the first body if every condition is negative, else the second.
+    Either {
+        conditions: Vec<Index>,
+        bodies: [Vec<Statement>; 2],
+    },
     /// The first arm is taken where `index` is negative.
     Branch {
         result: ValueId,
@@ -81,6 +89,8 @@ struct Block {
     roots: Vec<NodeId>,
     statements: Vec<Statement>,
     known: HashMap<NodeId, ValueId>,
+    /// Branches that can go only one way here, with that arm.
+    taken: HashMap<NodeId, NodeId>,
 }
 
 struct Planner<'m> {
@@ -92,11 +102,11 @@ struct Planner<'m> {
 }
 
 impl Plan {
-    /// With `column_major`, a stage's first axis varies fastest unless that would repeat a fold.
-    pub fn new(model: &Model, column_major: bool) -> Self {
+    /// With column-major arrays, a stage's first axis varies fastest unless that would repeat a fold.
+    pub fn new(model: &Model, arrays: Arrays) -> Self {
         let (facts, values, blocks) = (Facts::new(model), Vec::new(), Vec::new());
         let mut planner = Planner { model, facts, values, blocks };
-        let stages = model.stages.iter().map(|stage| planner.stage(stage, column_major)).collect();
+        let stages = model.stages.iter().map(|stage| planner.stage(stage, arrays)).collect();
         Self { values: planner.values, stages }
     }
 }
@@ -145,24 +155,36 @@ impl Planner<'_> {
         value
     }
 
-    fn stage(&mut self, stage: &Stage, column_major: bool) -> Vec<Statement> {
+    fn stage(&mut self, stage: &Stage, arrays: Arrays) -> Vec<Statement> {
+        self.blocks.push(Block { roots: stage.roots(), ..Block::default() });
+        if let Some(sum) = self.sum_of_rows(stage).filter(|_| arrays == Arrays::Flat) {
+            self.add_rows(stage, sum);
+            return self.close();
+        }
         let mut loops = stage.loops.clone();
         loops.retain(|range| range.var.extent != 1 || self.mentions(&stage.roots(), range.var));
-        if column_major && may_reverse(self.model, stage) {
+        if arrays == Arrays::ColumnMajor && may_reverse(self.model, stage) {
             loops.reverse();
         }
-        self.blocks.push(Block { roots: stage.roots(), ..Block::default() });
         self.nest(&loops, &mut |planner| {
             for store in &stage.stores {
                 for (part, &node) in store.parts.iter().enumerate() {
-                    let index = stage.index().iter().map(|at| planner.index(at)).collect();
-                    let place = Place { array: store.array, part, index };
-                    let statement = Statement::Store(place, planner.value(node));
-                    planner.block().statements.push(statement);
+                    let value = planner.value(node);
+                    planner.store(stage, store.array, part, value);
                 }
             }
         });
         self.close()
+    }
+
+    /// The element that a stage is at.
+    fn place(&mut self, stage: &Stage, array: ArrayId, part: usize) -> Place {
+        Place { array, part, index: stage.index().iter().map(|at| self.index(at)).collect() }
+    }
+
+    fn store(&mut self, stage: &Stage, array: ArrayId, part: usize, value: ValueId) {
+        let statement = Statement::Store(self.place(stage, array, part), value);
+        self.block().statements.push(statement);
     }
 
     fn mentions(&self, roots: &[NodeId], var: Loop) -> bool {
@@ -194,6 +216,9 @@ impl Planner<'_> {
 
     /// A use of a node, which is computed first if no open block has it.
     fn value(&mut self, id: NodeId) -> ValueId {
+        if let Some(&arm) = self.blocks.iter().find_map(|block| block.taken.get(&id)) {
+            return self.value(arm);
+        }
         let free = self.model.graph.free_loops(id).iter();
         let outermost = free.map(|&var| self.binder(var)).max().unwrap_or(0);
         let known = self.blocks[outermost..].iter().find_map(|block| block.known.get(&id).copied());
@@ -249,64 +274,6 @@ impl Planner<'_> {
             (Node::Carried(..), _) => unreachable!("a fold's loop knows its totals"),
         };
         self.compute(fact.number, formula)
-    }
-
-    /// The totals of `fold` that the innermost stage or arm reads, by part.
-    fn totals_in_use(&self, fold: FoldId, wanted: NodeId) -> HashMap<usize, NodeId> {
-        let graph = &self.model.graph;
-        let region = self.blocks.iter().rfind(|block| block.var.is_none());
-        let mut nodes = vec![wanted];
-        if let Some(region) = region.filter(|_| graph[fold].start.len() > 1) {
-            nodes.extend(graph.reachable(&region.roots));
-        }
-        let part = |id| match graph[id] {
-            Node::Total(of, part) if of == fold => Some((part, id)),
-            _ => None,
-        };
-        nodes.into_iter().filter_map(part).collect()
-    }
-
-    fn fold(&mut self, id: FoldId, wanted: NodeId) {
-        let graph = &self.model.graph;
-        let (fold, (carried, next), in_use) =
-            (&graph[id], graph.step(id), self.totals_in_use(id, wanted));
-        let is_sum = fold.operator == Operator::Sum;
-        let mut totals = Vec::new();
-        for part in (0..carried.len()).filter(|part| !is_sum || in_use.contains_key(part)) {
-            let (exact, is_flushed) = self.facts.total(id, part);
-            let number = Number::wrapped(graph.type_of(carried[part]), exact);
-            let name = match (fold.operator, carried.len()) {
-                (Operator::ArgMax | Operator::ArgMin, _) => ["best", "best_at"][part],
-                (_, 2) => ["total_re", "total_im"][part],
-                _ => "total",
-            };
-            let (value, total) =
-                (self.value(fold.start[part]), self.new_value(Number { is_flushed, ..number }));
-            self.block().statements.push(Statement::Start { total, name, value });
-            totals.push((part, total, exact));
-        }
-        self.nest(&fold.loops, &mut |planner| {
-            let mut updates = Vec::new();
-            planner
-                .block()
-                .known
-                .extend(totals.iter().map(|&(part, total, _)| (carried[part], total)));
-            for &(part, total, exact) in &totals {
-                let value = if is_sum {
-                    let operands = vec![total, planner.value(fold.terms[part])];
-                    let number = planner.values[total].number;
-                    planner.compute(number, Formula::Apply(Primitive::Add, operands, exact))
-                } else {
-                    planner.value(next[part])
-                };
-                // Parts that depend on each other are all computed before any is replaced.
-                planner.values[value].uses += usize::from(is_sum || totals.len() > 1);
-                updates.push(Statement::Update { total, value });
-            }
-            planner.block().statements.extend(updates);
-        });
-        let known = totals.iter().filter_map(|(part, total, _)| Some((*in_use.get(part)?, *total)));
-        self.block().known.extend(known);
     }
 }
 
