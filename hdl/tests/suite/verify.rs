@@ -121,3 +121,14 @@ fn samples_that_the_cpu_cannot_divide_make_a_design_but_no_reference() {
     let error = design.verify().unwrap_err().to_string();
     assert!(error.starts_with("the CPU has no `y` for the samples: "), "{error}");
 }
+
+#[test]
+#[ignore = "needs gcc, Python, Octave and Icarus Verilog"]
+fn a_convolution_and_a_complex_product_agree_after_further_arithmetic() {
+    let x = Array::from_fn([40], |[i]| (i as f32 * 0.7).sin());
+    let z = Array::from_fn([2, 20], |[i, j]| Complex::new(x[[i + j]], x[[39 - j]]));
+    let design = Design::new("mixed").input("x", &x).input("z", &z);
+    let design = design.output("y", x.convolve(x.take(9), Mode::Same) / (&x + 2.0));
+    let report = check(&design.output("power", z.inner(z.h()).norm_sqr())).run().unwrap();
+    assert!(report.passed(), "{report}");
+}
