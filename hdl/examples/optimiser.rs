@@ -36,7 +36,7 @@ fn shared_terms() -> Design {
 fn run(options: &Options) -> common::Outcome {
     let all = [
         ("matmul(8, 2)", designs::matmul(8, 2)),
-        ("inner_product(1, 2)", designs::inner_product(1, 2, psiray_hdl::Mode::Streamed)),
+        ("inner_product(1, 2)", designs::inner_product(1, 2, psiray_hdl::Overlap::Streamed)),
         ("fir(256, 16)", designs::fir(256, 16)),
         ("conv2d(16, 16)", designs::conv2d(16, 16)),
         ("beamformer(16, 2)", designs::beamformer(16, 2)),
