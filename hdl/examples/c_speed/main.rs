@@ -19,9 +19,11 @@ fn race(design: &Design, peer: &str, [input, output]: [&str; 2]) -> Outcome<[f64
     files.push(("peers.c".into(), include_str!("peers.c").into()));
     files.push(("race.c".into(), include_str!("race.c").into()));
     tools::write_files(directory.path(), &files)?;
+    // Aligning both sides' loops keeps their place in memory out of the comparison.
     let line = format!(
-        "-std=c99 -O3 -DSIDE={SIDE} -DLENGTH={LENGTH} -DTAPS={TAPS} -DINPUT={input} -DOUTPUT={output} \
-         -DMODEL=timed_model -DPEER={peer}_peer -o race race.c peers.c timed_model.c"
+        "-std=c99 -O3 -falign-loops=64 -DSIDE={SIDE} -DLENGTH={LENGTH} -DTAPS={TAPS} \
+         -DINPUT={input} -DOUTPUT={output} -DMODEL=timed_model -DPEER={peer}_peer \
+         -o race race.c peers.c timed_model.c"
     );
     tools::run(Command::new("gcc").args(line.split(' ')).current_dir(&directory))?;
     let printed = tools::run(&mut Command::new(directory.path().join("race")))?;
