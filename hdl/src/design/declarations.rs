@@ -1,6 +1,9 @@
 //! The arrays and trees that a user declares, and the model that they make.
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hasher},
+};
 
 use psiray::{
     array::Viewable,
@@ -11,8 +14,11 @@ use psiray::{
 use crate::{
     Error, Result,
     model::{
-        Array, ArrayId, Data, Length, Model, Parameter, Role, Subnormals, parts_of,
-        translate::{Tree, add_output, stretch::stretch},
+        Array, ArrayId, Data, Length, Model, Parameter, Role, Subnormals, Type, parts_of,
+        translate::{
+            Tree, add_output,
+            stretch::{bends, stretch},
+        },
     },
     names::{Scope, plain},
 };
@@ -55,9 +61,21 @@ fn not_linear(name: &str, length: &Length) -> Error {
     Error::unsupported(
         format!("`{name}` for a run-time `{}`", length.name),
         "the length must be the first axis of the arrays that have it, and other extents may \
-         differ from it only by a constant; give fixed extents to axes that are rotated, stepped \
-         or reshaped, and pass anything else that depends on it as an input",
+         differ from it only by a constant; give a fixed extent to an axis that is rotated, \
+         stepped, reshaped or padded with its own elements, raise the least length if a slice \
+         reaches beyond it, and pass numbers such as `n / 2` as inputs",
     )
+}
+
+/// Varied elements in place of `data`'s, which may all be zero. Floats are small and whole, so that
+/// their sums are exact.
+fn noise(data: &Data, random: &mut impl FnMut() -> u64) -> Data {
+    let kind = parts_of(data.element)[0];
+    let word = |_| match (kind, random()) {
+        (Type::Float { .. }, bits) => kind.round((bits % 16) as f64 - 5.0),
+        (_, bits) => kind.wrap(i128::from(bits as i64 >> (bits % 64))),
+    };
+    Data::from_words(data.element, &data.dims, data.words().map(word))
 }
 
 /// Gives out names that differ in more than case, since drivers change it.
@@ -191,7 +209,11 @@ impl Declarations {
 
     fn array_of(&self, input: &Input, order: &[usize], output: &str) -> Result<ArrayId> {
         order.iter().position(|&leaf| self.leaves[leaf].is(input)).ok_or_else(|| {
-            let Input { element, dims, .. } = input;
+            let Input { element, dims, strides, .. } = input;
+            if strides.len() < dims.len() {
+                let what = format!("`{output}`, which reads a sparse matrix");
+                return Error::unsupported(what, "`eval()` it to a dense array, and declare that");
+            }
             Error::unsupported(
                 format!(
                     "`{output}`, which reads an undeclared array of {element} and shape {dims:?}"
@@ -201,11 +223,34 @@ impl Declarations {
         })
     }
 
+    /// Checks that the numbers in `other`'s trees, made at the length `at`, lie on the lines through
+    /// those of these declarations and `shorter`, made at the greatest length and at one less.
+    pub fn line_up(&self, shorter: &Self, other: &Self, at: usize, length: &Length) -> Result<()> {
+        let (greatest, others) = (length.greatest, shorter.outputs.iter().zip(&other.outputs));
+        for ((name, program), ((_, shorter), (_, other))) in self.outputs.iter().zip(others) {
+            let is_bent = |tree| bends(&tree, program, other, [greatest, greatest - at]);
+            if at < greatest && stretch(program, shorter, greatest).is_none_or(is_bent) {
+                return Err(not_linear(name, length));
+            }
+        }
+        Ok(())
+    }
+
     /// Checks that a model with a run-time length computes these declarations, made at one length.
     pub fn agree_with(&self, model: &Model, length: &Length) -> Result<()> {
         let (fixed, samples) =
             (self.model(&model.signature.name, model.subnormals, None)?, self.samples());
-        let (expected, found) = (fixed.run(&samples)?, model.run(&samples));
+        let mut hasher = DefaultHasher::new();
+        let mut random = || {
+            hasher.write_u8(0);
+            hasher.finish()
+        };
+        let noise: Vec<_> = samples.iter().map(|data| noise(data, &mut random)).collect();
+        // Noise makes no valid indices for a `gather`.
+        let (expected, found) = match fixed.run(&noise) {
+            Ok(expected) => (expected, model.run(&noise)),
+            Err(_) => (fixed.run(&samples)?, model.run(&samples)),
+        };
         let differs = |&number: &usize| {
             let same = |found: &Data| {
                 found.dims == expected[number].dims

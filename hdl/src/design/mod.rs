@@ -23,11 +23,15 @@ use crate::{
 /// The length of the sample job, as far as the range allows. No usual tile divides it.
 const SAMPLE_LENGTH: usize = 301;
 
+/// A run-time length must fit a register.
+const GREATEST_LENGTH: usize = u32::MAX as usize;
+
 /// The declarations at the lengths that tell how a design depends on its length.
 #[derive(Clone, Debug)]
 struct Probes {
     length: Length,
     least: Declarations,
+    middle: Declarations,
     next_to_greatest: Declarations,
     greatest: Declarations,
 }
@@ -109,7 +113,7 @@ impl Design {
     /// Gives the design a length that each job chooses from `range`.
     ///
     /// `declare` makes all the design's declarations for the length that it is given, and is called
-    /// for the greatest, the least and two more. The length must be the first axis of the arrays
+    /// for the greatest, the least and three more. The length must be the first axis of the arrays
     /// that have it, give or take a constant.
     ///
     /// ```
@@ -131,7 +135,7 @@ impl Design {
         let (least, greatest) = range.into_inner();
         let at = |length: usize, copies_inputs| {
             let mut design = Self { copies_inputs, ..self.clone() };
-            if (least..=greatest).contains(&length) {
+            if (least..=greatest).contains(&length) && greatest <= GREATEST_LENGTH {
                 design = declare(design, length);
             }
             design
@@ -139,6 +143,7 @@ impl Design {
         let probes = Probes {
             length: Length { name: name.into(), least, greatest },
             least: at(least, true).declarations,
+            middle: at(least.midpoint(greatest), false).declarations,
             next_to_greatest: at(greatest.saturating_sub(1), false).declarations,
             greatest: at(greatest, false).declarations,
         };
@@ -229,15 +234,16 @@ impl Design {
     /// # Errors
     /// If a tree holds something that cannot be built, or an array that was not declared.
     pub fn model(&self) -> Result<Model> {
-        let Probes { length, least, next_to_greatest, greatest } = match &self.probes[..] {
+        let Probes { length, least, middle, next_to_greatest, greatest } = match &self.probes[..] {
             [] => return self.declarations.model(&self.name, self.subnormals, None),
             [probes] => probes,
             _ => return Err(Error::unsupported("two run-time lengths", "fix all but one")),
         };
         let count = |declared: &Declarations| (declared.leaves.len(), declared.outputs.len());
-        if length.least == 0 || length.least >= length.greatest {
+        if length.least == 0 || length.least >= length.greatest || length.greatest > GREATEST_LENGTH
+        {
             let Length { name, least, greatest } = length;
-            let rule = "must start at 1 or more and hold two values at least";
+            let rule = "must start at 1 or more, end below 2³² and hold two values at least";
             return Err(Error::Invalid(format!(
                 "the range of `{name}`, {least}..={greatest}, {rule}"
             )));
@@ -247,6 +253,10 @@ impl Design {
         }
         let model =
             greatest.model(&self.name, self.subnormals, Some((length, next_to_greatest)))?;
+        for (probe, at) in [(least, length.least), (middle, length.least.midpoint(length.greatest))]
+        {
+            greatest.line_up(next_to_greatest, probe, at, length)?;
+        }
         [least, &self.declarations]
             .iter()
             .try_for_each(|probe| probe.agree_with(&model, length))?;

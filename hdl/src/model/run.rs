@@ -153,17 +153,17 @@ impl Machine<'_> {
                 self.value(*arm)?
             }
             Node::Load { array, index, part } => {
-                let (shape, mut position) = (&self.model.arrays[*array], 0);
+                let (shape, mut position, mut is_inside) = (&self.model.arrays[*array], 0, true);
                 for (at, &extent) in index.iter().zip(&shape.dims) {
                     let at = self.index(at)? as usize;
-                    assert!(
-                        at < extent || self.model.speculates,
-                        "a load is outside `{}`",
-                        shape.name
-                    );
+                    is_inside &= at < extent;
                     position = position * extent + at.min(extent - 1);
                 }
-                self.arrays[*array].get(position * shape.parts.len() + part).map_or(0, |&word| word)
+                match self.arrays[*array].get(position * shape.parts.len() + part) {
+                    Some(&word) if is_inside => word,
+                    word if self.model.speculates => word.map_or(0, |&word| word),
+                    _ => return Err(Error::Data(format!("a load is outside `{}`", shape.name))),
+                }
             }
             Node::Apply(primitive, operands) => {
                 let mut values = [(Type::BOOL, 0); 3];

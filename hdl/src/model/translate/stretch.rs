@@ -14,20 +14,47 @@ pub(super) const LENGTH: usize = usize::MAX;
 
 struct Stretcher {
     length: usize,
+    /// What the other program's length is less by.
+    gap: usize,
+    /// Whether some number changes by no whole multiple of that.
+    is_bent: bool,
     beyond_length: HashMap<usize, isize>,
 }
 
 /// `program`, lowered at `length`, with that as a variable; `shorter` was lowered at `length - 1`.
 /// `None` if they differ in more than extents, offsets and counts that grow with the length.
 pub(crate) fn stretch(program: &Program, shorter: &Program, length: usize) -> Option<Tree> {
-    let mut stretcher = Stretcher { length, beyond_length: HashMap::new() };
+    stretch_over(program, shorter, length, 1).and_then(|(tree, is_bent)| (!is_bent).then_some(tree))
+}
+
+/// Whether `other`, lowered at a length that is less by `gap`, has the form of `program` but other
+/// numbers than `tree`, its stretched version, has there.
+pub(crate) fn bends(
+    tree: &Tree,
+    program: &Program,
+    other: &Program,
+    [length, gap]: [usize; 2],
+) -> bool {
+    // A NaN among the constants makes trees unequal, but not their text.
+    let text = |tree: &Tree| format!("{:?}", tree.program);
+    stretch_over(program, other, length, gap)
+        .is_some_and(|(found, is_bent)| is_bent || text(&found) != text(tree))
+}
+
+fn stretch_over(
+    program: &Program,
+    shorter: &Program,
+    length: usize,
+    gap: usize,
+) -> Option<(Tree, bool)> {
+    let mut stretcher = Stretcher { length, gap, is_bent: false, beyond_length: HashMap::new() };
     let mut program = program.clone();
     for (stage, shorter) in paired(&mut program.stages, &shorter.stages)? {
         (stage.transform == shorter.transform).then_some(())?;
         stretcher.loops(&mut stage.loops, &shorter.loops)?;
         stretcher.term(&mut stage.value, &shorter.value)?;
     }
-    Some(Tree { program, beyond_length: stretcher.beyond_length })
+    Some((Tree { program, beyond_length: stretcher.beyond_length }, stretcher.is_bent))
 }
 
 fn paired<'a, T>(a: &'a mut [T], b: &'a [T]) -> Option<impl Iterator<Item = (&'a mut T, &'a T)>> {
@@ -47,18 +74,20 @@ fn count(scalar: Scalar, element: ElementType) -> Option<isize> {
 
 impl Stretcher {
     /// The linear function of the length that has these two values.
-    fn line(&self, value: isize, shorter: isize) -> Index {
+    fn line(&mut self, value: isize, shorter: isize) -> Index {
         let length = Index::from(Loop { id: LENGTH, extent: self.length + 1 });
-        (length + -(self.length as isize)) * (value - shorter) + value
+        let (rise, gap) = (value - shorter, self.gap as isize);
+        self.is_bent |= rise % gap != 0;
+        (length + -(self.length as isize)) * (rise / gap) + value
     }
 
     fn loops(&mut self, loops: &mut [Loop], shorter: &[Loop]) -> Option<()> {
         paired(loops, shorter)?.try_for_each(|(this, shorter)| {
-            if this.extent == shorter.extent + 1 {
+            if this.extent == shorter.extent + self.gap {
                 self.beyond_length.insert(this.id, this.extent as isize - self.length as isize);
             }
-            (this.id == shorter.id && matches!(this.extent.checked_sub(shorter.extent)?, 0 | 1))
-                .then_some(())
+            self.is_bent |= ![0, self.gap].contains(&this.extent.wrapping_sub(shorter.extent));
+            (this.id == shorter.id).then_some(())
         })
     }
 
