@@ -24,7 +24,8 @@ struct Options {
 }
 
 fn run(options: &Options) -> common::Outcome {
-    let design = designs::decimator(options.samples.get(), options.taps.get(), options.factor.get());
+    let design =
+        designs::decimator(options.samples.get(), options.taps.get(), options.factor.get());
     options.destination.deliver(&design.build()?)
 }
 

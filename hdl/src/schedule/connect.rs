@@ -8,7 +8,7 @@ use super::{
     lift::copy,
     prepare::loads,
     progress::Progress,
-    timing::rough_latency,
+    rejoin::{Waits, in_flight, rejoins},
     window::{best_chunk, window},
 };
 use crate::{
@@ -56,6 +56,14 @@ fn chunks(array: &Array, lanes: usize) -> Chunks {
 
 fn chunk_count(array: &Array, lanes: usize) -> usize {
     array.dims.last().map_or(1, |row| array.size() / row * row.div_ceil(lanes))
+}
+
+/// The chunks in so many indices of the first axis.
+fn leading_chunks(array: &Array, lanes: usize, indices: usize) -> usize {
+    match array.dims[..] {
+        [extent, _, ..] => chunk_count(array, lanes) / extent * indices.min(extent),
+        _ => indices.div_ceil(lanes),
+    }
 }
 
 struct Network {
@@ -155,37 +163,33 @@ impl Network {
         chunks(&output, self.nests[writer].lanes.len())
     }
 
-    /// Whether the writer must be able to finish its job whatever this edge's reader does. That is
-    /// so where paths part and meet again: the reader may be waiting for the other path.
-    fn holds_all(&self, number: usize) -> bool {
-        let Edge { from: fork @ End::Nest(writer), to: reader @ End::Nest(_), .. } =
-            self.edges[number]
-        else {
-            return false;
+    /// The links. A writer that others wait for must be able to finish its job whatever its readers
+    /// do. Where paths part and meet again, a reader may be waiting for the other path.
+    fn links(&self, inputs: &[Chunks]) -> Vec<Link> {
+        let ends: Vec<_> = self.edges.iter().map(|edge| [edge.from, edge.to]).collect();
+        let is_unblockable =
+            |number: usize| self.unblockable.iter().any(|&nest| ends[number][0] == End::Nest(nest));
+        let link = |number: usize, lag| {
+            let edge @ &Edge { array, from, to, .. } = &self.edges[number];
+            Link { array, from, to, route: self.route(edge, lag, inputs) }
         };
-        let (mut joined, mut seen) = (vec![reader], 0);
-        while let Some(&end) = joined.get(seen) {
-            for edge in self.edges.iter().filter(|edge| edge.from != fork && edge.to != fork) {
-                let other = if edge.from == end {
-                    edge.to
-                } else if edge.to == end {
-                    edge.from
-                } else {
-                    continue;
-                };
-                if matches!(other, End::Nest(_)) && !joined.contains(&other) {
-                    joined.push(other);
+        let rejoining: Vec<_> = (0..ends.len()).map(|number| rejoins(&ends, number)).collect();
+        let lag = |number| (!is_unblockable(number) && !rejoining[number]).then_some(0);
+        let mut links: Vec<_> = (0..ends.len()).map(|number| link(number, lag(number))).collect();
+        if self.overlap == Overlap::Streamed && rejoining.contains(&true) {
+            let is_whole =
+                |number, in_step: bool| is_unblockable(number) || (rejoining[number] && !in_step);
+            let waits = Waits::new(&self.model, &self.nests, &links, is_whole);
+            for number in (0..ends.len()).filter(|&at| rejoining[at] && !is_unblockable(at)) {
+                if let lag @ Some(_) = waits.lag(number) {
+                    links[number] = link(number, lag);
                 }
             }
-            seen += 1;
         }
-        let rejoins = |(other, edge): (usize, &Edge)| {
-            other != number && edge.from == fork && joined.contains(&edge.to)
-        };
-        self.unblockable.contains(&writer) || self.edges.iter().enumerate().any(rejoins)
+        links
     }
 
-    fn buffer(&self, edge: &Edge, writer: &Nest, reader: &Nest, holds_all: bool) -> Buffer {
+    fn buffer(&self, edge: &Edge, writer: &Nest, reader: &Nest, lag: Option<usize>) -> Buffer {
         let mut dims = self.model.arrays[edge.array].dims.clone();
         let followed =
             if self.overlap == Overlap::Streamed { reader.loops.len() } else { reader.tile_loops };
@@ -196,7 +200,7 @@ impl Network {
         let (extent, slab) = (dims.first().copied().unwrap_or(1), writer.slab);
 
         let step = position.terms.iter().map(|&(factor, _)| factor as usize).min();
-        let ring = step.filter(|_| !holds_all).map(|step| {
+        let ring = step.zip(lag).map(|(step, lag)| {
             // This much lets the writer finish the slab that the reader needs last.
             let is_aligned =
                 position.terms.iter().all(|&(factor, _)| (factor as usize).is_multiple_of(slab));
@@ -206,12 +210,12 @@ impl Network {
                 ahead as usize + slab
             };
             let least = (end as isize - behind) as usize;
-            let slab_cycles = (writer.cycles() as usize / extent.div_ceil(slab)).max(1);
-            let in_flight = rough_latency(&self.model, &writer.roots()) / slab_cycles * slab;
             match self.overlap {
                 Overlap::Sequential => least,
                 Overlap::DoubleBuffered => least + step.max(slab),
-                Overlap::Streamed => least + step.max(slab) + in_flight,
+                Overlap::Streamed => {
+                    least + lag.max(step.max(slab) + in_flight(&self.model, writer))
+                }
             }
         });
         let ring = ring.filter(|&ring| ring < extent);
@@ -232,8 +236,8 @@ impl Network {
         Buffer { copies, sides, position, behind, ahead, ring }
     }
 
-    fn route(&self, number: usize, inputs: &[Chunks]) -> Route {
-        let (edge, holds_all) = (&self.edges[number], self.holds_all(number));
+    /// The route lets the writer get `lag` indices of the first axis ahead, or else finish its job.
+    fn route(&self, edge: &Edge, lag: Option<usize>, inputs: &[Chunks]) -> Route {
         let (array, End::Nest(reader)) = (&self.model.arrays[edge.array], edge.to) else {
             return Route::Stream { depth: 0, window: None };
         };
@@ -255,16 +259,25 @@ impl Network {
         {
             // A lane's results come in a burst, which the FIFO evens out.
             Some(window) => Route::Stream {
-                depth: if holds_all {
-                    chunk_count(array, lanes)
-                } else {
-                    writer.slots().min(chunk_count(array, lanes))
-                },
+                depth: lag
+                    .map_or(usize::MAX, |lag| leading_chunks(array, lanes, lag).max(writer.slots()))
+                    .min(chunk_count(array, lanes)),
                 window: Some(window),
             },
-            None => Route::Buffer(self.buffer(edge, writer, reader, holds_all)),
+            None => Route::Buffer(self.buffer(edge, writer, reader, lag)),
         }
     }
+}
+
+fn check_totals(model: &Model, nest: &Nest) -> Result<()> {
+    let each: usize = nest.roots().iter().map(|&id| model.graph.type_of(id).bits() as usize).sum();
+    let bits = each.saturating_mul(nest.slots());
+    if bits > MOST_BITS && !nest.carry.is_empty() {
+        let name = &nest.name;
+        let what = format!("{bits} bits of totals for `{name}`, beyond the limit of {MOST_BITS}");
+        return Err(Error::unsupported(what, "use smaller tiles"));
+    }
+    Ok(())
 }
 
 fn check_size(model: &Model, link: &Link) -> Result<()> {
@@ -348,13 +361,8 @@ pub(super) fn connect(
         outputs.push(network.add_output(array, number, writer, feed));
     }
 
-    let link = |(number, edge): (usize, &Edge)| Link {
-        array: edge.array,
-        from: edge.from,
-        to: edge.to,
-        route: network.route(number, &inputs),
-    };
-    let links: Vec<_> = network.edges.iter().enumerate().map(link).collect();
+    let links = network.links(&inputs);
+    network.nests.iter().try_for_each(|nest| check_totals(&network.model, nest))?;
     links.iter().try_for_each(|link| check_size(&network.model, link))?;
     Ok(Plan {
         model: network.model,

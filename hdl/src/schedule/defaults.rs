@@ -18,6 +18,8 @@ const MULTIPLIERS: usize = 16;
 const LONGEST_UNROLLED_WINDOW: usize = 256;
 /// The most lanes in one nest.
 const MOST_LANES: usize = 8192;
+/// The most points in one nest, which take a month on one lane at 100 MHz.
+const MOST_WORK: usize = 1 << 48;
 
 /// The loops of a nest, before it is scheduled.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,6 +48,10 @@ fn sum_loops<'m>(model: &'m Model, stage: &Stage) -> &'m [Range] {
 }
 
 impl Shape {
+    fn extent(&self, axis: Axis) -> Option<usize> {
+        self.axes.iter().find(|(at, _)| *at == axis).map(|&(_, extent)| extent)
+    }
+
     pub(super) fn of(model: &Model, stage: &Stage) -> Self {
         let (scan, sums) = (scan_axis(&model.graph, stage), sum_loops(model, stage));
         let in_order =
@@ -117,13 +123,12 @@ impl Chooser<'_> {
         let graph = &self.model.graph;
         let is_product = |id: &_| matches!(graph[*id], Node::Apply(Primitive::Mul, _));
         let each = graph.reachable(&stage.roots()).into_iter().filter(is_product).count();
-        multipliers.map_or(MOST_LANES, |count| (count / each.max(1)).max(1))
+        multipliers.map_or(MOST_LANES, |count| (count / each.max(1)).clamp(1, MOST_LANES))
     }
 
     fn choose(&self, stage: &Stage, shape: &Shape, splits: &mut Splits) {
         let (model, rank) = (self.model, stage.loops.len());
-        let extent =
-            |axis| shape.axes.iter().find(|(at, _)| *at == axis).map(|&(_, extent)| extent);
+        let extent = |axis| shape.extent(axis);
         let mut spread = |axis, lanes: usize| {
             extent(axis).map_or(1, |extent| {
                 splits.at(axis).lanes = lanes.clamp(1, extent);
@@ -175,17 +180,23 @@ impl Chooser<'_> {
     }
 }
 
-fn check(shape: &Shape, axis: Axis, split: Split) -> Result<()> {
+/// The user's split, without the lanes and the part of a tile that lie wholly beyond the axis.
+fn checked(shape: &Shape, axis: Axis, split: Split) -> Result<Split> {
     let (name, Split { lanes, tile, outer_lanes }) = (&shape.name, split);
-    let reason = if shape.axes.iter().all(|(at, _)| *at != axis) {
+    let Some(extent) = shape.extent(axis).map(|extent| extent.max(1)) else {
         let axes: Vec<_> = shape.axes.iter().map(|(axis, _)| axis).collect();
-        format!("`{name}` has no {axis:?} that can be split; it has {axes:?}")
-    } else if lanes == 0 || outer_lanes == 0 || tile == Some(0) {
+        let reason = format!("`{name}` has no {axis:?} that can be split; it has {axes:?}");
+        return Err(Error::Invalid(reason));
+    };
+    let reason = if lanes == 0 || outer_lanes == 0 || tile == Some(0) {
         format!("{axis:?} of `{name}` is given no lanes, or an empty tile")
     } else if let Some(tile) = tile.filter(|tile| !tile.is_multiple_of(lanes)) {
         format!("the tile of {tile} on {axis:?} of `{name}` is no multiple of its {lanes} lanes")
     } else {
-        return Ok(());
+        let lanes = lanes.min(extent);
+        let tile = tile.map(|tile| tile.min(extent.next_multiple_of(lanes)));
+        let outer_lanes = outer_lanes.min(extent.div_ceil(tile.unwrap_or(lanes)));
+        return Ok(Split { lanes, tile, outer_lanes });
     };
     Err(Error::Invalid(reason))
 }
@@ -193,6 +204,10 @@ fn check(shape: &Shape, axis: Axis, split: Split) -> Result<()> {
 /// The splits of each stage.
 pub(super) fn splits(model: &Model, schedule: &Schedule, feed: &Feed) -> Result<Vec<Splits>> {
     let shapes: Vec<_> = model.stages.iter().map(|stage| Shape::of(model, stage)).collect();
+    if let Some(Shape { name, .. }) = shapes.iter().find(|shape| shape.work > MOST_WORK) {
+        let what = format!("`{name}`, which takes over {MOST_WORK} steps");
+        return Err(Error::unsupported(what, "make it smaller"));
+    }
     let unsplit = |stage: &Stage| Splits {
         result: vec![Split::default(); stage.loops.len()],
         sum: vec![Split::default(); sum_loops(model, stage).len()],
@@ -213,8 +228,7 @@ pub(super) fn splits(model: &Model, schedule: &Schedule, feed: &Feed) -> Result<
                 name.as_deref().unwrap_or_default()
             ))
         })?;
-        check(&shapes[stage], *axis, *split)?;
-        (*all[stage].0.at(*axis), all[stage].1) = (*split, true);
+        (*all[stage].0.at(*axis), all[stage].1) = (checked(&shapes[stage], *axis, *split)?, true);
     }
 
     let ports =

@@ -1,19 +1,22 @@
 //! Dimension lifting onto hardware: from a model and a [`Schedule`] to a [`Plan`].
 //!
-//! 1. `prepare` leaves each stage one reduction at most.
+//! 1. `prepare` leaves each stage one reduction at most, and `padding` fit for a window.
 //! 2. `defaults` chooses the lanes that the user did not.
 //! 3. `sums` rewrites each reduction in the order in which the circuit takes its terms.
 //! 4. `lift` splits the other loops, and makes a copy of the stage's values for each lane.
 //! 5. `connect` joins the nests, by a `window` where it can and by `banking` elsewhere.
+//! 6. `rejoin` sizes the links of paths that part and meet again.
 
 mod banking;
 mod choices;
 mod connect;
 mod defaults;
 mod lift;
+mod padding;
 mod plan;
 mod prepare;
 mod progress;
+mod rejoin;
 mod sums;
 mod timing;
 mod window;

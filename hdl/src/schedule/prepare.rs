@@ -1,6 +1,6 @@
 //! Rewrites that make each stage fit one pipeline.
 
-use super::sums;
+use super::{padding, sums};
 use crate::{
     Error, Result,
     model::{
@@ -153,6 +153,7 @@ fn hoist(
 
 /// Adds `stage` to the model, after stages for all its folds but one.
 fn separate(model: &mut Model, mut stage: Stage) -> Result<()> {
+    padding::separate(model, &mut stage);
     let name = model.arrays[stage.stores[0].array].name.clone();
     loop {
         let graph = &mut model.graph;

@@ -45,7 +45,7 @@ pub fn lint(circuit: &Circuit) {
 
 /// Checks one job that nothing stalls and two that are stalled. Returns the first one's cycles.
 #[track_caller]
-fn cycles(design: &Design, expected: &[Data]) -> u64 {
+pub fn cycles(design: &Design, expected: &[Data]) -> u64 {
     let circuit = design.build().unwrap_or_else(|error| panic!("{error}"));
     let simulation =
         Simulation::new(&circuit.top, Simulator::Icarus).unwrap_or_else(|error| panic!("{error}"));

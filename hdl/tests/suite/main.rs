@@ -18,4 +18,5 @@ mod systems;
 mod targets;
 mod trees;
 mod units;
+mod usage;
 mod verify;
