@@ -40,8 +40,7 @@ pub(super) fn refusal(op: Op, element: ElementType) -> Error {
     match op {
         Op::Closure => Error::unsupported(
             "a closure",
-            "write it with built-in operations, such as operators, `select` and `cast`; inside \
-             `omega`, reduce with `along`",
+            "write it with built-in operations, such as operators, `select` and `cast`",
         ),
         Op::Named(name) => Error::unsupported(
             format!("the user-defined operation `{name}`"),
