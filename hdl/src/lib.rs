@@ -6,6 +6,7 @@ pub mod derivation;
 mod design;
 mod error;
 pub mod estimate;
+mod explore;
 pub mod interface;
 pub mod model;
 mod names;
@@ -15,6 +16,7 @@ pub mod rtl;
 pub mod schedule;
 mod simulate;
 mod software;
+mod svg;
 pub mod synthesis;
 pub mod system;
 pub mod tools;
@@ -24,6 +26,7 @@ pub mod verify;
 pub use design::{Circuit, Design};
 pub use error::{Error, Result};
 pub use estimate::{Device, Estimate};
+pub use explore::{Exploration, Point};
 pub use interface::{Dram, Interface, Lite, RamPorts, Stream};
 pub use model::Data;
 pub use schedule::{Axis, Overlap, Schedule};
@@ -41,4 +44,6 @@ mod manual {
     mod optimiser {}
     #[doc = include_str!("../../docs/forms.md")]
     mod forms {}
+    #[doc = include_str!("../../docs/exploration.md")]
+    mod exploration {}
 }

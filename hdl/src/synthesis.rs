@@ -1,6 +1,11 @@
 //! Area from Yosys and clock rates from nextpnr. Neither is a vendor's tool, so both are estimates.
 
-use std::{fmt, ops::Add, path::Path, process::Command};
+use std::{
+    fmt,
+    ops::{Add, Mul},
+    path::Path,
+    process::Command,
+};
 
 use crate::{Error, Result, netlist::Module, tools};
 
@@ -39,6 +44,19 @@ impl Add for Area {
             flip_flops: self.flip_flops + other.flip_flops,
             dsps: self.dsps + other.dsps,
             block_rams: self.block_rams + other.block_rams,
+        }
+    }
+}
+
+impl Mul<usize> for Area {
+    type Output = Self;
+
+    fn mul(self, copies: usize) -> Self {
+        Self {
+            luts: self.luts * copies,
+            flip_flops: self.flip_flops * copies,
+            dsps: self.dsps * copies,
+            block_rams: self.block_rams * copies as f64,
         }
     }
 }

@@ -11,8 +11,8 @@ fn noise(seed: u64) -> impl FnMut() -> f32 {
     move || 2.0 * random.f32() - 1.0
 }
 
-/// An `n × n` product in `f32` on a 512-bit stream. 80 multipliers take 160 DSP blocks.
-pub fn matmul(n: usize, multipliers: usize) -> Design {
+/// An `n × n` product in `f32` on a 512-bit stream.
+pub fn product(n: usize) -> Design {
     let mut next = noise(1);
     let a = Array::from_fn([n, n], |_| next());
     let b = Array::from_fn([n, n], |_| next());
@@ -22,7 +22,11 @@ pub fn matmul(n: usize, multipliers: usize) -> Design {
         .output("c", a.inner(&b))
         .flush_to_zero()
         .interface(Stream::bits(512))
-        .schedule(Schedule::new().multipliers(multipliers))
+}
+
+/// That product with a schedule. 80 multipliers take 160 DSP blocks.
+pub fn matmul(n: usize, multipliers: usize) -> Design {
+    product(n).schedule(Schedule::new().multipliers(multipliers))
 }
 
 /// The inner product of two vectors in DRAM, of any length up to 2²⁰, in tiles of 64.

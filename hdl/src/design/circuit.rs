@@ -8,7 +8,7 @@ use crate::{
     interface::Top,
     model::{Data, Model},
     rtl::Core,
-    schedule::Plan,
+    schedule::{Plan, Schedule},
     tools,
 };
 
@@ -17,7 +17,9 @@ use crate::{
 pub struct Circuit {
     /// The loops that the software forms run: optimised, with long float sums in blocks.
     pub model: Model,
-    /// The schedule, and the model in the circuit's order of summation.
+    /// The choices that it was built with.
+    pub schedule: Schedule,
+    /// The nests and links, and the model in the circuit's order of summation.
     pub plan: Plan,
     /// The circuit without its interface.
     pub core: Core,

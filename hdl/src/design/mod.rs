@@ -4,6 +4,7 @@ mod circuit;
 mod declarations;
 mod evaluated;
 mod parts;
+mod search;
 
 use std::ops::RangeInclusive;
 
@@ -14,7 +15,7 @@ use psiray::{array::Viewable, expr::Evaluate, form::program::Program};
 use crate::{
     Error, Interface, Result,
     derivation::Derivation,
-    model::{Data, Length, Model, Subnormals},
+    model::{Data, Length, Model, NodeId, Subnormals},
     optimise::{Target, optimise_for, optimise_values},
     rtl,
     schedule::{self, Schedule, Shape},
@@ -181,12 +182,17 @@ impl Design {
     }
 
     fn optimised(&self, target: Target) -> Result<Model> {
-        let mut model = self.model()?;
+        let mut model = Model { unshared: self.schedule.unshared, ..self.model()? };
         // `fold_onto` looks for a sum as it was written. Its lanes are optimised all the same.
         if self.optimises && !(self.schedule.folds_onto && target == Target::Circuit) {
             optimise_for(&mut model, target, |_, _| {});
         }
         Ok(model)
+    }
+
+    /// What simplifies the values of a nest's lanes.
+    fn refine(&self) -> fn(&mut Model, &mut [NodeId]) {
+        if self.optimises { optimise_values } else { |_, _| {} }
     }
 
     /// Builds the circuit.
@@ -196,12 +202,11 @@ impl Design {
     pub fn build(&self) -> Result<Circuit> {
         let model = self.optimised(Target::Circuit)?;
         let feed = self.interface.feed(&model.signature)?;
-        let refine: fn(&mut Model, &mut [_]) =
-            if self.optimises { optimise_values } else { |_, _| {} };
-        let plan = schedule::plan(&model, &self.schedule, &feed, &refine)?;
+        let plan = schedule::plan(&model, &self.schedule, &feed, &self.refine())?;
         let core = rtl::build(&plan);
         let top = self.interface.wrap(&core)?;
-        Ok(Circuit { model: self.software_model()?, plan, core, top, samples: self.samples() })
+        let (model, schedule) = (self.software_model()?, self.schedule.clone());
+        Ok(Circuit { model, schedule, plan, core, top, samples: self.samples() })
     }
 
     /// The elements of the arrays that were declared as inputs.

@@ -1,6 +1,8 @@
 //! Runs just the bits of a circuit that some of its ports depend on.
 
-use std::{collections::HashMap, ops::Range};
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use crate::netlist::{Binary, Driver, Module, NetId, low_bits};
 
@@ -47,7 +49,7 @@ pub(super) struct Control<'a> {
     writes: Vec<(usize, [Slot; 3])>,
     latched: Vec<u128>,
     scopes: Vec<Scope<'a>>,
-    known: HashMap<Bits, Slot>,
+    known: FxHashMap<Bits, Slot>,
     /// Registers and memory reads whose inputs are not followed yet.
     pending: Vec<(Bits, usize)>,
 }

@@ -1,6 +1,8 @@
 //! Single bits of logic, simplified as they are made.
 
-use std::{collections::HashMap, ops::Not};
+use std::ops::Not;
+
+use rustc_hash::FxHashMap;
 
 /// A cell's output, or in the lowest bit its inverse.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -66,12 +68,15 @@ impl Cell {
 
 pub(super) struct Gates {
     pub cells: Vec<Cell>,
-    known: HashMap<Cell, Bit>,
+    known: FxHashMap<Cell, Bit>,
 }
 
 impl Gates {
     pub fn new() -> Self {
-        Self { cells: vec![Cell { kind: Kind::Other, inputs: [ZERO; 3] }], known: HashMap::new() }
+        Self {
+            cells: vec![Cell { kind: Kind::Other, inputs: [ZERO; 3] }],
+            known: FxHashMap::default(),
+        }
     }
 
     pub fn fresh(&mut self, kind: Kind, inputs: [Bit; 3]) -> Bit {

@@ -9,6 +9,7 @@ mod gates;
 mod hosts;
 mod mapping;
 mod outline;
+mod sketch;
 
 use std::fmt;
 
@@ -16,6 +17,7 @@ pub use area::tally;
 pub use counts::Tally;
 pub use device::Device;
 pub(crate) use outline::outline_cycles;
+pub(crate) use sketch::{Sketcher, unconverted};
 
 use crate::{interface::Top, netlist::Module, schedule::Plan, synthesis::Area};
 

@@ -1,8 +1,7 @@
 //! Values as a graph in which equal nodes are one.
 
-use std::collections::{HashMap, HashSet};
-
 use psiray::element::{ElementType, Op, Order};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ArrayId, Atom, Loop, Model, Primitive, Type, translate::operations};
 
@@ -105,10 +104,10 @@ struct Entry {
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
     entries: Vec<Entry>,
-    known: HashMap<(Type, Node), NodeId>,
+    known: FxHashMap<(Type, Node), NodeId>,
     /// Each with its carried parts and their next values.
     folds: Vec<(Fold, [Vec<NodeId>; 2])>,
-    known_folds: HashMap<Fold, FoldId>,
+    known_folds: FxHashMap<Fold, FoldId>,
 }
 
 impl Range {
@@ -239,7 +238,7 @@ impl Graph {
 
     /// The roots and all that they are computed from, operands first.
     pub fn reachable(&self, roots: &[NodeId]) -> Vec<NodeId> {
-        let (mut seen, mut pending) = (HashSet::new(), roots.to_vec());
+        let (mut seen, mut pending) = (FxHashSet::default(), roots.to_vec());
         while let Some(id) = pending.pop() {
             if seen.insert(id) {
                 pending.extend(self.operands(id));

@@ -34,6 +34,8 @@ pub struct Model {
     pub arrays: Vec<Array>,
     /// Whether a stage may compute elements that nothing uses, from loads outside an array.
     pub speculates: bool,
+    /// Whether the optimiser leaves each arm of a choice its own operators.
+    pub unshared: bool,
     /// In the order in which they run.
     pub stages: Vec<Stage>,
     /// Every value. It may hold nodes that no stage reaches.

@@ -1,6 +1,6 @@
 //! Copies of values with some nodes or variables replaced.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::{Atom, Fold, Graph, Index, Loop, Node, NodeId, Range};
 
@@ -8,7 +8,7 @@ use super::{Atom, Fold, Graph, Index, Loop, Node, NodeId, Range};
 #[derive(Default)]
 pub struct Rewrite {
     /// What each node has become. Entries made beforehand replace those nodes outright.
-    pub done: HashMap<NodeId, NodeId>,
+    pub done: FxHashMap<NodeId, NodeId>,
     variables: Vec<(Loop, Index)>,
 }
 
@@ -16,7 +16,7 @@ impl Rewrite {
     /// One that puts these indices in place of these variables. The indices must not mention a
     /// variable that a fold inside the values binds.
     pub fn substituting(variables: Vec<(Loop, Index)>) -> Self {
-        Self { done: HashMap::new(), variables }
+        Self { done: FxHashMap::default(), variables }
     }
 
     /// The copy of a node.

@@ -1,6 +1,8 @@
 //! Makes a module: its ports, registers, memories and instances.
 
-use std::{cell::RefCell, collections::HashMap, sync::Arc};
+use std::{cell::RefCell, sync::Arc};
+
+use rustc_hash::FxHashMap;
 
 use super::{
     Driver, Instance, Memory, Module, Net, NetId, Operand, Port, Signal, Write, bits_for, low_bits,
@@ -11,7 +13,7 @@ use super::{
 /// A mistake in its use, such as a wrong width, is a fault of the generator and panics.
 pub struct Builder {
     module: RefCell<Module>,
-    known: RefCell<HashMap<(u32, Driver), NetId>>,
+    known: RefCell<FxHashMap<(u32, Driver), NetId>>,
 }
 
 impl Builder {

@@ -94,6 +94,9 @@ impl Condition {
 /// Turns `if c { a × b } else { d × e }` into one product of two choices, and likewise any other
 /// costly operation or fold that nothing else uses.
 pub(super) fn operators(model: &mut Model, roots: &mut [NodeId]) {
+    if model.unshared {
+        return;
+    }
     let uses = uses(&model.graph, roots);
     rewrite(&mut model.graph, roots, |graph, old, id| {
         let (condition, arms) = match graph[id].clone() {

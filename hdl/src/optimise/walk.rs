@@ -1,6 +1,8 @@
 //! Ways through the graph that several passes take.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
 
 use crate::model::{
     ArrayId, Fold, FoldId, Graph, Index, Loop, Model, Node, NodeId, Primitive, Range, Rewrite,
@@ -88,7 +90,7 @@ pub(super) fn reads_from(graph: &Graph, reader: &Stage, writer: &Stage) -> bool 
 /// The nodes that the roots reach outside any fold's terms, operands first. If `always`, only those
 /// that no branch guards, which can therefore be computed earlier.
 pub(super) fn at_this_level(graph: &Graph, roots: &[NodeId], always: bool) -> Vec<NodeId> {
-    let (mut seen, mut pending) = (HashSet::new(), roots.to_vec());
+    let (mut seen, mut pending) = (FxHashSet::default(), roots.to_vec());
     while let Some(id) = pending.pop() {
         match &graph[id] {
             _ if !seen.insert(id) => {}

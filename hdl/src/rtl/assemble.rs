@@ -10,7 +10,7 @@ use super::{
     window::{self, Chunked},
 };
 use crate::{
-    model::{Array, Atom, Index, Range},
+    model::{Array, Index, Range},
     netlist::{Builder, Signal, bits_for},
     schedule::{End, Link, Nest, Plan, Route},
 };
@@ -100,25 +100,6 @@ impl<'m, 'p> Assembly<'m, 'p> {
         self.channels[link] = Some(Channel::Stream(Chunked { valid, data, last, ready }));
     }
 
-    /// Whether nothing can hold a nest up once it has begun a tile's totals.
-    fn is_unbroken(&self, number: usize) -> bool {
-        let nest = &self.plan.nests[number];
-        let stands = |index: &Index| {
-            nest.loops[nest.carry.start..]
-                .iter()
-                .all(|range| !index.leaves().contains(&&Atom::Loop(range.var)))
-        };
-        nest.pause == 0
-            && self.plan.links.iter().all(|link| match &link.route {
-                Route::Stream { .. } if link.from == End::Nest(number) => false,
-                _ if link.to != End::Nest(number) => true,
-                Route::Stream { window, .. } => {
-                    window.as_ref().is_none_or(|window| stands(&window.needed))
-                }
-                Route::Buffer(buffer) => stands(&buffer.position),
-            })
-    }
-
     fn nest(&mut self, number: usize) {
         let (m, nest) = (self.m, &self.plan.nests[number]);
         let extents: Vec<_> = nest.loops.iter().map(|range| range.var.extent).collect();
@@ -129,7 +110,7 @@ impl<'m, 'p> Assembly<'m, 'p> {
         ));
         let fire = m.wire(&format!("{}_fire", nest.name), 1);
         let mut path = Datapath::new(&self.plan.model, nest, fire.get(), self.length);
-        path.is_unbroken = self.is_unbroken(number);
+        path.is_unbroken = self.plan.is_unbroken(number);
         let (mut conditions, mut buffers) = (self.pacing(&path), Vec::new());
         for (position, link) in self.links(|link| link.to == End::Nest(number)) {
             match (self.channels[position].take(), &link.route) {

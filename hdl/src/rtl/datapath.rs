@@ -1,6 +1,6 @@
 //! A nest's values as a pipeline.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::{
     address::Bounded,
@@ -25,11 +25,11 @@ pub(super) struct Datapath<'m, 'p> {
     pub cuts: Cuts,
     /// Whether the points that make up a tile's totals always start in consecutive cycles.
     pub is_unbroken: bool,
-    pub values: HashMap<NodeId, Timed<'m>>,
-    pub indices: HashMap<(Index, bool), Bounded<'m>>,
-    pub divisions: HashMap<(Index, usize), [Bounded<'m>; 2]>,
+    pub values: FxHashMap<NodeId, Timed<'m>>,
+    pub indices: FxHashMap<(Index, bool), Bounded<'m>>,
+    pub divisions: FxHashMap<(Index, usize), [Bounded<'m>; 2]>,
     /// The elements that are at hand, with their parts side by side.
-    pub elements: HashMap<(ArrayId, Vec<Index>), Timed<'m>>,
+    pub elements: FxHashMap<(ArrayId, Vec<Index>), Timed<'m>>,
     /// The memories that hold the others.
     pub banks: Vec<(ArrayId, Banks<'m, 'p>)>,
     /// The cycle in which the last memory is read.
@@ -53,10 +53,10 @@ impl<'m, 'p> Datapath<'m, 'p> {
             counters: Counters::new(m, &nest.name, &nest.loops, fire, length),
             cuts: Cuts::Allowed,
             is_unbroken: false,
-            values: HashMap::new(),
-            indices: HashMap::new(),
-            divisions: HashMap::new(),
-            elements: HashMap::new(),
+            values: FxHashMap::default(),
+            indices: FxHashMap::default(),
+            divisions: FxHashMap::default(),
+            elements: FxHashMap::default(),
             banks: Vec::new(),
             last_read: 0,
             units: 0,

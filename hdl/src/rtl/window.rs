@@ -10,9 +10,6 @@ use crate::{
     schedule::Window,
 };
 
-/// Taps this far apart have a memory between them, and nearer ones registers.
-const SHORTEST_LINE: usize = 16;
-
 /// Chunks on their way to a reader.
 #[derive(Clone, Copy)]
 pub(super) struct Chunked<'m> {
@@ -101,7 +98,7 @@ pub(super) fn read<'m>(
     let (mut chunk, mut age, mut delay) =
         (source.data.sampled(shift.get()).named(&format!("{name}_tap0")), 0, 0);
     for &(ref index, wanted, lane) in taps {
-        if wanted - age >= SHORTEST_LINE {
+        if wanted - age >= Window::SHORTEST_LINE {
             let older = line(&format!("{name}_line"), chunk, shift.get(), wanted - age);
             (chunk, age, delay) = (older.named(&format!("{name}_tap{wanted}")), wanted, MEMORY);
         }

@@ -1,5 +1,7 @@
 //! What the user chooses.
 
+use std::fmt;
+
 /// A loop of a nest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Axis {
@@ -66,6 +68,7 @@ pub struct Schedule {
     pub(super) multipliers: Option<usize>,
     pub(crate) folds_onto: bool,
     pub(super) unblocked: bool,
+    pub(crate) unshared: bool,
 }
 
 impl Schedule {
@@ -81,7 +84,7 @@ impl Schedule {
         Self { nest: Some(array.into()), ..self }
     }
 
-    fn split(mut self, axis: Axis, change: impl FnOnce(&mut Split)) -> Self {
+    pub(crate) fn split(mut self, axis: Axis, change: impl FnOnce(&mut Split)) -> Self {
         let known = self.splits.iter().position(|(nest, at, _)| (nest, *at) == (&self.nest, axis));
         let position = known.unwrap_or_else(|| {
             self.splits.push((self.nest.clone(), axis, Split::default()));
@@ -127,5 +130,46 @@ impl Schedule {
     /// with the length: an `f32` total of ones stops at 2²⁴.
     pub fn unblocked(self) -> Self {
         Self { unblocked: true, ..self }
+    }
+
+    /// Gives each arm of a choice its own operators. By default `if c { a × b } else { d × e }` has
+    /// one multiplier, and a multiplexer before each of its operands.
+    pub fn unshared(self) -> Self {
+        Self { unshared: true, ..self }
+    }
+
+    /// The default schedule, but for this one's ways of summing.
+    pub(crate) fn order_of_sums(&self) -> Self {
+        Self { folds_onto: self.folds_onto, unblocked: self.unblocked, ..Self::default() }
+    }
+}
+
+/// The calls that make it from [`Schedule::new`], such as `lanes(Result(1), 8).overlap(Sequential)`.
+impl fmt::Display for Schedule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (mut calls, mut aim) = (Vec::new(), &None);
+        for (nest, axis, split) in &self.splits {
+            if std::mem::replace(&mut aim, nest) != nest {
+                calls.extend(nest.iter().map(|name| format!("nest({name:?})")));
+            }
+            let Split { lanes, tile, outer_lanes } = *split;
+            let shows_lanes = lanes != 1 || *split == Split::default();
+            calls.extend(shows_lanes.then(|| format!("lanes({axis:?}, {lanes})")));
+            calls.extend(tile.map(|tile| format!("tile({axis:?}, {tile})")));
+            calls.extend(
+                (outer_lanes != 1).then(|| format!("outer_lanes({axis:?}, {outer_lanes})")),
+            );
+        }
+        calls.extend(self.multipliers.map(|count| format!("multipliers({count})")));
+        calls.extend(
+            (self.overlap != Overlap::default()).then(|| format!("overlap({:?})", self.overlap)),
+        );
+        let flags = [
+            (self.folds_onto, "fold_onto()"),
+            (self.unblocked, "unblocked()"),
+            (self.unshared, "unshared()"),
+        ];
+        calls.extend(flags.into_iter().filter(|flag| flag.0).map(|flag| flag.1.to_string()));
+        f.write_str(&if calls.is_empty() { "the default".into() } else { calls.join(".") })
     }
 }

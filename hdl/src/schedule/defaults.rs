@@ -17,7 +17,7 @@ const MULTIPLIERS: usize = 16;
 /// A window of up to so many terms gets a lane for each.
 const LONGEST_UNROLLED_WINDOW: usize = 256;
 /// The most lanes in one nest.
-const MOST_LANES: usize = 8192;
+pub(crate) const MOST_LANES: usize = 8192;
 /// The most points in one nest, which take a month on one lane at 100 MHz.
 const MOST_WORK: usize = 1 << 48;
 
@@ -50,6 +50,14 @@ fn sum_loops<'m>(model: &'m Model, stage: &Stage) -> &'m [Range] {
 impl Shape {
     fn extent(&self, axis: Axis) -> Option<usize> {
         self.axes.iter().find(|(at, _)| *at == axis).map(|&(_, extent)| extent)
+    }
+
+    /// The points that it starts with so many lanes on each axis.
+    pub(crate) fn steps(&self, lanes: impl IntoIterator<Item = usize>) -> u64 {
+        let shorten = |steps: usize, (&(_, extent), lanes): (&(Axis, usize), usize)| {
+            steps / extent.max(1) * extent.div_ceil(lanes)
+        };
+        self.axes.iter().zip(lanes).fold(self.work, shorten) as u64
     }
 
     pub(super) fn of(model: &Model, stage: &Stage) -> Self {
@@ -86,7 +94,7 @@ impl Splits {
 }
 
 /// The elements of `array` that can move in a cycle.
-pub(super) fn per_beat(array: &Array, feed: &Feed) -> usize {
+pub(crate) fn per_beat(array: &Array, feed: &Feed) -> usize {
     let bits: u32 = array.parts.iter().map(|part| part.bits().next_multiple_of(8)).sum();
     (feed.bits / bits).max(1) as usize
 }

@@ -12,7 +12,7 @@ use super::{
 use crate::model::{ArrayId, Fold, Model, NodeId, Range, Stage, Store};
 
 /// Simplifies the values of a nest's lanes, in place.
-pub(super) type Refine<'a> = &'a dyn Fn(&mut Model, &mut [NodeId]);
+pub(crate) type Refine<'a> = &'a dyn Fn(&mut Model, &mut [NodeId]);
 
 /// How a stage carries totals.
 #[derive(Default)]

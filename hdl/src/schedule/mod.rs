@@ -24,6 +24,8 @@ mod window;
 pub use banking::{Banked, Digit, Reach};
 pub use choices::{Axis, Overlap, Schedule, Split};
 pub use defaults::Shape;
+pub(crate) use defaults::{MOST_LANES, per_beat};
+pub(crate) use lift::Refine;
 pub use plan::{Buffer, Chunks, End, Feed, Lane, Link, Nest, Plan, Route, Window};
 pub use sums::block_long_sums;
 pub use timing::{feedback_latency, operation_of};
@@ -35,21 +37,22 @@ use crate::{Result, model::Model};
 /// # Errors
 /// If the model needs a temporary array that cannot be built.
 pub fn shapes(model: &Model) -> Result<Vec<Shape>> {
+    Ok(nests(model)?.1)
+}
+
+/// The model with a stage for each nest, and their shapes.
+pub(crate) fn nests(model: &Model) -> Result<(Model, Vec<Shape>)> {
     let mut model = model.clone();
     prepare::one_fold_a_stage(&mut model)?;
-    Ok(model.stages.iter().map(|stage| Shape::of(&model, stage)).collect())
+    let shapes = model.stages.iter().map(|stage| Shape::of(&model, stage)).collect();
+    Ok((model, shapes))
 }
 
 /// Lays `model` onto hardware. `refine` may simplify the values of a nest's lanes.
 ///
 /// # Errors
 /// If the schedule does not suit the model, or the circuit would be beyond a limit of size.
-pub fn plan(
-    model: &Model,
-    schedule: &Schedule,
-    feed: &Feed,
-    refine: lift::Refine<'_>,
-) -> Result<Plan> {
+pub fn plan(model: &Model, schedule: &Schedule, feed: &Feed, refine: Refine<'_>) -> Result<Plan> {
     let mut model = model.clone();
     let in_step = prepare::inputs_in_step(&model);
     if schedule.splits.is_empty() {

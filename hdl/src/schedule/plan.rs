@@ -3,7 +3,7 @@
 use std::ops::Range as Span;
 
 use super::{Banked, Overlap};
-use crate::model::{ArrayId, Index, Loop, Model, NodeId, Range};
+use crate::model::{ArrayId, Atom, Index, Loop, Model, NodeId, Range};
 
 /// What an interface can deliver. Default schedules keep up with it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -147,6 +147,32 @@ pub struct Buffer {
     pub ahead: isize,
     /// If it is a ring, how many indices of the first axis it holds.
     pub ring: Option<usize>,
+}
+
+impl Plan {
+    /// Whether nothing can hold a nest up once it has begun a tile's totals.
+    pub fn is_unbroken(&self, number: usize) -> bool {
+        let nest = &self.nests[number];
+        let stands = |index: &Index| {
+            nest.loops[nest.carry.start..]
+                .iter()
+                .all(|range| !index.leaves().contains(&&Atom::Loop(range.var)))
+        };
+        nest.pause == 0
+            && self.links.iter().all(|link| match &link.route {
+                Route::Stream { .. } if link.from == End::Nest(number) => false,
+                _ if link.to != End::Nest(number) => true,
+                Route::Stream { window, .. } => {
+                    window.as_ref().is_none_or(|window| stands(&window.needed))
+                }
+                Route::Buffer(buffer) => stands(&buffer.position),
+            })
+    }
+}
+
+impl Window {
+    /// Taps this far apart have a memory between them, and nearer ones registers.
+    pub const SHORTEST_LINE: usize = 16;
 }
 
 impl Nest {

@@ -1,6 +1,6 @@
 //! The cycles that arithmetic takes.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::{
     model::{Graph, Model, Node, NodeId, Subnormals},
@@ -17,8 +17,8 @@ pub fn operation_of(graph: &Graph, id: NodeId, subnormals: Subnormals) -> Option
 }
 
 /// For each node on a path from `sources` to `roots`, the cycles in units up to its result.
-fn arrivals(model: &Model, sources: &[NodeId], roots: &[NodeId]) -> HashMap<NodeId, u32> {
-    let mut arrivals: HashMap<_, _> = sources.iter().map(|&source| (source, 0)).collect();
+fn arrivals(model: &Model, sources: &[NodeId], roots: &[NodeId]) -> FxHashMap<NodeId, u32> {
+    let mut arrivals: FxHashMap<_, _> = sources.iter().map(|&source| (source, 0)).collect();
     for id in model.graph.reachable(roots) {
         let operands = model.graph.operands(id).into_iter();
         if let Some(&latest) = operands.filter_map(|operand| arrivals.get(&operand)).max() {

@@ -6,6 +6,7 @@ mod derivations;
 #[path = "../../examples/designs/mod.rs"]
 mod designs;
 mod estimates;
+mod exploration;
 mod formal;
 mod gearboxes;
 mod model;

@@ -1,6 +1,7 @@
 //! A co-simulation's schedule as an SVG picture.
 
 use super::{Prediction, prediction::Activity};
+use crate::svg::{bar, picture, text};
 
 const LEFT: f64 = 130.0;
 const WIDTH: f64 = 740.0;
@@ -13,29 +14,14 @@ const LEGEND: [(&str, &str); 5] = [
     ("result late", "#d55e00"),
 ];
 
-fn text(x: f64, y: usize, anchor: &str, words: &str) -> String {
-    let words = words.replace(char::is_control, " ").replace('&', "&amp;").replace('<', "&lt;");
-    let words = words.replace('>', "&gt;");
-    format!("<text x='{x:.1}' y='{y}' text-anchor='{anchor}'>{words}</text>\n")
-}
-
-fn bar(x: f64, y: usize, width: f64, height: usize, colour: &str) -> String {
-    format!("<rect x='{x:.1}' y='{y}' width='{width:.1}' height='{height}' fill='{colour}'/>\n")
-}
-
 impl Prediction {
     /// The schedule as an SVG chart, with a row for each task and one for the results.
     pub fn chart(&self) -> String {
         let x = |cycles: f64| LEFT + WIDTH * cycles / self.trace.now.max(1.0);
         let (top, rows) = (|row: usize| (row + 1) * ROW + 10, self.tasks.len());
         let (axis, height) = (top(rows + 1), top(rows + 3));
-        let mut svg = format!(
-            "<svg xmlns='http://www.w3.org/2000/svg' width='920' height='{height}' \
-             font-family='sans-serif' font-size='12'>\n"
-        );
-        svg += &bar(0.0, 0, 920.0, height, "white");
         let title = format!("Estimated schedule in cycles. In hardware: {}", self.mapping);
-        svg += &text(LEFT, 20, "start", &title);
+        let mut svg = text(LEFT, 20, "start", &title);
 
         let decade = 10u64.pow(self.cycles.max(1).ilog10());
         let step = if self.cycles / decade < 3 { decade.div_ceil(2) } else { decade };
@@ -64,6 +50,6 @@ impl Prediction {
             svg += &bar(left, axis + ROW, 12.0, 12, colour);
             svg += &text(left + 18.0, axis + ROW + 10, "start", name);
         }
-        svg + "</svg>\n"
+        picture(920.0, height, &svg)
     }
 }
