@@ -1,6 +1,6 @@
 //! A rough estimate from a plan alone, for ranking schedules before any is built.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::{Estimate, area_of, blocks, outline_cycles};
 use crate::{
@@ -29,8 +29,8 @@ enum Access {
 /// Adds up parts. Each kind of unit and each shape of memory is estimated once, from its netlist.
 #[derive(Default)]
 pub(crate) struct Sketcher {
-    units: HashMap<Operation, Area>,
-    memories: HashMap<(usize, usize, Access), Area>,
+    units: FxHashMap<Operation, Area>,
+    memories: FxHashMap<(usize, usize, Access), Area>,
 }
 
 fn logic(luts: usize) -> Area {
@@ -112,7 +112,7 @@ impl Sketcher {
     fn nest(&mut self, plan: &Plan, number: usize) -> (Area, u32) {
         let (model, graph, nest) = (&plan.model, &plan.model.graph, &plan.nests[number]);
         let (mut area, is_unbroken) = (logic(CONTROL * nest.loops.len()), plan.is_unbroken(number));
-        let mut arrivals = vec![0; graph.size()];
+        let (mut arrivals, mut round) = (vec![0; graph.size()], None);
         for id in graph.reachable(&nest.roots()) {
             let bits = graph.type_of(id).bits() as usize;
             let mut latency =
@@ -121,7 +121,9 @@ impl Sketcher {
             match &graph[id] {
                 &Node::Total(fold, part) => {
                     let (carried, next) = graph.step(fold);
-                    latency = feedback_latency(model, carried, next) + 1;
+                    // The totals of one nest all take the same operator.
+                    latency =
+                        *round.get_or_insert_with(|| feedback_latency(model, carried, next) + 1);
                     area = area + self.operation(model, next[part]);
                     let is_delay =
                         is_unbroken && latency > 1 && nest.slots() <= latency as usize + 2;

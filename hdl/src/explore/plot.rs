@@ -7,6 +7,8 @@ const PANEL: f64 = 240.0;
 const GAP: f64 = 75.0;
 const TOP: usize = 60;
 const BOTTOM: usize = 320;
+const BLUE: &str = "#0072b2";
+const ORANGE: &str = "#e69f00";
 
 /// 1, 2, 5, 10, 20 and so on.
 fn round_numbers() -> impl DoubleEndedIterator<Item = u64> {
@@ -51,13 +53,14 @@ impl Exploration {
         svg += &text(left - 8.0, TOP - 14, "end", "cycles");
         svg += &text(left + PANEL / 2.0, BOTTOM + 38, "middle", &format!("{name}, of {held}"));
         // In blue, the points that are also on the front of this resource alone.
-        let mut smallest = f64::INFINITY;
+        let (mut smallest, mut on_top) = (f64::INFINITY, String::new());
         for point in &self.front {
-            let colour = if amount(point) < smallest { "#0072b2" } else { "#e69f00" };
+            let (layer, colour) =
+                if amount(point) < smallest { (&mut on_top, BLUE) } else { (&mut svg, ORANGE) };
             smallest = smallest.min(amount(point));
-            svg += &bar(x(amount(point)) - 3.0, y(point.estimate.cycles) - 3, 6.0, 6, colour);
+            *layer += &bar(x(amount(point)) - 3.0, y(point.estimate.cycles) - 3, 6.0, 6, colour);
         }
-        svg
+        svg + &on_top
     }
 
     /// The front as an SVG picture: cycles against LUTs, against DSPs and against block RAMs.
@@ -67,8 +70,8 @@ impl Exploration {
             svg += &self.panel(GAP + (PANEL + GAP) * f64::from(place), resource);
         }
         let legend = [
-            ("no faster design takes as little of this resource", "#0072b2"),
-            ("on the front for another resource", "#e69f00"),
+            ("no faster design takes as little of this resource", BLUE),
+            ("on the front for another resource", ORANGE),
         ];
         for (left, (meaning, colour)) in [GAP, GAP + 360.0].into_iter().zip(legend) {
             svg += &bar(left, BOTTOM + 58, 8.0, 8, colour);

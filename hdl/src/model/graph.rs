@@ -1,7 +1,7 @@
 //! Values as a graph in which equal nodes are one.
 
 use psiray::element::{ElementType, Op, Order};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{ArrayId, Atom, Loop, Model, Primitive, Type, translate::operations};
 
@@ -238,13 +238,19 @@ impl Graph {
 
     /// The roots and all that they are computed from, operands first.
     pub fn reachable(&self, roots: &[NodeId]) -> Vec<NodeId> {
-        let (mut seen, mut pending) = (FxHashSet::default(), roots.to_vec());
+        let (mut seen, mut all) = (vec![0u64; self.size().div_ceil(64)], Vec::new());
+        let mut pending = roots.to_vec();
         while let Some(id) = pending.pop() {
-            if seen.insert(id) {
-                pending.extend(self.operands(id));
+            let (word, bit) = (&mut seen[id.0 / 64], 1 << (id.0 % 64));
+            if *word & bit == 0 {
+                *word |= bit;
+                all.push(id);
+                match &self[id] {
+                    Node::Apply(_, operands) => pending.extend(operands),
+                    node => pending.extend(self.operands_of(node)),
+                }
             }
         }
-        let mut all: Vec<_> = seen.into_iter().collect();
         all.sort_unstable();
         all
     }

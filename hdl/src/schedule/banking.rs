@@ -113,7 +113,11 @@ impl Digit {
             Some((banks, banks * (3 + sources) + readers * read_turns + division))
         };
         let least = writers.max(readers);
-        let near = (least..=4 * least).filter_map(cost).min_by_key(|&(_, cost)| cost);
+        // Each bank costs 4 at least, which soon rules out the larger counts.
+        let near = (least..=4 * least).fold(None, |best: Option<(usize, usize)>, banks| {
+            let may_win = best.is_none_or(|(_, cost)| 4 * banks + readers < cost);
+            best.into_iter().chain(may_win.then(|| cost(banks)).flatten()).min_by_key(|it| it.1)
+        });
         let (banks, cost) = near.or_else(|| (4 * least..).find_map(cost))?;
         Some((Self { banks, rows: extent.div_ceil(banks), ..self }, cost))
     }

@@ -92,7 +92,7 @@ pub(super) fn flatten(model: &mut Model) {
 /// The folds that `roots` reach without passing through another.
 pub(super) fn outermost_folds(graph: &Graph, roots: &[NodeId]) -> Vec<FoldId> {
     let (mut seen, mut pending, mut folds) =
-        (std::collections::HashSet::new(), roots.to_vec(), Vec::new());
+        (rustc_hash::FxHashSet::default(), roots.to_vec(), Vec::new());
     while let Some(id) = pending.pop() {
         match graph[id] {
             _ if !seen.insert(id) => {}

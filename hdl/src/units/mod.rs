@@ -10,10 +10,9 @@ mod parts;
 mod root;
 mod whole;
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, LazyLock, Mutex, PoisonError},
-};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use crate::{
     model::{Primitive, Rounding, Subnormals, Type},
@@ -22,7 +21,7 @@ use crate::{
 use float::Float;
 
 /// Each unit is generated once, and its latency is read off its netlist.
-static GENERATED: LazyLock<Mutex<HashMap<Operation, Unit>>> = LazyLock::new(Mutex::default);
+static GENERATED: LazyLock<Mutex<FxHashMap<Operation, Unit>>> = LazyLock::new(Mutex::default);
 
 #[derive(Clone)]
 struct Unit {
