@@ -12,9 +12,9 @@ use crate::{
 };
 
 /// The LUTs of the counters and flags of one loop, or of one end of a link.
-const CONTROL: usize = 16;
+const CONTROL: usize = 8;
 /// The cycles that a nest takes outside its units: addresses, memories and switches.
-const FETCH: u32 = 4;
+const FETCH: u32 = 2;
 /// A ROM of more bits than this becomes block RAM.
 const LARGEST_LOGIC_ROM: usize = 8192;
 

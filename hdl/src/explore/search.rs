@@ -275,7 +275,8 @@ impl<'a> Search<'a> {
                 continue;
             }
             if let Some(built) = self.build_to_fit(position) {
-                (slowest, left) = (slowest.min(cycles + cycles / 500 + 16), left - 1);
+                let cycles = cycles.max(built.cycles);
+                (slowest, left) = (slowest.min(cycles + cycles / 500 + 8), left - 1);
                 fewest = fewest.min(built.cycles);
             } else {
                 // Each miss leaves less hope for the next, and a costly one much less.
