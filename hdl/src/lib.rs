@@ -8,6 +8,7 @@ mod error;
 pub mod estimate;
 mod explore;
 pub mod interface;
+pub mod ipophp;
 pub mod model;
 mod names;
 pub mod netlist;

@@ -13,7 +13,7 @@ const SHARED: &str = include_str!("driver.h");
 const LOCALS: &str = "base device packets polls status";
 
 /// The C type of an element's real parts. Fixed-point numbers and 16-bit floats are their bits.
-fn part_type(element: ElementType) -> String {
+pub(crate) fn part_type(element: ElementType) -> String {
     match parts_of(element)[0] {
         Type::F32 => "float".into(),
         Type::F64 => "double".into(),

@@ -7,8 +7,10 @@ mod python;
 mod testbench;
 
 pub use c::c_driver;
+pub(crate) use c::part_type;
+pub(crate) use python::class_name;
 pub use testbench::testbench;
-pub(crate) use testbench::{MOST_JOBS, recorder};
+pub(crate) use testbench::{MOST_JOBS, filled, recorder};
 
 use crate::{Data, Result, interface::Top};
 
@@ -24,6 +26,11 @@ pub fn files(
     expected: &[Data],
     cycles: Option<u64>,
 ) -> Result<Vec<(String, String)>> {
+    Ok([circuit_files(top, cycles), testbench(top, inputs, expected)?].concat())
+}
+
+/// The [`files`] that are the same for every job.
+pub(crate) fn circuit_files(top: &Top, cycles: Option<u64>) -> Vec<(String, String)> {
     let own = [
         (".v", Some(top.module.verilog())),
         (".md", Some(page::page(top, cycles))),
@@ -31,5 +38,5 @@ pub fn files(
         ("_driver.py", python::python_driver(top)),
     ];
     let named = |(end, text): (&str, Option<_>)| Some((format!("{}{end}", top.module.name), text?));
-    Ok(own.into_iter().filter_map(named).chain(testbench(top, inputs, expected)?).collect())
+    own.into_iter().filter_map(named).collect()
 }

@@ -120,11 +120,14 @@ impl Page<'_> {
                 _ if has_masters => "the array's address",
                 _ => "the array",
             };
+            let meaning = argument.meaning.as_deref().unwrap_or(meaning);
             let (offset, name, bits) = (argument.offset, &argument.name, argument.bits);
             text += &format!("| {offset:#04x} | `{name}` | {meaning}, in {bits} bits |\n");
         }
+        let has_settings = map.arguments.iter().any(|argument| argument.meaning.is_some());
         let faults = Fault::ALL.iter().enumerate().filter_map(|(bit, fault)| {
             let (is_possible, meaning) = match fault {
+                Fault::Length if has_settings => (true, "the settings were refused"),
                 Fault::Length => (!self.length.is_empty(), "length out of range"),
                 Fault::Alignment => (has_masters, "misaligned address"),
                 Fault::Read => (has_masters, "read error"),

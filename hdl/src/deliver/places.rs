@@ -1,7 +1,7 @@
 //! How each array of a finished circuit travels, for its drivers and its page.
 
 use crate::{
-    interface::{Argument, MasterPort, RamPort, StreamPort, Top},
+    interface::{Argument, MasterPort, RamPort, RegisterMap, StreamPort, Top},
     model::{Parameter, bytes_of},
 };
 
@@ -41,6 +41,8 @@ fn place_of(top: &Top, is_output: bool, position: usize) -> Place<'_> {
     } else {
         let window = map().windows.iter().find(|window| window.name == *name);
         let offset = window.map(|window| window.offset).or(argument().map(|held| held.offset));
+        let settings = map().arguments.first().filter(|_| name == RegisterMap::SETTINGS);
+        let offset = offset.or(settings.map(|first| first.offset));
         Place::Window(offset.expect("every array has a place"))
     }
 }

@@ -15,7 +15,7 @@ const RUN_NOTES: &str = "Fixed-point, bf16 and complex integer elements are floa
     ones have a last axis of\n        2. `timeout` is in seconds.";
 
 /// The name of the driver's class: the design's, in capitalised words.
-pub(super) fn class_name(top: &Top) -> String {
+pub(crate) fn class_name(top: &Top) -> String {
     let words = top.signature.name.split('_').filter(|word| !word.is_empty());
     let name: String = words.map(|word| word[..1].to_uppercase() + &word[1..]).collect();
     Scope::python().and(TAKEN).claim(&name)

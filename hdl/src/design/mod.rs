@@ -234,6 +234,15 @@ impl Design {
         ))
     }
 
+    /// The first output's program, with the position of each array that it reads among the inputs.
+    /// A constant has none.
+    pub(crate) fn first_program(&self) -> Option<(&Program, Vec<Option<usize>>)> {
+        let (_, program) = self.declarations.outputs.first()?;
+        let inputs = || self.declarations.leaves.iter().filter(|leaf| !leaf.is_constant);
+        let position = |input| inputs().position(|leaf| leaf.is(input));
+        Some((program, program.inputs.iter().map(position).collect()))
+    }
+
     /// The trees as loops over scalars, as they were written.
     ///
     /// # Errors

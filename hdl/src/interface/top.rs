@@ -93,6 +93,11 @@ impl Top {
         let arrays = signature.inputs.iter().chain(&signature.outputs);
         let words: usize = arrays.map(|array| array.bytes_at(greatest) / word_bytes + 1).sum();
         let cycle_limit = core.cycle_limit + words as u64 + 1000;
+        Self::of(m, signature, cycle_limit)
+    }
+
+    /// The same for a circuit that has no [`Core`].
+    pub(crate) fn of(m: Builder, signature: Signature, cycle_limit: u64) -> Self {
         // Verilator cannot build a top module that has the name of one of its ports.
         let (mut module, mut names) = (m.finish(), Scope::verilog());
         for port in module.ports.iter().map(|port| &*port.name).chain(["aclk", "aresetn"]) {

@@ -13,6 +13,7 @@ mod signature;
 mod text;
 pub(crate) mod translate;
 
+pub(crate) use data::bits_of;
 pub use data::{Data, bytes_of, parts_of};
 pub use graph::{Fold, FoldId, Graph, Index, Node, NodeId, Operator, Range};
 pub use psiray::form::program::{Atom, Loop};

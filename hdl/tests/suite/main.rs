@@ -9,6 +9,7 @@ mod estimates;
 mod exploration;
 mod formal;
 mod gearboxes;
+mod ipophp;
 mod model;
 mod optimise;
 mod schedules;

@@ -15,7 +15,7 @@ use crate::{
 pub(crate) const MOST_JOBS: usize = 1 << 16;
 
 /// `template` with each `@key@` replaced by its value.
-pub(super) fn filled(template: &str, values: &[(&str, &dyn Display)]) -> String {
+pub(crate) fn filled(template: &str, values: &[(&str, &dyn Display)]) -> String {
     let fill = |text: String, (key, value): &(&str, &dyn Display)| {
         text.replace(&format!("@{key}@"), &value.to_string())
     };

@@ -4,8 +4,8 @@ mod bench;
 mod models;
 mod started;
 
-pub(crate) use bench::MOST_JOBS;
-use bench::{Bench, filled};
+use bench::Bench;
+pub(crate) use bench::{MOST_JOBS, filled};
 
 use crate::{
     Data, Error, Result,

@@ -29,6 +29,8 @@ pub struct Argument {
     pub offset: u32,
     /// Its width.
     pub bits: u32,
+    /// What it is for, unless it is a length, an array or an array's address.
+    pub meaning: Option<String>,
 }
 
 /// An array in memory-mapped RAM, laid out as in [`Data::bytes`](crate::Data::bytes).
@@ -83,6 +85,7 @@ impl RegisterMap {
     pub const INTERRUPT_ENABLE: u32 = 0x08;
     /// Which of them did. Writing 1 toggles a bit.
     pub const INTERRUPT_STATUS: u32 = 0x0c;
+    pub(crate) const SETTINGS: &str = "settings";
 
     /// Adds an argument. As in Vitis HLS, a spare word follows it.
     ///
@@ -91,7 +94,16 @@ impl RegisterMap {
     #[must_use]
     pub fn argument(mut self, name: &str, bits: u32) -> Self {
         assert!(self.windows.is_empty(), "arguments come before windows");
-        self.arguments.push(Argument { name: name.into(), offset: self.status(), bits });
+        let offset = self.status();
+        self.arguments.push(Argument { name: name.into(), offset, bits, meaning: None });
+        self
+    }
+
+    /// Adds an argument of one word directly after the last. An input called [`Self::SETTINGS`]
+    /// stands for all of these at once.
+    pub(crate) fn setting(mut self, name: &str, bits: u32, meaning: String) -> Self {
+        let offset = self.arguments.last().map_or(self.status(), |last| last.offset + 4);
+        self.arguments.push(Argument { name: name.into(), offset, bits, meaning: Some(meaning) });
         self
     }
 

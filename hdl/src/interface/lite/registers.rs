@@ -90,6 +90,12 @@ fn sticky<'m>(name: &str, event: Signal<'m>, clear: Signal<'m>) -> Signal<'m> {
 impl<'m> Registers<'m> {
     /// Adds the port to `m`.
     pub fn new(m: &'m Builder, map: &RegisterMap) -> Self {
+        let memories = map.windows.iter().map(|window| memory(m, window)).collect();
+        Self { memories, ..Self::without_memories(m, map) }
+    }
+
+    /// The port of a circuit that brings its own memories, and ends with [`Self::finish_with`].
+    pub(crate) fn without_memories(m: &'m Builder, map: &RegisterMap) -> Self {
         m.comment("AXI4-Lite: a write is taken once both its address and its data are there.");
         let writing = m.register("host_writes", 1).reset_to(0);
         let written = m.register("write_answered", 1).reset_to(0);
@@ -116,7 +122,7 @@ impl<'m> Registers<'m> {
             strobes,
             start: m.register("ap_start", 1).reset_to(0),
             arguments: Vec::new(),
-            memories: map.windows.iter().map(|window| memory(m, window)).collect(),
+            memories: Vec::new(),
         };
         for argument in &map.arguments {
             m.comment(&format!("{:#04x}: {}", argument.offset, argument.name));
@@ -174,8 +180,42 @@ impl<'m> Registers<'m> {
         self.memories[number]
     }
 
+    /// The host's write to an input's window: its byte enables, the word's address, and the word.
+    pub(crate) fn write_to(&self, window: &Window) -> [Signal<'m>; 3] {
+        let chosen = self.write.happens & self.write.is_within(window.offset, window.span());
+        let enables = (self.strobes & chosen.repeat(4)).named(&format!("{}_strobes", window.name));
+        [enables, self.write.word_in(window.span()), self.data]
+    }
+
+    /// Whether the host reads, and the address of the word if that is in an output's window.
+    pub(crate) fn read_of(&self, window: &Window) -> [Signal<'m>; 2] {
+        [self.read.happens, self.read.word_in(window.span())]
+    }
+
     /// Completes the port. Each of `faults` is a pulse that sets its bit of the status register.
     pub fn finish(self, progress: Progress<'m>, faults: &[(Fault, Signal<'m>)]) {
+        let mut stored = Vec::new();
+        for (window, memory) in self.map.windows.iter().zip(&self.memories) {
+            let name = &window.name;
+            self.data.builder().comment(&format!("{:#04x}: {name}", window.offset));
+            if window.is_output {
+                let [happens, word] = self.read_of(window);
+                stored.push(memory.read(word).sampled(happens).named(&format!("{name}_read")));
+            } else {
+                let [enables, word, data] = self.write_to(window);
+                memory.write_parts(enables, word, data);
+            }
+        }
+        self.finish_with(progress, faults, &stored);
+    }
+
+    /// `stored` has the word that each output's window gave at the host's last read.
+    pub(crate) fn finish_with(
+        self,
+        progress: Progress<'m>,
+        faults: &[(Fault, Signal<'m>)],
+        stored: &[Signal<'m>],
+    ) {
         let (m, map) = (self.data.builder(), &self.map);
         let mut words = self.control(progress);
 
@@ -197,20 +237,10 @@ impl<'m> Registers<'m> {
         let word = words.iter().map(|&(at, word)| only_if(self.read.is_within(at, 4), word));
         let word = word.reduce(|a, b| a | b).expect("there is a control register");
         let mut word = word.sampled(self.read.happens).named("register_read").resize(32);
-        for (window, memory) in map.windows.iter().zip(&self.memories) {
-            let (name, span) = (&window.name, window.span());
-            m.comment(&format!("{:#04x}: {name}", window.offset));
-            if window.is_output {
-                let stored = memory.read(self.read.word_in(span)).sampled(self.read.happens);
-                let chosen = self.read.is_within(window.offset, span).sampled(self.read.happens);
-                let stored = stored.named(&format!("{name}_read"));
-                word = chosen.named(&format!("{name}_chosen")).mux(stored, word);
-            } else {
-                let chosen = self.write.happens & self.write.is_within(window.offset, span);
-                let enables = self.strobes & chosen.repeat(4);
-                let enables = enables.named(&format!("{name}_strobes"));
-                memory.write_parts(enables, self.write.word_in(span), self.data);
-            }
+        for (window, &stored) in map.windows.iter().filter(|window| window.is_output).zip(stored) {
+            let chosen = self.read.is_within(window.offset, window.span());
+            let chosen = chosen.sampled(self.read.happens);
+            word = chosen.named(&format!("{}_chosen", window.name)).mux(stored, word);
         }
         m.output(&port("rdata"), word);
     }

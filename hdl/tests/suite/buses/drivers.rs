@@ -31,7 +31,7 @@ fn mix() -> Design {
 }
 
 /// What board.py needs to know.
-fn description(top: &Top) -> String {
+pub fn description(top: &Top) -> String {
     let streams = |out| top.streams.iter().filter(move |port| port.is_output == out);
     let masters = |out| top.masters.iter().filter(move |port| port.is_output == out);
     let [s_axis, m_axis] = [false, true].map(|out| Vec::from_iter(streams(out).map(|p| &p.prefix)));

@@ -1,7 +1,7 @@
 //! The `Lite` and `Dram` interfaces, and every interface's drivers.
 
 mod bursts;
-mod drivers;
+pub mod drivers;
 mod elements;
 
 use std::{env, path::Path};
@@ -9,7 +9,7 @@ use std::{env, path::Path};
 use psiray_hdl::tools;
 
 const HERE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/buses");
-const STRICT_C: [&str; 8] = [
+pub const STRICT_C: [&str; 8] = [
     "-std=c99",
     "-pedantic",
     "-Wall",
@@ -21,7 +21,7 @@ const STRICT_C: [&str; 8] = [
 ];
 
 /// Runs a script of this folder in `directory`, and returns what it printed.
-fn python(script: &str, directory: &Path) -> String {
+pub fn python(script: &str, directory: &Path) -> String {
     let mut python = psiray_hdl::tools::python();
     python.arg(Path::new(HERE).join(script)).current_dir(directory);
     python.env("PYTHONPYCACHEPREFIX", env!("CARGO_TARGET_TMPDIR"));
