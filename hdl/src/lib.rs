@@ -47,4 +47,6 @@ mod manual {
     mod forms {}
     #[doc = include_str!("../../docs/exploration.md")]
     mod exploration {}
+    #[doc = include_str!("../../docs/ipophp.md")]
+    mod ipophp {}
 }

@@ -71,6 +71,8 @@ fn tuple(items: impl Iterator<Item = String>) -> String {
 }
 
 fn python_jobs(top: &Top, jobs: &[Job]) -> String {
+    let (_imports, shared) =
+        include_str!("../deliver/jobs.py").split_once("\n\n\n").expect("it starts with imports");
     let shape = |array: &Parameter| tuple(array.dims.iter().map(usize::to_string));
     let entry = |job: &Job| {
         let result_type = match parts_of(job.result.element)[0] {
@@ -88,9 +90,8 @@ fn python_jobs(top: &Top, jobs: &[Job]) -> String {
         )
     };
     format!(
-        "{}\n\nclass {class}Jobs({class}, _Jobs):\n    \"\"\"The circuit, with `run_job`.\"\"\"\n\n    \
+        "\n\n{shared}\n\nclass {class}Jobs({class}, _Jobs):\n    \"\"\"The circuit, with `run_job`.\"\"\"\n\n    \
          _jobs = (\n{}    )\n",
-        include_str!("jobs.py"),
         jobs.iter().map(entry).collect::<String>(),
         class = class_name(top),
     )

@@ -4,10 +4,10 @@ use fastrand::Rng;
 use psiray::prelude::*;
 use psiray_hdl::Design;
 
-/// A design of two arrays, and the tree of them.
+/// A design of two arrays, and a tree of them, which is not evaluated.
 macro_rules! design {
     ($name:expr, $a:ident, $b:ident => $tree:expr) => {
-        Design::new($name).input("a", &$a).input("b", &$b).output("c", $tree)
+        Design::new($name).input("a", &$a).input("b", &$b).program("c", ($tree).explain())
     };
 }
 pub(super) use design;

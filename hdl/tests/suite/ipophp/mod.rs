@@ -71,6 +71,20 @@ fn jobs_compute_their_expressions() {
 }
 
 #[test]
+fn the_five_kinds_equal_eval() {
+    let mut rng = Rng::with_seed(2);
+    let [a, b] = [(); 2].map(|()| Array::from_fn([7, 7], |_| rng.i32(-999..999)));
+    let engine = Ipophp::new::<i32>("words").build().unwrap();
+    macro_rules! check {
+        ($($tree:expr),*) => {$(
+            let job = engine.job(&design!("job", a, b => $tree)).unwrap();
+            assert_eq!(job.expected(), Data::of(&$tree.eval()));
+        )*};
+    }
+    check!(a.inner(&b), a.outer(&b), &a * &b, a.kron(&b), a.along(n!(0)).sum());
+}
+
+#[test]
 fn a_wide_product_sums_in_the_plain_loops_order() {
     let mut rng = Rng::with_seed(1);
     let [a, b] = [[8, 30], [30, 8]].map(|dims| Array::from_fn(dims, |_| rng.f32()));
@@ -110,7 +124,7 @@ fn what_is_no_nest_or_does_not_fit_is_refused() {
             "sums sums or differences, but a lane has one adder",
         ),
         (
-            design!("job", a, b => a.rev()).output("d", b.rev()),
+            design!("job", a, b => a.rev()).program("d", b.rev().explain()),
             "must have one output, and no run-time length",
         ),
         (
@@ -118,7 +132,7 @@ fn what_is_no_nest_or_does_not_fit_is_refused() {
             "needs 5 loops over its results and 0 over their terms, but the circuit has 4 and 2",
         ),
         (
-            Design::new("job").input("a", &a).constant("b", &b).output("c", &a * &b),
+            Design::new("job").input("a", &a).constant("b", &b).program("c", (&a * &b).explain()),
             "reads a constant, which must be an input",
         ),
     ];

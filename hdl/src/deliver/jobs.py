@@ -1,3 +1,11 @@
+"""What follows `driver.py` for a circuit that runs named jobs. These imports are left out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from driver import _Array, _Driver
+from numpy.typing import ArrayLike, NDArray
 
 
 @dataclass(frozen=True)
