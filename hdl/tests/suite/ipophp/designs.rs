@@ -57,7 +57,7 @@ macro_rules! jobs {
                     [[i, k], [k, j], [k, i], [skip + step * k, j], [m, n], [r, s], [r, long.min(64)]]
                         .map(|dims| Array::from_fn(dims, |_| draw()));
                 let [x, y] = [long, long].map(|n| Array::from_fn([n], |_| draw()));
-                let cube = Array::from_fn([m, 5 * n, r], |_| draw());
+                let cube = Array::from_fn([m, 3 * n, r], |_| draw());
                 let sliced = tall.drop(skip).step(step).rev();
                 let mut designs = Self::kinds(&sizes, draw);
                 designs.extend([
@@ -79,7 +79,7 @@ macro_rules! jobs {
                     design!("middle_sums", cube, b => cube.along(n!(1)).sum()),
                     design!("row_minima", wide, b => wide.along(n!(1)).min()),
                     design!("column_maxima", a, b => a.along(n!(0)).max()),
-                    design!("whole_sum", cube, b => cube.t().reshape([5 * m * n * r]).along(n!(0)).sum()),
+                    design!("whole_sum", cube, b => cube.t().reshape([3 * m * n * r]).along(n!(0)).sum()),
                 ]);
                 let [edges, paths] = [[i, k], [k, j]].map(|dims| Array::from_fn(dims, |_| rng.u8(..3) == 0));
                 designs.push(design!("or_and", edges, paths => edges.inner_with(OrAnd, &paths)));
