@@ -1,6 +1,6 @@
 //! The systems that calibrate the costs, and others that only check them.
 
-use fixed::types::I1F15;
+use fixed::types::{I1F15, I16F16};
 use psiray::{array::Viewable, element::Element, prelude::*};
 use psiray_hdl::{
     Design, Result,
@@ -151,7 +151,8 @@ pub fn held_out() -> Case {
     let (doubles, floats) = (matrix(6, 6, f64::from), matrix(5, 9, |x| x));
     let waves = matrix(5, 5, |x| Complex::new(x, 1.0 - x));
     let (bytes, rows) = (matrix(9, 31, |x| (x * 255.0) as u8), integers(4, 8));
-    let mut case = Case::new("held_out", &["hardware_gram", "hardware_bytes"])
+    let line = Array::from_fn([40], |[i]| I16F16::from_num(i as f32 * 7.3 - 100.0));
+    let mut case = Case::new("held_out", &["hardware_gram", "hardware_bytes", "hardware_wide"])
         .with("gram", &q15, 1, |d, y| d.output(y, q15.inner(q15.t())))
         .with("hardware_gram", &q15, 2, |d, y| d.output(y, q15.inner(q15.t())))
         .with("bytes", &bytes, 1, |d, y| d.output(y, bytes.rotate(2).t()))
@@ -162,6 +163,7 @@ pub fn held_out() -> Case {
         .with("doubles", &doubles, 1, |d, y| d.output(y, &doubles * &doubles / doubles.t()))
         .with("roots", &floats, 2, |d, y| d.output(y, floats.sqrt()))
         .with("waves", &waves, 1, |d, y| d.output(y, waves.inner(&waves)))
+        .with("hardware_wide", &line, 2, |d, y| d.output(y, line.inner(&line)))
         .with("kronecker", &rows, 1, |d, y| d.output(y, rows.take(2).kron(rows.take(1))));
     case.network = case.network.task(gate(&rows));
     let message = |first: i32| Array::from_fn([4, 8], |_| first);

@@ -77,8 +77,9 @@ impl Estimates {
     /// [`cosimulate`](Self::cosimulate).
     pub fn partition(&self, workload: &Workload, goal: &Goal) -> Result<Prediction> {
         let count = self.system.machines.len();
-        let mut pinned: Vec<_> =
-            (0..count).map(|task| self.obstacle(task).map(|_| false)).collect();
+        let only_side =
+            |task| [false, true].into_iter().find(|side| self.obstacle(task, !side).is_some());
+        let mut pinned: Vec<_> = (0..count).map(only_side).collect();
         for (name, is_hardware) in &goal.pins {
             if goal.pins.contains(&(name.clone(), !is_hardware)) {
                 return Err(Error::Invalid(format!("`{name}` is pinned to both sides")));

@@ -247,7 +247,7 @@ impl<'a> Engine<'a> {
 
     fn compute(&mut self, task: usize, kernel: &Kernel) {
         self.pay(Cost::Call, 1);
-        self.work(task, Activity::Software, |all| all.of(kernel).software);
+        self.work(task, Activity::Software, |all| all.code(kernel).work);
     }
 
     fn choose(&mut self, task: usize) -> Result<Option<usize>> {

@@ -27,13 +27,17 @@ use super::{
 };
 use crate::{Area, Circuit, Error, Estimate, Language, Result, estimate::area_of, software::stem};
 
-/// A guard or an action as C.
+/// A guard or an action on each side, or why it cannot be there.
 #[derive(Clone, Debug)]
-pub(super) struct KernelEstimate {
-    pub software: Work,
-    code_bytes: usize,
-    /// An action as an accelerator, or why it cannot be one.
+struct KernelEstimate {
+    software: Result<CodeEstimate, String>,
     hardware: Result<AcceleratorEstimate, String>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct CodeEstimate {
+    pub work: Work,
+    bytes: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -69,14 +73,15 @@ impl System {
     /// typical arrays rather than zeros.
     ///
     /// # Errors
-    /// If the compiler is missing, or a task cannot be written as C.
+    /// If the compiler is missing, or a task fails on its sample data.
     pub fn estimate(&self) -> Result<Estimates> {
         let placement = Placement::new(self, vec![false; self.machines.len()]);
         let (mut files, mut kernels) = (firmware::runtime(self, &placement), HashMap::new());
         for kernel in self.compiled(&placement.hardware) {
-            let sources = Language::C.emit(&kernel.model)?;
-            files.extend(sources.iter().filter(|(name, _)| name.ends_with(".h")).cloned());
-            kernels.insert(kernel.name().into(), KernelEstimate::of(kernel, sources)?);
+            // The runtime is compiled only for its size, so any declaration will do.
+            let name = stem(&kernel.model.signature);
+            files.push((format!("{name}.h"), format!("int {name}(const void *first, ...);\n")));
+            kernels.insert(kernel.name().into(), KernelEstimate::of(kernel)?);
         }
         let options =
             ["--entry=start", "--unresolved-symbols=ignore-all", &firmware::ram_option(self)];
@@ -116,10 +121,28 @@ fn load(
 }
 
 impl KernelEstimate {
-    fn of(kernel: &Kernel, sources: Files) -> Result<Self> {
-        let function = [stem(&kernel.model.signature)];
+    fn of(kernel: &Kernel) -> Result<Self> {
+        let software = match CodeEstimate::of(kernel) {
+            // The generated C refuses a compiler that lacks something with an `#error`.
+            Err(Error::Tool { output, .. }) if output.contains("#error \"") => {
+                Err(output.split('"').nth(1).unwrap_or_default().into())
+            }
+            other => Ok(other?),
+        };
+        let hardware = match kernel.outputs[..] {
+            [] => Err("it is a guard".into()),
+            _ => AcceleratorEstimate::of(kernel).map_err(|error| error.to_string()),
+        };
+        Ok(Self { software, hardware })
+    }
+}
+
+impl CodeEstimate {
+    fn of(kernel: &Kernel) -> Result<Self> {
+        let (function, sources) =
+            ([stem(&kernel.model.signature)], Language::C.emit(&kernel.model)?);
         let (image, mut machine, arrays) = load(kernel, sources, &function)?;
-        let software = machine.call(image.symbols[&function[0]], &arrays)?;
+        let work = machine.call(image.symbols[&function[0]], &arrays)?;
         // The interpreter of instructions is trusted only if it gives the right answer.
         let expected = kernel.model.run(&kernel.design.samples())?;
         for (mut output, &address) in expected.into_iter().zip(&arrays[kernel.inputs.len()..]) {
@@ -132,11 +155,7 @@ impl KernelEstimate {
                 )));
             }
         }
-        let hardware = match kernel.outputs[..] {
-            [] => Err("it is a guard".into()),
-            _ => AcceleratorEstimate::of(kernel).map_err(|error| error.to_string()),
-        };
-        Ok(Self { software, code_bytes: image.size(), hardware })
+        Ok(Self { work, bytes: image.size() })
     }
 }
 
@@ -176,8 +195,13 @@ impl Estimates {
         Self { costs, ..self }
     }
 
-    pub(super) fn of(&self, kernel: &Kernel) -> &KernelEstimate {
+    fn of(&self, kernel: &Kernel) -> &KernelEstimate {
         &self.kernels[kernel.name()]
+    }
+
+    /// For the firmware of a mapping whose [`size`](Self::size) is known.
+    pub(super) fn code(&self, kernel: &Kernel) -> &CodeEstimate {
+        self.of(kernel).software.as_ref().expect("the mapping has been checked")
     }
 
     /// For an action of a mapping whose [`size`](Self::size) is known.
@@ -185,25 +209,31 @@ impl Estimates {
         self.of(kernel).hardware.as_ref().expect("the mapping has been checked")
     }
 
-    /// Why a task cannot be hardware, if it cannot.
-    pub(super) fn obstacle(&self, task: usize) -> Option<Error> {
+    /// Why a task cannot be on one side, if it cannot.
+    pub(super) fn obstacle(&self, task: usize, is_hardware: bool) -> Option<Error> {
         let machine = &self.system.machines[task];
-        let mut actions = machine.steps.iter().flat_map(|step| &step.action);
-        let reason = actions.find_map(|action| self.of(action).hardware.as_ref().err())?;
-        Some(Error::Invalid(format!("`{}` cannot be hardware: {reason}", machine.name)))
+        let in_software = |kernel| self.of(kernel).software.as_ref().err();
+        let reason = machine.steps.iter().find_map(|step| {
+            step.guard.as_ref().and_then(in_software).or(match &step.action {
+                Some(action) if is_hardware => self.of(action).hardware.as_ref().err(),
+                action => action.as_ref().and_then(in_software),
+            })
+        })?;
+        let side = if is_hardware { "hardware" } else { "software" };
+        Some(Error::Invalid(format!("`{}` cannot be {side}: {reason}", machine.name)))
     }
 
     /// The area of a mapping, and the RAM that its firmware needs.
     pub(super) fn size(&self, placement: &Placement) -> Result<(Area, usize)> {
         let (system, hardware) = (&self.system, &placement.hardware);
         if let Some(error) =
-            (0..hardware.len()).filter(|&t| hardware[t]).find_map(|t| self.obstacle(t))
+            (0..hardware.len()).find_map(|task| self.obstacle(task, hardware[task]))
         {
             return Err(error);
         }
         let mut area = self.base_area;
         let mut bytes = self.runtime_bytes;
-        bytes += system.compiled(hardware).iter().map(|k| self.of(k).code_bytes).sum::<usize>();
+        bytes += system.compiled(hardware).iter().map(|k| self.code(k).bytes).sum::<usize>();
         for kernel in system.accelerated(hardware) {
             let estimate = self.accelerator(kernel);
             area = area + estimate.area_with(kernel, placement.wiring(kernel))?;
@@ -232,8 +262,12 @@ impl fmt::Display for Estimates {
                     };
                     let own = (step.name != machine.name).then(|| format!(": {}", step.name));
                     let name = format!("{}{}{what}", machine.name, own.unwrap_or_default());
-                    let cycles = self.costs.price(&estimate.software);
-                    write!(f, "{name:24}{cycles:10.0}{:8}", estimate.code_bytes)?;
+                    match &estimate.software {
+                        Ok(CodeEstimate { work, bytes }) => {
+                            write!(f, "{name:24}{:10.0}{bytes:8}", self.costs.price(work))?;
+                        }
+                        Err(_) => write!(f, "{name:24}{:>10}{:>8}", "-", "-")?,
+                    }
                     if let Ok(AcceleratorEstimate { cycles, transfers, area, .. }) =
                         &estimate.hardware
                     {

@@ -141,6 +141,22 @@ fn among_many_tasks_the_partitioner_finds_the_costly_ones() {
 }
 
 #[test]
+#[ignore = "needs the RISC-V compiler"]
+fn a_task_that_the_processor_cannot_run_becomes_hardware() {
+    let x = Array::from_fn([4], |[i]| (i as i128) << 100);
+    let wide = Design::new("wide").input("x", &x).output("y", &x + x.rev());
+    let estimates = Network::new("n").task(wide).check().unwrap().estimate().unwrap();
+    let workload = Workload::new().send("x", &x);
+    let chosen = estimates.partition(&workload, &Goal::smallest(PLENTY)).unwrap();
+    assert_eq!(chosen.mapping, Mapping::hardware(["wide"]));
+    let error = estimates.cosimulate(&Mapping::software(), &workload).unwrap_err().to_string();
+    assert!(
+        error.starts_with("`wide` cannot be software: this design has integers of over 64"),
+        "{error}"
+    );
+}
+
+#[test]
 #[ignore = "needs Verilator, the RISC-V compiler and Python"]
 fn estimates_hold_on_designs_that_did_not_calibrate_them() {
     let case = calibration::held_out();
