@@ -120,8 +120,10 @@ impl Network {
         let suited = readers.iter().find_map(|(nest, reads)| {
             let window =
                 self.window(array, best_chunk(&input, reads, beat), reads, nest, beats as u64)?;
-            // Narrow chunks would keep the inputs behind this one waiting.
-            let is_slow = others_wait && chunk_count(&input, window.lanes) > 2 * beats + 32;
+            // Narrow chunks would keep the inputs behind this one waiting, or outlast a reader that
+            // uses only part of the array.
+            let pace = if others_wait { beats } else { beats.max(nest.cycles() as usize) };
+            let is_slow = chunk_count(&input, window.lanes) > 2 * pace + 32;
             (!is_slow).then_some(window)
         });
         let lanes = suited.as_ref().map_or(beat, |window| window.lanes);

@@ -3,12 +3,13 @@
 use psiray::prelude::*;
 use psiray_hdl::{
     Axis::{Result as Out, Sum},
-    Circuit, Data, Design, Overlap, Schedule, Stream,
+    Circuit, Data, Design, Overlap, Schedule, Simulation, Simulator, Stream,
 };
 
 use crate::{
     circuits::{cycles, matrix, vector},
     designs,
+    schedules::{random_schedule, seeds},
 };
 
 type Vector = Array<i32, shape![_]>;
@@ -54,14 +55,13 @@ fn sizes_beyond_any_chip_are_refused() {
     let endless = Design::new("endless").length("n", 1..=usize::MAX, |_, _| unreachable!());
     assert!(refusal(&endless).contains("end below 2³²"));
 
-    let x = vector::<i32>(8192, 1);
+    let x = matrix::<i32>(9, 8192, 1);
     let design = Design::new("huge").input("x", &x);
     let counting = design.clone().output("y", iota(1usize << 59).cast::<i32>());
     assert!(refusal(&counting).contains("steps: make it smaller"));
 
-    let rows = x.broadcast([2, 8192]);
     let tiles = Schedule::new().tile(Out(0), 8192).tile(Out(1), 8192);
-    let product = design.output("y", rows.t().inner(rows.cumsum())).schedule(tiles);
+    let product = design.output("y", x.t().inner(&x)).schedule(tiles);
     assert!(refusal(&product).contains("use smaller tiles"));
 }
 
@@ -114,6 +114,35 @@ fn paths_that_meet_again_in_step_hold_only_their_lag() {
     let ((short, expected), (long, _)) = (design(48), design(480));
     assert_eq!(memory_bits(&short.build().unwrap()), memory_bits(&long.build().unwrap()));
     assert!(cycles(&short, &[expected]) <= 50 * 10 + 60);
+}
+
+#[test]
+#[ignore = "needs Icarus"]
+fn paths_that_lag_by_any_amount_do_not_deadlock() {
+    for seed in seeds(0..4) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let [ahead, behind, skipped] = [(); 3].map(|()| random.usize(..7));
+        // Rows this long leave no spare room for pipelines, which could hide too small a bound.
+        let x = matrix::<i32>(40, 26, seed);
+        let delayed = x.along(n!(1)).cumsum().pad(behind, 0).take(40);
+        let tree = delayed.cumsum().drop(ahead).pad(0, ahead)
+            + x.drop(skipped).pad(0, skipped).along(n!(1)).rev();
+        let design = Design::new("lags").input("x", &x).output("y", tree);
+        let schedule = random_schedule(&design, &mut random).overlap(Overlap::Streamed);
+        let circuit = design.schedule(schedule).build().unwrap();
+        let outcome = Simulation::new(&circuit.top, Simulator::Icarus)
+            .and_then(|simulation| simulation.run(&circuit.samples));
+        assert_eq!(outcome.unwrap().outputs, [Data::of(&tree.eval())], "seed {seed}");
+    }
+}
+
+#[test]
+#[ignore = "needs Icarus"]
+fn a_crop_keeps_up_with_its_stream() {
+    let x = matrix::<u8>(24, 32, 1);
+    let tree = x.slice(4..8).along(n!(1)).slice(3..8);
+    let design = Design::new("crop").input("x", &x).output("y", tree).interface(Stream::bits(64));
+    assert!(cycles(&design, &[Data::of(&tree.eval())]) <= 24 * 32 / 8 + 20);
 }
 
 #[test]
