@@ -125,7 +125,9 @@ impl<'m> Datapath<'m, '_> {
         let next: Vec<_> = feedback.next.iter().map(|&next| self.value(next)).collect();
         self.cuts = Cuts::Allowed;
         // Other lanes use the same carried nodes.
-        self.values.retain(|id, _| !inside.contains(id));
+        for id in &inside {
+            self.values.remove(id);
+        }
 
         let (slots, steps) = (self.nest.slots(), feedback.steps.delay_cleared(done));
         let spare = slots

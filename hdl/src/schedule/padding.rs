@@ -6,9 +6,12 @@
 use super::prepare::loads;
 use crate::model::{ArrayId, Atom, Index, Model, Range, Rewrite, Role, Stage};
 
+/// Brings an index back into an axis of an extent.
+type Pad = fn(Index, usize) -> Index;
+
 /// If `at` brings a sum of loops back into an axis of this extent: that sum, and how it does so.
-fn unpadded(at: &Index, extent: usize) -> Option<(&Index, fn(Index, usize) -> Index)> {
-    let (inner, &within, pad): (&Index, _, fn(Index, usize) -> Index) = match &at.terms[..] {
+fn unpadded(at: &Index, extent: usize) -> Option<(&Index, Pad)> {
+    let (inner, &within, pad): (&Index, _, Pad) = match &at.terms[..] {
         [(1, Atom::Clamp(inner, within))] => (inner, within, Index::clamped),
         [(1, Atom::Reflect(inner, within))] => (inner, within, Index::reflected),
         _ => return None,
