@@ -45,8 +45,19 @@ pub fn area_of(module: &Module) -> Area {
 }
 
 /// The cycles of a job of this length. No control signal depends on data, so the few nets that
-/// decide when things move can be run alone. For a long job the plan's outline is close enough.
+/// decide when things move can be run alone. A long job has the plan's outline, corrected by two
+/// shorter jobs if the design can run those.
 pub(crate) fn cycles(plan: &Plan, latencies: &[u32], top: &Top, length: usize) -> u64 {
-    let outline = outline_cycles(plan, latencies, length);
-    (outline <= LONGEST_RUN).then(|| hosts::run_job(top, length)).flatten().unwrap_or(outline)
+    let outline = |length| outline_cycles(plan, latencies, length);
+    let whole = outline(length);
+    if whole <= LONGEST_RUN {
+        return hosts::run_job(top, length).unwrap_or(whole);
+    }
+    let shortened = |least: usize| {
+        let mut lengths = (1..usize::BITS).map(|halvings| length >> halvings).take_while(|&length| length / 2 >= least);
+        let longer = lengths.find(|&length| outline(length) <= LONGEST_RUN / 2)?;
+        let [(x0, y0), (x1, y1)] = [longer / 2, longer].map(|length| (outline(length), hosts::run_job(top, length)));
+        Some(y1? + (u128::from(y1?.checked_sub(y0?)?) * u128::from(whole - x1)).checked_div((x1 - x0).into())? as u64)
+    };
+    top.signature.length.as_ref().and_then(|length| shortened(length.least)).unwrap_or(whole)
 }

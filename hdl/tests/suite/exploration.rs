@@ -69,14 +69,6 @@ fn the_search_finds_what_building_every_schedule_finds() {
 }
 
 #[test]
-fn the_large_product_meets_its_target_with_no_schedule_given() {
-    let (design, budget) = (designs::product(128), budget(160, 42_500));
-    let estimate = design.fit(budget).unwrap().estimate();
-    assert!(estimate.cycles <= 30_000, "{estimate}");
-    budget.holds(estimate.area).unwrap();
-}
-
-#[test]
 fn a_design_too_big_is_refused_by_its_resource() {
     let refusal = |design: Design, device| design.fit(device).unwrap_err().to_string();
     let message = refusal(product([2, 2, 2]), budget(0, 50_000));

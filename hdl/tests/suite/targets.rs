@@ -1,10 +1,10 @@
 //! The examples: that tools accept them, and that they reach their stated speed, area and clock.
 
-use std::process::Command;
+use std::{process::Command, sync::LazyLock};
 
 use psiray::prelude::*;
 use psiray_hdl::{
-    Axis, Circuit, Data, Design, Schedule, Simulation, Simulator, Stream,
+    Area, Axis, Circuit, Data, Design, Device, Schedule, Simulation, Simulator, Stream,
     synthesis::{clock_rate, synthesise},
     tools,
 };
@@ -13,6 +13,12 @@ use crate::{
     circuits::{lint, matrix, vector},
     designs,
 };
+
+/// What the `matmul` example writes.
+static LARGE_PRODUCT: LazyLock<Circuit> = LazyLock::new(|| {
+    let capacity = Area { dsps: 160, luts: 42_500, ..Device::ZYNQ_7020.capacity };
+    designs::product(128).fit(Device { name: "the budget", capacity }).unwrap()
+});
 
 fn run(circuit: &Circuit, simulation: psiray_hdl::Result<Simulation>) -> u64 {
     let outcome = simulation.and_then(|simulation| simulation.run(&circuit.samples));
@@ -58,8 +64,8 @@ fn a_synthesised_netlist_gives_the_same_bits() {
 #[test]
 #[ignore = "needs Verilator"]
 fn the_large_product_equals_the_plain_loop_within_30_000_cycles() {
-    let circuit = designs::matmul(128, 80).build().unwrap();
-    lint(&circuit);
+    let circuit = &*LARGE_PRODUCT;
+    lint(circuit);
     let ports: Vec<_> = circuit.top.module.ports.iter().map(|port| &port.name[..8]).collect();
     assert_eq!(ports, [["s_axis_t"; 5], ["m_axis_t"; 5]].concat());
 
@@ -84,7 +90,7 @@ fn the_large_product_equals_the_plain_loop_within_30_000_cycles() {
 #[test]
 #[ignore = "needs Yosys"]
 fn the_large_product_fits_its_budget() {
-    let area = synthesise(&designs::matmul(128, 80).build().unwrap().top.module, "").unwrap().0;
+    let area = synthesise(&LARGE_PRODUCT.top.module, "").unwrap().0;
     println!("matmul: {area}");
     assert!(
         area.dsps <= 160
