@@ -54,10 +54,16 @@ pub(crate) fn cycles(plan: &Plan, latencies: &[u32], top: &Top, length: usize) -
         return hosts::run_job(top, length).unwrap_or(whole);
     }
     let shortened = |least: usize| {
-        let mut lengths = (1..usize::BITS).map(|halvings| length >> halvings).take_while(|&length| length / 2 >= least);
+        let mut lengths = (1..usize::BITS)
+            .map(|halvings| length >> halvings)
+            .take_while(|&length| length / 2 >= least);
         let longer = lengths.find(|&length| outline(length) <= LONGEST_RUN / 2)?;
-        let [(x0, y0), (x1, y1)] = [longer / 2, longer].map(|length| (outline(length), hosts::run_job(top, length)));
-        Some(y1? + (u128::from(y1?.checked_sub(y0?)?) * u128::from(whole - x1)).checked_div((x1 - x0).into())? as u64)
+        let [(x0, y0), (x1, y1)] =
+            [longer / 2, longer].map(|length| (outline(length), hosts::run_job(top, length)));
+        Some(
+            y1? + (u128::from(y1?.checked_sub(y0?)?) * u128::from(whole - x1))
+                .checked_div((x1 - x0).into())? as u64,
+        )
     };
     top.signature.length.as_ref().and_then(|length| shortened(length.least)).unwrap_or(whole)
 }

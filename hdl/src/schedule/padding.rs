@@ -6,11 +6,7 @@
 use super::prepare::loads;
 use crate::model::{ArrayId, Atom, Index, Model, Range, Rewrite, Role, Stage};
 
-<<<<<<< Updated upstream
 /// Brings an index back into an axis of an extent.
-=======
-/// Brings an index back into an axis of some extent.
->>>>>>> Stashed changes
 type Pad = fn(Index, usize) -> Index;
 
 /// If `at` brings a sum of loops back into an axis of this extent: that sum, and how it does so.
