@@ -43,10 +43,13 @@ mod manual {
 
     #[doc = include_str!("../../docs/optimiser.md")]
     mod optimiser {}
+
     #[doc = include_str!("../../docs/forms.md")]
     mod forms {}
+
     #[doc = include_str!("../../docs/exploration.md")]
     mod exploration {}
+
     #[doc = include_str!("../../docs/ipophp.md")]
     mod ipophp {}
 }

@@ -1,4 +1,4 @@
-//! Builds the circuit of a [`Plan`].
+//! Builds the circuit of a [`Plan`](crate::schedule::Plan).
 //!
 //! A nest starts a point of its loops only when every link that it reads has the data and every
 //! link that it writes has room. Nothing can then hold the point up, so pipelines never stall, and

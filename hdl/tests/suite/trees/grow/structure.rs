@@ -108,7 +108,8 @@ impl Grower {
             11 => Windows(count.min(4)),
             12 => {
                 let all = size(dims);
-                let rows = self.pick(&(1..=all).filter(|rows| all % rows == 0).collect::<Vec<_>>());
+                let rows = self
+                    .pick(&(1..=all).filter(|rows| all.is_multiple_of(*rows)).collect::<Vec<_>>());
                 let dims = [rows, all / rows];
                 return self.reshape(x, &dims[usize::from(rows == 1)..]);
             }
