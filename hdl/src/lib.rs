@@ -52,4 +52,7 @@ mod manual {
 
     #[doc = include_str!("../../docs/ipophp.md")]
     mod ipophp {}
+
+    #[doc = include_str!("../../docs/codesign.md")]
+    mod codesign {}
 }

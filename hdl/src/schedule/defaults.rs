@@ -99,17 +99,21 @@ pub(crate) fn per_beat(array: &Array, feed: &Feed) -> usize {
     (feed.bits / bits).max(1) as usize
 }
 
-/// The lanes on the last two axes that take fewest steps. Powers of two keep banking simple.
+/// The lanes on the last two axes that take fewest steps. A width that is a power of two keeps
+/// banking simple, so another is chosen only if that one would leave many lanes idle.
 fn grid(rows: usize, columns: usize, budget: usize) -> (usize, usize) {
-    let widths = (0..usize::BITS).map(|power| 1 << power).take_while(|&width| width < columns);
-    let grids = widths.chain([columns]).filter(|&width| width <= budget).map(|width| {
-        let steps = rows.div_ceil(rows.min(budget / width));
-        (rows.div_ceil(steps), width)
-    });
-    let cost = |&(height, width): &(usize, usize)| {
-        (rows.div_ceil(height) * columns.div_ceil(width), height * width, width > 16, height)
+    let steps = |&(height, width): &(usize, usize)| rows.div_ceil(height) * columns.div_ceil(width);
+    let best = |is_allowed: &dyn Fn(&usize) -> bool| {
+        let grids = (1..=columns.min(budget))
+            .filter(is_allowed)
+            .map(|width| (rows.div_ceil(rows.div_ceil(rows.min(budget / width))), width));
+        grids
+            .min_by_key(|grid @ &(height, width)| (steps(grid), height * width, width > 16, height))
+            .unwrap_or((1, 1))
     };
-    grids.min_by_key(cost).unwrap_or((1, 1))
+    let simple = best(&|&width| width.is_power_of_two() || width == columns);
+    let busy = (rows * columns) as f64 / (steps(&simple) * simple.0 * simple.1) as f64;
+    if busy >= 0.85 { simple } else { best(&|_| true) }
 }
 
 struct Chooser<'a> {
