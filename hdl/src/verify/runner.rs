@@ -248,7 +248,7 @@ impl<'a> Batch<'a> {
     }
 
     fn python(&self) -> Result<()> {
-        self.write("driver.py", include_str!("driver.py").into())?;
+        self.write("driver.py", include_str!("harness.py").into())?;
         self.write("jobs.json", format!("[{}]", self.each(Call::in_json).join(",\n")))?;
         let mut command = tools::python();
         command
