@@ -62,11 +62,12 @@ impl Outline<'_> {
             false => (plan.inputs[number], signature.inputs[number].element),
         };
         let (elements, lanes) = (self.size(link).1, chunks.lanes as f64);
+        let on_bus = f64::from(plan.feed.bits) / (8 * bytes_of(element)) as f64;
         let padding = chunks
             .ragged_row
             .map_or(1.0, |row| row.next_multiple_of(chunks.lanes) as f64 / row as f64);
         (elements * padding / lanes)
-            .max(elements * bytes_of(element) as f64 * 8.0 / f64::from(plan.feed.bits))
+            .max(elements / plan.feed.elements.map_or(on_bus, |count| count as f64))
             .ceil()
     }
 

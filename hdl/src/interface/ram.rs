@@ -106,7 +106,11 @@ impl RamPorts {
         }
         let widest = signature.inputs.iter().map(|input| bytes_of(input.element)).max();
         let bits = (8 * self.elements * widest.unwrap_or(1)) as u32;
-        Ok(Feed { bits, in_turn: vec![false; signature.inputs.len()] })
+        Ok(Feed {
+            bits,
+            elements: Some(self.elements),
+            in_turn: vec![false; signature.inputs.len()],
+        })
     }
 
     fn port(self, parameter: &Parameter, array: usize, is_output: bool) -> RamPort {

@@ -7,7 +7,7 @@
 //! let x = array![1u8, 2, 3];
 //! let mut model = Design::new("scale").input("x", &x).output("y", x.cast::<u32>() * 7).model()?;
 //! optimise(&mut model);
-//! assert!(model.to_string().ends_with("y[i] = u32(u11(u11(x[i] << 3) - x[i]))\n"), "{model}");
+//! assert!(model.to_string().ends_with("y[i] = u32(i12(u11(x[i] << 3) - x[i]))\n"), "{model}");
 //! # Ok::<(), psiray_hdl::Error>(())
 //! ```
 

@@ -96,7 +96,7 @@ impl Splits {
 /// The elements of `array` that can move in a cycle.
 pub(crate) fn per_beat(array: &Array, feed: &Feed) -> usize {
     let bits: u32 = array.parts.iter().map(|part| part.bits().next_multiple_of(8)).sum();
-    (feed.bits / bits).max(1) as usize
+    feed.elements.unwrap_or((feed.bits / bits).max(1) as usize)
 }
 
 /// The lanes on the last two axes that take fewest steps. A width that is a power of two keeps

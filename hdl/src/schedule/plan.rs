@@ -10,6 +10,8 @@ use crate::model::{ArrayId, Atom, Index, Loop, Model, NodeId, Range};
 pub struct Feed {
     /// The bits of one array that can move in a cycle.
     pub bits: u32,
+    /// In place of that, the elements that can, if their size does not matter.
+    pub elements: Option<usize>,
     /// For each input, whether it may have to wait its turn: those that may, and are not consumed
     /// in step, arrive one after another in the order declared. No other input waits for another.
     pub in_turn: Vec<bool>,

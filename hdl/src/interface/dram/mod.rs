@@ -72,7 +72,7 @@ impl Dram {
         } else if !(32..=64).contains(&address_bits) {
             format!("an address has from 32 to 64 bits, not {address_bits}")
         } else {
-            return Ok(Feed { bits, in_turn: vec![false; signature.inputs.len()] });
+            return Ok(Feed { bits, elements: None, in_turn: vec![false; signature.inputs.len()] });
         };
         Err(Error::Invalid(problem))
     }

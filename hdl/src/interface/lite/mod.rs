@@ -73,7 +73,7 @@ impl Lite {
 
     pub(super) fn feed(signature: &Signature) -> Result<Feed> {
         Self::map(signature)?;
-        Ok(Feed { bits: 32, in_turn: vec![false; signature.inputs.len()] })
+        Ok(Feed { bits: 32, elements: None, in_turn: vec![false; signature.inputs.len()] })
     }
 
     pub(super) fn wrap(core: &Core) -> Result<Top> {

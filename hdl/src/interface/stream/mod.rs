@@ -75,7 +75,7 @@ impl Stream {
         if !in_turn.contains(&true) {
             return invalid("a job starts with a packet, so one input must be streamed".into());
         }
-        Ok(Feed { bits, in_turn })
+        Ok(Feed { bits, elements: None, in_turn })
     }
 
     /// The streams, given which inputs are streamed.
