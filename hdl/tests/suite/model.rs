@@ -59,6 +59,22 @@ fn complex_quotients_moduli_and_roots_have_the_cpus_bits() {
     check_complex!(f16, f32, f64);
 }
 
+#[test]
+fn a_real_beside_a_complex_number_leaves_the_cpus_signs_of_zero() {
+    let parts = [0.0f32, -0.0, 1.0, -2.0];
+    let x = Array::from_fn([64], |[i]| parts[i / 16]);
+    let z = Array::from_fn([64], |[i]| Complex::new(parts[i / 4 % 4], parts[i % 4]));
+    let (x, z) = (&x, &z);
+    macro_rules! check {
+        ($($tree:expr),*) => {$(
+            let design = Design::new("mixed").input("x", x).input("z", z).lowered("y", $tree);
+            let found = design.model().unwrap().run(&design.samples()).unwrap();
+            assert_eq!(found[0].first_difference(&Data::of(&$tree.eval())), None, stringify!($tree));
+        )*};
+    }
+    check!(x + z, z + x, x - z, z - x, x * z, z * x, x / z, z / x);
+}
+
 #[derive(Clone, Copy)]
 struct Gain;
 

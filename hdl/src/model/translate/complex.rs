@@ -69,7 +69,8 @@ pub(super) fn apply(
         }
         (Op::Sub, &[re, im], &[x]) => vec![m.of(Primitive::Sub, &[re, x]), im],
         (Op::Sub, &[x], &[re, im]) => {
-            vec![m.of(Primitive::Sub, &[x, re]), m.of(Primitive::Neg, &[im])]
+            let zero = m.whole(to, 0);
+            vec![m.of(Primitive::Sub, &[x, re]), m.of(Primitive::Sub, &[zero, im])]
         }
         (Op::MulConj, &[x], &[re, im]) => {
             let [re, im] = [re, im].map(|part| m.cast(part, to));
