@@ -5,6 +5,7 @@ use psiray::element::Order;
 use super::{Split, prepare::steps};
 use crate::model::{
     Fold, FoldId, Graph, Index, Loop, Model, Node, NodeId, Operator, Primitive, Range, Rewrite,
+    Type,
 };
 
 /// A float total takes up to so many terms one after another. A longer sum is taken in blocks.
@@ -155,10 +156,16 @@ pub(super) fn unrolled(graph: &mut Graph, id: FoldId) -> Vec<NodeId> {
     if fold.start != fold.identity {
         return combined(graph, &fold, &fold.start, &total);
     }
-    let parts = total.into_iter().zip(fold.start);
-    parts
-        .map(|(total, start)| graph.apply(Primitive::Convert, graph.type_of(start), &[total]))
-        .collect()
+    let part = |(total, start): (NodeId, NodeId)| {
+        let kind = graph.type_of(start);
+        if !kind.is_float() || fold.operator != Operator::Sum {
+            return graph.apply(Primitive::Convert, kind, &[total]);
+        }
+        // All that adding the starting 0 would do is to turn -0 into 0.
+        let is_zero = graph.apply(Primitive::Equal, Type::BOOL, &[total, start]);
+        graph.apply(Primitive::Select, kind, &[is_zero, start, total])
+    };
+    total.into_iter().zip(fold.start).map(part).collect()
 }
 
 /// A reduction whose loops are being split.

@@ -180,6 +180,16 @@ fn a_float_product_hides_its_adder_and_may_fold_onto_an_input() {
     assert_eq!(adders, [8, 4]);
 }
 
+#[test]
+fn a_sum_of_negative_zeros_is_zero_on_any_lanes() {
+    let x = array![-0.0f32, -0.0, -0.0, -0.0];
+    for lanes in [1, 2, 4] {
+        let design = Design::new("total").input("x", &x).output("y", x.along(n!(0)).sum());
+        let circuit = design.schedule(Schedule::new().lanes(Sum(0), lanes)).build().unwrap();
+        assert_eq!(circuit.expected(&circuit.samples).unwrap()[0].bytes, [0; 4]);
+    }
+}
+
 fn dot() -> Design {
     Design::new("dot").length("n", 1..=100_000, |design, n| {
         let (a, b) = (vector::<f32>(n, 1), vector::<f32>(n, 2));
