@@ -37,9 +37,12 @@ impl Circuit {
 
     /// The cycles of the sample job, and the area, without a simulator or synthesis.
     pub fn estimate(&self) -> Estimate {
-        let length =
-            self.top.signature.check(&self.samples).expect("the samples suit their design");
-        Estimate { cycles: self.cycles_at(length), area: estimate::area_of(&self.top.module) }
+        Estimate { cycles: self.sample_cycles(), area: estimate::area_of(&self.top.module) }
+    }
+
+    fn sample_cycles(&self) -> u64 {
+        let length = self.top.signature.check(&self.samples);
+        self.cycles_at(length.expect("the samples suit their design"))
     }
 
     /// The estimated cycles of a job at this run-time length, which a design without one ignores.
@@ -75,7 +78,7 @@ impl Circuit {
             &self.top,
             &self.samples,
             &self.expected(&self.samples)?,
-            Some(self.estimate().cycles),
+            Some(self.sample_cycles()),
         )?;
         let sources = Language::ALL.iter().filter_map(|language| language.emit(&self.model).ok());
         files.extend(sources.flatten());

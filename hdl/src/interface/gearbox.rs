@@ -2,9 +2,10 @@
 
 use super::{
     flow::Flow,
-    walk::{Pieces, Walk, gcd},
+    walk::{Pieces, Walk},
 };
 use crate::netlist::{Signal, bits_for};
+use crate::schedule::gcd;
 
 /// What comes out of a gearbox.
 #[derive(Clone, Copy)]

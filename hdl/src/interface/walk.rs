@@ -4,11 +4,8 @@ use crate::{
     model::{Parameter, bytes_of},
     netlist::{Builder, Signal, bits_for},
     rtl::Chunks,
+    schedule::gcd,
 };
-
-pub(super) fn gcd(a: usize, b: usize) -> usize {
-    if b == 0 { a } else { gcd(b, a % b) }
-}
 
 /// A run-time length as the counters see it.
 #[derive(Clone, Copy)]

@@ -141,8 +141,12 @@ impl Model {
     /// The loop of this id over an axis of `array`.
     pub fn range_over(&self, array: ArrayId, axis: usize, id: usize) -> Range {
         let array = &self.arrays[array];
-        let var = Loop { id, extent: array.dims[axis] };
-        let end = array.beyond_length.filter(|_| axis == 0).zip(self.length());
+        self.range(Loop { id, extent: array.dims[axis] }, array.beyond_length.filter(|_| axis == 0))
+    }
+
+    /// The loop of `var`, which takes the run-time length plus `beyond` steps if that is given.
+    fn range(&self, var: Loop, beyond: Option<isize>) -> Range {
+        let end = beyond.zip(self.length());
         let stop = end.map(|(beyond, length)| Index::from(var) - Index::from(length) + -beyond);
         Range { var, stop }
     }

@@ -4,7 +4,7 @@
 //! dealt to its banks in turn. Banks on a whole axis are thus cyclic, and banks on its blocks are
 //! block banks.
 
-use super::common_divisor;
+use super::gcd;
 use crate::model::Index;
 
 /// A part of an index that chooses among banks.
@@ -68,10 +68,7 @@ impl Motion {
     }
 
     fn step(&self, banks: usize) -> usize {
-        self.moving
-            .terms
-            .iter()
-            .fold(banks, |step, (factor, _)| common_divisor(step, factor.unsigned_abs()))
+        self.moving.terms.iter().fold(banks, |step, (factor, _)| gcd(step, factor.unsigned_abs()))
     }
 
     /// The positions in which the lanes can stand against so many banks, if they never collide.

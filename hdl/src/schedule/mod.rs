@@ -67,6 +67,6 @@ pub fn plan(model: &Model, schedule: &Schedule, feed: &Feed, refine: Refine<'_>)
     connect::connect(model, nests, schedule.overlap, feed, in_step)
 }
 
-fn common_divisor(a: usize, b: usize) -> usize {
-    if b == 0 { a } else { common_divisor(b, a % b) }
+pub(crate) fn gcd(a: usize, b: usize) -> usize {
+    if b == 0 { a } else { gcd(b, a % b) }
 }

@@ -1,7 +1,7 @@
 //! Finds the reads that a shift register can serve.
 
 use super::{
-    Window, common_divisor,
+    Window, gcd,
     progress::{never_falls, slopes},
 };
 use crate::model::{Array, Index, Range};
@@ -9,8 +9,7 @@ use crate::model::{Array, Index, Range};
 /// The chunk that suits these reads of an input, of which `beat` elements can arrive in a cycle.
 pub(super) fn best_chunk(array: &Array, reads: &[Vec<Index>], beat: usize) -> usize {
     let (Some(&row), Some(along)) = (array.dims.last(), reads[0].last()) else { return 1 };
-    let step =
-        along.terms.iter().fold(0, |step, (factor, _)| common_divisor(step, factor.unsigned_abs()));
+    let step = along.terms.iter().fold(0, |step, (factor, _)| gcd(step, factor.unsigned_abs()));
     let step = if step == 0 { row } else { step };
     let divides = |lanes: &usize| step.is_multiple_of(*lanes) && *lanes <= row;
     let wide = (beat..=(2 * beat).max(reads.len().min(step)))

@@ -77,10 +77,9 @@ impl Translator<'_> {
     fn enter(&mut self, loops: &[Loop]) -> Vec<Range> {
         let ranges = loops.iter().map(|this| {
             let var = Loop { id: self.scope.len() + 1, extent: this.extent };
-            let end = self.tree.beyond_length.get(&this.id).zip(self.model.length());
-            let stop = end.map(|(beyond, length)| Index::from(var) - Index::from(length) + -beyond);
-            self.scope.push((this.id, Range { var, stop: stop.clone() }));
-            Range { var, stop }
+            let range = self.model.range(var, self.tree.beyond_length.get(&this.id).copied());
+            self.scope.push((this.id, range.clone()));
+            range
         });
         ranges.collect()
     }
