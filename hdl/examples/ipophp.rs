@@ -9,7 +9,7 @@ use psiray::prelude::*;
 use psiray_hdl::{
     Area, Design, Simulator,
     ipophp::{Engine, Ipophp, Job, Kind},
-    synthesis::synthesise,
+    synthesise,
 };
 
 #[derive(Clone, Copy, ValueEnum)]

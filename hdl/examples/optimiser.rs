@@ -5,11 +5,7 @@ mod designs;
 
 use clap::Parser;
 use psiray::prelude::*;
-use psiray_hdl::{
-    Design, Stream,
-    optimise::{Target, optimise_for},
-    synthesis::synthesise,
-};
+use psiray_hdl::{Design, Stream, Target, optimise_for, synthesise};
 
 /// Prints a table of LUTs and flip-flops with and without the optimiser.
 #[derive(Parser)]

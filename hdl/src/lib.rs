@@ -1,39 +1,67 @@
-//! Compiles psiray's expression trees to Verilog.
+//! Compiles psiray's expression trees to Verilog, C, Python and MATLAB.
+//!
+//! Start at [`Design`]. It takes a [`Schedule`] and an [`Interface`], and builds a [`Circuit`].
 #![forbid(unsafe_code)]
 
-pub mod deliver;
+mod deliver;
 pub mod derivation;
 mod design;
 mod error;
-pub mod estimate;
+mod estimate;
 mod explore;
-pub mod interface;
+mod interface;
 pub mod ipophp;
-pub mod model;
+mod model;
 mod names;
-pub mod netlist;
-pub mod optimise;
-pub mod rtl;
-pub mod schedule;
+mod netlist;
+mod optimise;
+mod rtl;
+mod schedule;
 mod simulate;
 mod software;
 mod svg;
-pub mod synthesis;
+mod synthesis;
 pub mod system;
 pub mod tools;
-pub mod units;
+mod units;
 pub mod verify;
 
 pub use design::{Circuit, Design};
 pub use error::{Error, Result};
 pub use estimate::{Device, Estimate};
 pub use explore::{Exploration, Point};
-pub use interface::{Dram, Interface, Lite, RamPorts, Stream};
-pub use model::Data;
-pub use schedule::{Axis, Overlap, Schedule};
+pub use interface::{Dram, Interface, Lite, RamPorts, Stream, Top};
+pub use model::{Data, Length, Model, Parameter, Signature};
+pub use netlist::Module;
+pub use optimise::{Target, optimise_for};
+pub use schedule::{Axis, NestShape, Overlap, Schedule};
 pub use simulate::{Outcome, Simulation, Simulator};
 pub use software::Language;
-pub use synthesis::Area;
+pub use synthesis::{Area, clock_rate, synthesise};
+
+/// The ports of a [`Top`], for drivers that are not generated.
+pub mod ports {
+    pub use crate::interface::{
+        Argument, Fault, MasterPort, RamPort, RegisterMap, StreamPort, Window,
+    };
+}
+
+/// What this crate's own tests reach into. It may change in any release.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::{
+        deliver::{files, testbench},
+        estimate::tally,
+        model::{
+            Graph, Index, Node, NodeId, Primitive, Role, Rounding, Stage, Subnormals, Type,
+            bytes_of, parts_of,
+        },
+        netlist::{Builder, Driver, Net, bits_for, low_bits},
+        rtl::{Core, fifo},
+        schedule::{Chunks, Route},
+        units::Operation,
+    };
+}
 
 /// The manual's Rust snippets, as doctests.
 #[cfg(doctest)]

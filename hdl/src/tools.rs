@@ -69,6 +69,7 @@ pub fn write_files(directory: &Path, files: &[(String, String)]) -> Result<()> {
 ///
 /// # Errors
 /// If it cannot be read.
+#[doc(hidden)]
 pub fn read(path: &Path) -> Result<String> {
     fs::read_to_string(path).map_err(at(path))
 }

@@ -20,8 +20,10 @@ pub struct Circuit {
     /// The choices that it was built with.
     pub schedule: Schedule,
     /// The nests and links, and the model in the circuit's order of summation.
+    #[doc(hidden)]
     pub plan: Plan,
     /// The circuit without its interface.
+    #[doc(hidden)]
     pub core: Core,
     /// The circuit with it.
     pub top: Top,

@@ -18,7 +18,7 @@ use crate::{
     model::{Data, Length, Model, NodeId, Subnormals},
     optimise::{Target, optimise_for, optimise_values},
     rtl,
-    schedule::{self, Schedule, Shape},
+    schedule::{self, NestShape, Schedule},
 };
 
 /// The length of the sample job, as far as the range allows. No usual tile divides it.
@@ -177,7 +177,7 @@ impl Design {
     ///
     /// # Errors
     /// As for [`model`](Self::model).
-    pub fn nests(&self) -> Result<Vec<Shape>> {
+    pub fn nests(&self) -> Result<Vec<NestShape>> {
         schedule::shapes(&self.optimised(Target::Circuit)?)
     }
 

@@ -14,7 +14,6 @@ mod sketch;
 use std::fmt;
 
 pub use area::tally;
-pub use counts::Tally;
 pub use device::Device;
 pub(crate) use outline::outline_cycles;
 pub(crate) use sketch::{Sketcher, unconverted};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{
     estimate::{Sketcher, unconverted},
     model::{Model, Node, NodeId, Primitive, Role, Stage},
-    schedule::{Axis, MOST_LANES, Shape},
+    schedule::{Axis, MOST_LANES, NestShape},
     synthesis::Area,
 };
 
@@ -49,7 +49,7 @@ struct Group {
 /// axes: with a lane for each of its elements, it may become a few adders.
 type Groups = BTreeMap<(Vec<usize>, Option<Vec<usize>>), Group>;
 
-fn groups(model: &Model, stage: &Stage, shape: &Shape, sketcher: &mut Sketcher) -> Groups {
+fn groups(model: &Model, stage: &Stage, shape: &NestShape, sketcher: &mut Sketcher) -> Groups {
     let (graph, mut roots, mut sums) = (&model.graph, stage.roots(), &[][..]);
     for id in graph.reachable(&stage.roots()) {
         if let Node::Total(fold, _) = graph[id] {
@@ -90,7 +90,7 @@ fn groups(model: &Model, stage: &Stage, shape: &Shape, sketcher: &mut Sketcher) 
 /// The layouts of a nest whose arithmetic alone does not overrun `budget`, and which take at least
 /// `fewest_steps`. The first has one lane, whatever that takes.
 pub(super) fn layouts(
-    (model, stage, shape): (&Model, &Stage, &Shape),
+    (model, stage, shape): (&Model, &Stage, &NestShape),
     budget: Area,
     fewest_steps: u64,
     sketcher: &mut Sketcher,

@@ -7,7 +7,7 @@ use crate::{
     Result,
     estimate::Sketcher,
     model::{Model, Role},
-    schedule::{self, Feed, Overlap, Schedule, Shape, Split},
+    schedule::{self, Feed, NestShape, Overlap, Schedule, Split},
     synthesis::Area,
 };
 
@@ -28,7 +28,7 @@ pub(super) struct Choice {
 pub(super) struct Space {
     /// What every schedule has: the user's order of summation, and whether operators are shared.
     base: Schedule,
-    shapes: Vec<Shape>,
+    shapes: Vec<NestShape>,
     /// For each nest, cheapest first.
     layouts: Vec<Vec<Layout>>,
     /// The cycles of the array that takes longest on its bus.

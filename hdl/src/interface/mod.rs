@@ -70,7 +70,7 @@ impl Interface {
     ///
     /// # Errors
     /// If its settings are out of range, or do not suit the design.
-    pub fn feed(&self, signature: &Signature) -> Result<Feed> {
+    pub(crate) fn feed(&self, signature: &Signature) -> Result<Feed> {
         match self {
             Self::RamPorts(ports) => ports.feed(signature),
             Self::Stream(stream) => stream.feed(signature),
@@ -83,6 +83,7 @@ impl Interface {
     ///
     /// # Errors
     /// As for [`feed`](Self::feed).
+    #[doc(hidden)]
     pub fn wrap(&self, core: &Core) -> Result<Top> {
         self.feed(&core.signature)?;
         match self {

@@ -82,6 +82,7 @@ impl Data {
     }
 
     /// From the bits of every real part, in the order of [`bytes`](Self::bytes).
+    #[doc(hidden)]
     pub fn from_words(
         element: ElementType,
         dims: &[usize],
@@ -94,6 +95,7 @@ impl Data {
     }
 
     /// The bits of every real part, in the order of [`bytes`](Self::bytes).
+    #[doc(hidden)]
     pub fn words(&self) -> impl Iterator<Item = u128> {
         let size = parts_of(self.element).pop().map_or(1, |part| part.bits().div_ceil(8) as usize);
         let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u128::from(byte));

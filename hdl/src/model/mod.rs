@@ -30,16 +30,20 @@ pub struct Model {
     /// What it takes and gives.
     pub signature: Signature,
     /// What its float arithmetic does with subnormals.
+    #[doc(hidden)]
     pub subnormals: Subnormals,
     /// The inputs first, in order, and then the rest. A temporary that no stage stores is unused.
+    #[doc(hidden)]
     pub arrays: Vec<Array>,
     /// Whether a stage may compute elements that nothing uses, from loads outside an array.
-    pub speculates: bool,
+    pub(crate) speculates: bool,
     /// Whether the optimiser leaves each arm of a choice its own operators.
-    pub unshared: bool,
+    pub(crate) unshared: bool,
     /// In the order in which they run.
+    #[doc(hidden)]
     pub stages: Vec<Stage>,
     /// Every value. It may hold nodes that no stage reaches.
+    #[doc(hidden)]
     pub graph: Graph,
 }
 
@@ -130,18 +134,12 @@ impl Stage {
 
 impl Model {
     /// The id of the [`Loop`] that stands for the run-time length in an [`Index`].
-    pub const LENGTH: usize = 0;
+    pub(crate) const LENGTH: usize = 0;
 
     /// The variable that stands for the run-time length, if there is one.
-    pub fn length(&self) -> Option<Loop> {
+    pub(crate) fn length(&self) -> Option<Loop> {
         let length = self.signature.length.as_ref()?;
         Some(Loop { id: Self::LENGTH, extent: length.greatest + 1 })
-    }
-
-    /// The loop of this id over an axis of `array`.
-    pub fn range_over(&self, array: ArrayId, axis: usize, id: usize) -> Range {
-        let array = &self.arrays[array];
-        self.range(Loop { id, extent: array.dims[axis] }, array.beyond_length.filter(|_| axis == 0))
     }
 
     /// The loop of `var`, which takes the run-time length plus `beyond` steps if that is given.
@@ -152,12 +150,16 @@ impl Model {
     }
 
     /// Loops over every axis of `array`, with ids from 1.
+    #[doc(hidden)]
     pub fn ranges_over(&self, array: ArrayId) -> Vec<Range> {
-        let axes = 0..self.arrays[array].dims.len();
-        axes.map(|axis| self.range_over(array, axis, axis + 1)).collect()
+        let Array { dims, beyond_length, .. } = &self.arrays[array];
+        let range =
+            |(id, &extent)| self.range(Loop { id, extent }, beyond_length.filter(|_| id == 1));
+        (1..).zip(dims).map(range).collect()
     }
 
     /// Each part of the element of `array` at `index`.
+    #[doc(hidden)]
     pub fn load(&mut self, array: ArrayId, index: &[Index]) -> Vec<NodeId> {
         let parts = self.arrays[array].parts.iter().enumerate();
         let node = |part| Node::Load { array, index: index.into(), part };
@@ -166,6 +168,7 @@ impl Model {
 
     /// Adds a temporary array of these values, and returns the stage that fills it. Only the first
     /// loop may follow the run-time length.
+    #[doc(hidden)]
     pub fn temporary(&mut self, name: &str, loops: Vec<Range>, parts: Vec<NodeId>) -> Stage {
         self.arrays.push(Array {
             name: name.into(),

@@ -5,7 +5,7 @@
 //! `aresetn`; a module has those ports if it needs them.
 //!
 //! ```
-//! use psiray_hdl::netlist::Builder;
+//! use psiray_hdl::internals::Builder;
 //!
 //! let m = Builder::new("counter", "Counts the cycles in which `step` is high.");
 //! let count = m.register("count", 8).reset_to(0);
@@ -43,17 +43,21 @@ pub struct Module {
     /// An identifier.
     pub name: String,
     /// What it does, printed above it.
-    pub summary: String,
+    pub(crate) summary: String,
     /// The ports, without the clock and the reset.
+    #[doc(hidden)]
     pub ports: Vec<Port>,
     /// Each depends only on earlier ones, except through a register or a [`Driver::Forward`].
+    #[doc(hidden)]
     pub nets: Vec<Net>,
     /// The memories.
+    #[doc(hidden)]
     pub memories: Vec<Memory>,
     /// The modules inside this one.
+    #[doc(hidden)]
     pub instances: Vec<Instance>,
     /// Remarks, each printed before the net at its position.
-    pub comments: Vec<(NetId, String)>,
+    pub(crate) comments: Vec<(NetId, String)>,
 }
 
 /// A port of a [`Module`].
@@ -118,7 +122,6 @@ pub enum Driver {
 
 /// An operation on two nets. They have one width, except in a product or a shift.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Binary {
     Add,
     Sub,
@@ -220,7 +223,7 @@ impl Module {
     }
 
     /// What the outputs depend on. Nothing else is printed.
-    pub fn liveness(&self) -> Liveness {
+    pub(crate) fn liveness(&self) -> Liveness {
         let mut live = Liveness {
             readers: vec![0; self.nets.len()],
             memories: vec![false; self.memories.len()],

@@ -6,6 +6,7 @@ use super::{Driver, Module, NetId};
 
 impl Module {
     /// Each input port and output port, by name, between which there is a path with no register.
+    #[doc(hidden)]
     pub fn combinational_paths(&self) -> Vec<(&str, &str)> {
         let mut inside = HashMap::new();
         let mut through_instances: HashMap<NetId, Vec<NetId>> = HashMap::new();

@@ -1,15 +1,4 @@
 //! Rewrites that make a model smaller or quicker, and change no bit of any result.
-//!
-//! ```
-//! use psiray::prelude::*;
-//! use psiray_hdl::{Design, optimise::optimise};
-//!
-//! let x = array![1u8, 2, 3];
-//! let mut model = Design::new("scale").input("x", &x).output("y", x.cast::<u32>() * 7).model()?;
-//! optimise(&mut model);
-//! assert!(model.to_string().ends_with("y[i] = u32(i12(u11(x[i] << 3) - x[i]))\n"), "{model}");
-//! # Ok::<(), psiray_hdl::Error>(())
-//! ```
 
 mod adders;
 mod common;
@@ -70,13 +59,19 @@ const FOR_CIRCUITS: &[(&str, Pass)] = &[
 /// Facts cross one stage in a round, so only a very long chain of stages could need more.
 const MOST_ROUNDS: usize = 100;
 
-/// Runs every pass until nothing changes.
-pub fn optimise(model: &mut Model) {
-    optimise_for(model, Target::Circuit, |_, _| {});
-}
-
 /// Runs the passes that suit `target` until nothing changes. After each pass that changes the
 /// model, `report` gets the pass's name and the model.
+///
+/// ```
+/// use psiray::prelude::*;
+/// use psiray_hdl::{Design, Target, optimise_for};
+///
+/// let x = array![1u8, 2, 3];
+/// let mut model = Design::new("scale").input("x", &x).output("y", x.cast::<u32>() * 7).model()?;
+/// optimise_for(&mut model, Target::Circuit, |_, _| {});
+/// assert!(model.to_string().ends_with("y[i] = u32(i12(u11(x[i] << 3) - x[i]))\n"), "{model}");
+/// # Ok::<(), psiray_hdl::Error>(())
+/// ```
 pub fn optimise_for(model: &mut Model, target: Target, mut report: impl FnMut(&str, &Model)) {
     let more = if target == Target::Circuit { FOR_CIRCUITS } else { &[] };
     for _ in 0..MOST_ROUNDS {

@@ -18,7 +18,7 @@ mod totals;
 mod window;
 
 pub use assemble::build;
-pub use fifo::{Fifo, fifo};
+pub use fifo::fifo;
 pub use ports::Core;
 
 pub use crate::schedule::{Chunks, Feed};

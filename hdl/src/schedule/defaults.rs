@@ -23,7 +23,7 @@ const MOST_WORK: usize = 1 << 48;
 
 /// The loops of a nest, before it is scheduled.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Shape {
+pub struct NestShape {
     /// The array that it fills, as [`Schedule::nest`] knows it.
     pub name: String,
     /// Each loop that can have lanes and tiles, with its extent.
@@ -47,7 +47,7 @@ fn sum_loops<'m>(model: &'m Model, stage: &Stage) -> &'m [Range] {
     fold_of(model, stage).map_or(&[], |fold| &model.graph[fold].loops)
 }
 
-impl Shape {
+impl NestShape {
     fn extent(&self, axis: Axis) -> Option<usize> {
         self.axes.iter().find(|(at, _)| *at == axis).map(|&(_, extent)| extent)
     }
@@ -138,7 +138,7 @@ impl Chooser<'_> {
         multipliers.map_or(MOST_LANES, |count| (count / each.max(1)).clamp(1, MOST_LANES))
     }
 
-    fn choose(&self, stage: &Stage, shape: &Shape, splits: &mut Splits) {
+    fn choose(&self, stage: &Stage, shape: &NestShape, splits: &mut Splits) {
         let (model, rank) = (self.model, stage.loops.len());
         let extent = |axis| shape.extent(axis);
         let mut spread = |axis, lanes: usize| {
@@ -193,7 +193,7 @@ impl Chooser<'_> {
 }
 
 /// The user's split, without the lanes and the part of a tile that lie wholly beyond the axis.
-fn checked(shape: &Shape, axis: Axis, split: Split) -> Result<Split> {
+fn checked(shape: &NestShape, axis: Axis, split: Split) -> Result<Split> {
     let (name, Split { lanes, tile, outer_lanes }) = (&shape.name, split);
     let Some(extent) = shape.extent(axis).map(|extent| extent.max(1)) else {
         let axes: Vec<_> = shape.axes.iter().map(|(axis, _)| axis).collect();
@@ -215,8 +215,8 @@ fn checked(shape: &Shape, axis: Axis, split: Split) -> Result<Split> {
 
 /// The splits of each stage.
 pub(super) fn splits(model: &Model, schedule: &Schedule, feed: &Feed) -> Result<Vec<Splits>> {
-    let shapes: Vec<_> = model.stages.iter().map(|stage| Shape::of(model, stage)).collect();
-    if let Some(Shape { name, .. }) = shapes.iter().find(|shape| shape.work > MOST_WORK) {
+    let shapes: Vec<_> = model.stages.iter().map(|stage| NestShape::of(model, stage)).collect();
+    if let Some(NestShape { name, .. }) = shapes.iter().find(|shape| shape.work > MOST_WORK) {
         let what = format!("`{name}`, which takes over {MOST_WORK} steps");
         return Err(Error::unsupported(what, "make it smaller"));
     }

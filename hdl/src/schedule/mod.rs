@@ -23,7 +23,7 @@ mod window;
 
 pub use banking::{Banked, Digit, Reach};
 pub use choices::{Axis, Overlap, Schedule, Split};
-pub use defaults::Shape;
+pub use defaults::NestShape;
 pub(crate) use defaults::{MOST_LANES, per_beat};
 pub(crate) use lift::Refine;
 pub use plan::{Buffer, Chunks, End, Feed, Lane, Link, Nest, Plan, Route, Window};
@@ -36,15 +36,15 @@ use crate::{Result, model::Model};
 ///
 /// # Errors
 /// If the model needs a temporary array that cannot be built.
-pub fn shapes(model: &Model) -> Result<Vec<Shape>> {
+pub fn shapes(model: &Model) -> Result<Vec<NestShape>> {
     Ok(nests(model)?.1)
 }
 
 /// The model with a stage for each nest, and their shapes.
-pub(crate) fn nests(model: &Model) -> Result<(Model, Vec<Shape>)> {
+pub(crate) fn nests(model: &Model) -> Result<(Model, Vec<NestShape>)> {
     let mut model = model.clone();
     prepare::one_fold_a_stage(&mut model)?;
-    let shapes = model.stages.iter().map(|stage| Shape::of(&model, stage)).collect();
+    let shapes = model.stages.iter().map(|stage| NestShape::of(&model, stage)).collect();
     Ok((model, shapes))
 }
 

@@ -6,7 +6,7 @@ use psiray::{element::Element, prelude::*};
 use psiray_hdl::{
     Axis::{Result as Out, Sum},
     Circuit, Data, Design, Dram, Overlap, Schedule, Simulation, Simulator, Stream,
-    schedule::Route,
+    internals::Route,
     tools,
 };
 

@@ -4,7 +4,7 @@ use psiray::{element::Scalar, form::program::Program, prelude::*};
 use psiray_hdl::{
     Data,
     derivation::{Derivation, Equality, Layout},
-    model::{Type, parts_of},
+    internals::{Type, parts_of},
     tools,
 };
 

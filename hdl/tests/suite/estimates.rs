@@ -9,8 +9,8 @@ use std::{
 use fastrand::Rng;
 use psiray::prelude::*;
 use psiray_hdl::{
-    Area, Axis, Circuit, Data, Design, Dram, Lite, Overlap, RamPorts, Schedule, Simulation,
-    Simulator, Stream, estimate::tally, netlist::Module, synthesis::synthesise,
+    Area, Axis, Circuit, Data, Design, Dram, Lite, Module, Overlap, RamPorts, Schedule, Simulation,
+    Simulator, Stream, internals::tally, synthesise,
 };
 
 use crate::{

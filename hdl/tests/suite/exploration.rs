@@ -1,9 +1,7 @@
 //! The search for schedules, against building every one.
 
 use psiray::prelude::*;
-use psiray_hdl::{
-    Area, Axis, Design, Device, Estimate, Overlap, Schedule, Stream, synthesis::synthesise,
-};
+use psiray_hdl::{Area, Axis, Design, Device, Estimate, Overlap, Schedule, Stream, synthesise};
 
 use crate::{circuits::matrix, designs};
 

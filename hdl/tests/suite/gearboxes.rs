@@ -3,11 +3,8 @@
 
 use psiray::element::Element;
 use psiray_hdl::{
-    Data, Interface, RamPorts, Simulation, Simulator, Stream,
-    interface::Top,
-    model::{Length, Parameter, Signature},
-    netlist::{Builder, bits_for},
-    rtl::{Chunks, Core},
+    Data, Interface, Length, Parameter, RamPorts, Signature, Simulation, Simulator, Stream, Top,
+    internals::{Builder, Chunks, Core, bits_for},
 };
 
 /// An array of bytes, and its chunks.

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use psiray::prelude::*;
-use psiray_hdl::{Circuit, Data, Design, Simulation, Simulator, Stream, deliver, tools};
+use psiray_hdl::{Circuit, Data, Design, Simulation, Simulator, Stream, internals, tools};
 
 use crate::streams::{filter, filter_job, ramp};
 
@@ -21,7 +21,7 @@ fn verdicts(build: &str, run: &str, expectations: &[[f32; 3]]) -> Vec<Result<Str
     shell(build).unwrap_or_else(|error| panic!("{error}"));
     let verdict = |expected: &[f32; 3]| {
         let expected = [Data::of(&Array::from_vec([3], expected.to_vec()).unwrap())];
-        let files = deliver::testbench(&circuit.top, &circuit.samples, &expected).unwrap();
+        let files = internals::testbench(&circuit.top, &circuit.samples, &expected).unwrap();
         tools::write_files(directory.path(), &files).unwrap();
         let first =
             |text: &str, word| text.lines().find(|line| line.starts_with(word)).unwrap().into();
@@ -48,7 +48,7 @@ fn the_testbench_passes_and_fails_alike_in_both_simulators() {
 #[test]
 fn a_testbench_needs_outputs_of_the_right_shape() {
     let Circuit { top, samples, .. } = negation();
-    let error = deliver::testbench(&top, &samples, &[Data::of(&array![1.0f32])]).unwrap_err();
+    let error = internals::testbench(&top, &samples, &[Data::of(&array![1.0f32])]).unwrap_err();
     assert!(error.to_string().starts_with("the expected outputs differ from those of `negate`"));
 }
 

@@ -4,9 +4,8 @@ use std::{process::Command, sync::LazyLock};
 
 use psiray::prelude::*;
 use psiray_hdl::{
-    Area, Axis, Circuit, Data, Design, Device, Schedule, Simulation, Simulator, Stream,
-    synthesis::{clock_rate, synthesise},
-    tools,
+    Area, Axis, Circuit, Data, Design, Device, Schedule, Simulation, Simulator, Stream, clock_rate,
+    synthesise, tools,
 };
 
 use crate::{

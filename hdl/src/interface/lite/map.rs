@@ -4,14 +4,6 @@ use crate::netlist::bits_for;
 
 /// The addresses behind an AXI4-Lite port: Vitis HLS's four control registers, the arguments, a
 /// status register, and a window for each array.
-///
-/// ```
-/// use psiray_hdl::interface::RegisterMap;
-///
-/// let map = RegisterMap::default().argument("n", 32).argument("x", 64).input("taps", 24);
-/// assert_eq!([map.arguments[0].offset, map.arguments[1].offset], [0x10, 0x18]);
-/// assert_eq!((map.status(), map.windows[0].offset), (0x24, 0x40));
-/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RegisterMap {
     /// The registers that the host sets before a job.
@@ -92,7 +84,7 @@ impl RegisterMap {
     /// # Panics
     /// If a window was added before it.
     #[must_use]
-    pub fn argument(mut self, name: &str, bits: u32) -> Self {
+    pub(crate) fn argument(mut self, name: &str, bits: u32) -> Self {
         assert!(self.windows.is_empty(), "arguments come before windows");
         let offset = self.status();
         self.arguments.push(Argument { name: name.into(), offset, bits, meaning: None });
@@ -109,13 +101,13 @@ impl RegisterMap {
 
     /// Adds an array that the host writes.
     #[must_use]
-    pub fn input(self, name: &str, bytes: u32) -> Self {
+    pub(crate) fn input(self, name: &str, bytes: u32) -> Self {
         self.window(name, bytes, false)
     }
 
     /// Adds an array that the host reads.
     #[must_use]
-    pub fn output(self, name: &str, bytes: u32) -> Self {
+    pub(crate) fn output(self, name: &str, bytes: u32) -> Self {
         self.window(name, bytes, true)
     }
 

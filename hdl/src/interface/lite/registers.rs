@@ -19,18 +19,6 @@ pub struct Progress<'m> {
 
 /// The ports `s_axi_control_*` and `interrupt` of a module under construction, and what lies
 /// behind them. A write takes three cycles and a read two; every answer is OKAY.
-///
-/// ```
-/// use psiray_hdl::interface::{Progress, RegisterMap, Registers};
-/// use psiray_hdl::netlist::Builder;
-///
-/// let m = Builder::new("lamp", "Shows `level` from each start on.");
-/// let registers = Registers::new(&m, &RegisterMap::default().argument("level", 8));
-/// let start = registers.start();
-/// m.output("shown", registers.argument(0).sampled(start));
-/// registers.finish(Progress { idle: !start, ready: start, done: start }, &[]);
-/// assert_eq!(m.finish().port_width("s_axi_control_awaddr"), Some(5));
-/// ```
 #[must_use = "the port is complete only after `finish`"]
 pub struct Registers<'m> {
     map: RegisterMap,

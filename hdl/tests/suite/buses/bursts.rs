@@ -2,8 +2,8 @@
 
 use psiray::{element::Element, prelude::*};
 use psiray_hdl::{
-    Axis, Data, Design, Dram, Interface, Lite, Schedule, Simulation, Simulator, netlist::Builder,
-    rtl::Core,
+    Axis, Data, Design, Dram, Interface, Lite, Schedule, Simulation, Simulator,
+    internals::{Builder, Core},
 };
 
 use crate::gearboxes::{Cut, check, marker};

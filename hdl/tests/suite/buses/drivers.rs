@@ -4,7 +4,7 @@ use std::process::Command;
 
 use fixed::types::I8F8;
 use psiray::prelude::*;
-use psiray_hdl::{Design, Dram, Interface, Lite, Stream, interface::Top, tools};
+use psiray_hdl::{Design, Dram, Interface, Lite, Stream, Top, tools};
 
 use super::{HERE, STRICT_C, python};
 

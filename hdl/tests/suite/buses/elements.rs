@@ -6,7 +6,9 @@ use fixed::types::{I8F8, I64F64, U4F4};
 use half::{bf16, f16};
 use psiray::prelude::*;
 use psiray_hdl::{
-    Data, Dram, Interface, Lite, Stream, deliver, interface::Top, model::bytes_of, tools,
+    Data, Dram, Interface, Lite, Stream, Top,
+    internals::{self, bytes_of},
+    tools,
 };
 
 use super::{STRICT_C, python};
@@ -50,7 +52,7 @@ fn samples() -> Vec<(&'static str, Data)> {
 
 fn files_of(top: &Top, arrays: &[(&str, Data)]) -> Vec<(String, String)> {
     let data: Vec<_> = arrays.iter().map(|(_, data)| data.clone()).collect();
-    deliver::files(top, &data, &data, None).unwrap()
+    internals::files(top, &data, &data, None).unwrap()
 }
 
 #[test]
@@ -101,7 +103,7 @@ fn the_page_gives_what_a_dma_or_a_memory_must_provide() {
     let arrays = [("a", Data::of(&Array::<f32, _>::zeros([128, 128])))];
     let data = [arrays[0].1.clone()];
     let says = |interface: Interface, facts: &[&str]| {
-        let files = deliver::files(&echo("echo", &arrays, interface), &data, &data, Some(77));
+        let files = internals::files(&echo("echo", &arrays, interface), &data, &data, Some(77));
         let (_, page) = files.unwrap().into_iter().find(|(name, _)| name == "echo.md").unwrap();
         facts.iter().for_each(|fact| assert!(page.contains(fact), "`{fact}` is not in:\n{page}"));
     };

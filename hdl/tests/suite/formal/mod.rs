@@ -3,9 +3,8 @@
 use std::{fmt::Write, process::Command};
 
 use psiray_hdl::{
-    Interface, Stream,
-    netlist::{Builder, Driver, Module},
-    rtl::{Core, fifo},
+    Interface, Module, Stream,
+    internals::{Builder, Core, Driver, fifo},
     tools,
 };
 

@@ -9,7 +9,7 @@ use psiray::prelude::*;
 use psiray_hdl::{
     Area, Data, Design, Simulator,
     ipophp::{Engine, Ipophp, Job, Kind},
-    synthesis::synthesise,
+    synthesise,
 };
 
 fn jobs(engine: &Engine, designs: &[Design]) -> Vec<Job> {

@@ -2,13 +2,12 @@
 
 use psiray::prelude::*;
 use psiray_hdl::{
-    Design, Stream,
-    model::{
+    Design, Stream, Target,
+    internals::{
         Node,
         Primitive::{self, Add, Div, Mul, Rem, Sub},
     },
-    optimise::{Target, optimise},
-    synthesis::synthesise,
+    optimise_for, synthesise,
 };
 
 use super::{Lowered, checked, count, jobs};
@@ -22,7 +21,7 @@ macro_rules! check_constants {
             let design = Design::new("test").input("x", &x).lowered("q", &x / k);
             let design = design.lowered("r", &x % k).lowered("p", &x * k);
             let mut model = design.model().unwrap();
-            optimise(&mut model);
+            optimise_for(&mut model, Target::Circuit, |_, _| {});
             let outputs = model.run(&design.samples()).unwrap();
             let operators = [<$t>::wrapping_div, <$t>::wrapping_rem, <$t>::wrapping_mul];
             for (output, operator) in outputs.iter().zip(operators) {

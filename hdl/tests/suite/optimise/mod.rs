@@ -6,9 +6,9 @@ mod passes;
 use fastrand::Rng;
 use psiray::expr::Evaluate;
 use psiray_hdl::{
-    Data, Design,
-    model::{Model, Node, Primitive},
-    optimise::{Target, optimise_for},
+    Data, Design, Model, Target,
+    internals::{Node, Primitive},
+    optimise_for,
 };
 
 use crate::{schedules::seeds, trees};

@@ -3,8 +3,8 @@
 use psiray::prelude::*;
 use psiray_hdl::{
     Data, Design,
-    model::Primitive,
-    optimise::Target::{self, Circuit, Software},
+    Target::{self, Circuit, Software},
+    internals::Primitive,
 };
 
 use super::{Lowered, checked, count, jobs};

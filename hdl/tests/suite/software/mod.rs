@@ -4,11 +4,7 @@ mod edges;
 mod primitives;
 
 use psiray_hdl::{
-    Data, Design, Error, Language, Simulator,
-    model::Model,
-    optimise::{Target, optimise_for},
-    tools,
-    verify::Runner,
+    Data, Design, Error, Language, Model, Simulator, Target, optimise_for, tools, verify::Runner,
 };
 
 use crate::trees;

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use psiray::{element::Element, prelude::*};
 use psiray_hdl::{
-    Data, Design,
-    model::{Graph, Index, Model, NodeId, Parameter, Primitive, Role, Rounding, Subnormals, Type},
+    Data, Design, Model, Parameter,
+    internals::{Graph, Index, NodeId, Primitive, Role, Rounding, Subnormals, Type},
 };
 
 use super::Job;
@@ -169,7 +169,7 @@ pub fn random(seed: u64, count: usize, rows: usize) -> Job {
     let mut model: Model = design.output("same", &floats).model().unwrap();
     model.subnormals = [Subnormals::Keep, Subnormals::Flush][seed as usize % 2];
 
-    let row = model.range_over(0, 0, 1);
+    let row = model.ranges_over(0).remove(0);
     let mut load = |array, column: isize| model.load(array, &[row.index(), Index::from(column)])[0];
     let (halves, reals) =
         ([[0, 1], [2, 3]].map(|pair| pair.map(|at| load(0, at))), [0, 1].map(|at| load(1, at)));
@@ -198,6 +198,6 @@ pub fn random(seed: u64, count: usize, rows: usize) -> Job {
             beyond_length: None,
         });
     }
-    model.stages.push(psiray_hdl::model::Stage { loops: vec![row], stores });
+    model.stages.push(psiray_hdl::internals::Stage { loops: vec![row], stores });
     Job { model, inputs: vec![Data::of(&words), Data::of(&floats)] }
 }

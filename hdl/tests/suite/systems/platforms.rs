@@ -5,7 +5,7 @@ use std::{path::Path, process::Command};
 use psiray::prelude::*;
 use psiray_hdl::{
     Design,
-    netlist::{Driver, Net},
+    internals::{Driver, Net},
     system::{Channel, Mapping, Network, Scheduler, Workload, hardware_channel},
     tools,
 };

@@ -4,7 +4,7 @@ use psiray::{
     element::{ElementType, Op, Order, Scalar},
     form::program::{Atom, Index, Loop, Program, Source, Stage, Term, TermKind, Transform},
 };
-use psiray_hdl::{Data, model::parts_of};
+use psiray_hdl::{Data, internals::parts_of};
 
 /// For each axis of a program's array, the axes of a tree that it stands for.
 pub type Groups = Vec<Vec<usize>>;

@@ -12,7 +12,7 @@ use psiray::{
 };
 use psiray_hdl::{
     Data, Design,
-    model::{Type, parts_of},
+    internals::{Type, parts_of},
 };
 
 /// An input or a constant.

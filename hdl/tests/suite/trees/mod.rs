@@ -10,7 +10,7 @@ mod grow;
 mod operations;
 
 use psiray::element::ElementType;
-use psiray_hdl::{Data, Design, model::parts_of};
+use psiray_hdl::{Data, Design, internals::parts_of};
 
 pub use elements::random_data;
 

@@ -3,10 +3,8 @@
 use std::{fs, path::Path, process::Command};
 
 use psiray_hdl::{
-    model::Type,
-    netlist::{Builder, low_bits},
+    internals::{Builder, Operation, Type, low_bits},
     tools,
-    units::Operation,
 };
 
 use super::vectors;

@@ -7,9 +7,8 @@ use std::process::Command;
 
 use bench::Bench;
 use psiray_hdl::{
-    model::{Primitive, Rounding, Subnormals, Type},
+    internals::{Operation, Primitive, Rounding, Subnormals, Type},
     tools,
-    units::Operation,
 };
 
 const FLOATS: [Type; 4] = [Type::F16, Type::BF16, Type::F32, Type::F64];

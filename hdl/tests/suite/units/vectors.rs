@@ -1,7 +1,7 @@
 //! Operands that favour the cases in which arithmetic goes wrong.
 
 use fastrand::Rng;
-use psiray_hdl::{model::Type, netlist::low_bits};
+use psiray_hdl::internals::{Type, low_bits};
 
 /// Bits with long runs, which make ties, long carries and exact results.
 fn pattern(rng: &mut Rng, width: u32) -> u128 {

@@ -6,7 +6,7 @@ use psiray::{
 };
 use psiray_hdl::{
     Data,
-    model::{Type, parts_of},
+    internals::{Type, parts_of},
 };
 
 use super::{Grower, Tree, around, run, singly, size, sizes};

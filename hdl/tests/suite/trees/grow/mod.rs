@@ -10,7 +10,7 @@ use psiray::{
 };
 use psiray_hdl::{
     Data, Design,
-    model::{bytes_of, parts_of},
+    internals::{bytes_of, parts_of},
 };
 
 use super::{

@@ -1,7 +1,7 @@
 //! Operations that only move elements.
 
 use psiray::element::{Element, Op, Order};
-use psiray_hdl::{Data, model::bytes_of};
+use psiray_hdl::{Data, internals::bytes_of};
 
 use super::{Grower, Tree, around, run, singly, size, sizes};
 use crate::trees::{
