@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -99,14 +98,7 @@ def saved_times() -> dict[str, Times]:
 
 
 def save_times(case: Case, times: Times) -> None:
-    replace_file(SAVED, json.dumps(saved_times() | {case.name: times}))
-
-
-def replace_file(path: Path, text: str) -> None:
-    """An interrupted run leaves the old file whole."""
-    draft = path.with_suffix(f".{os.getpid()}")
-    draft.write_text(text)
-    draft.replace(path)
+    programs.replace_file(SAVED, json.dumps(saved_times() | {case.name: times}))
 
 
 def main() -> None:
@@ -129,7 +121,7 @@ def main() -> None:
     print(text)
     if arguments.write:
         before, after = page_around_tables()
-        replace_file(PAGE, f"{before}{BEGIN}\n\n{text}\n\n{END}{after}")
+        programs.replace_file(PAGE, f"{before}{BEGIN}\n\n{text}\n\n{END}{after}")
 
 
 if __name__ == "__main__":

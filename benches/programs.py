@@ -43,20 +43,30 @@ def output(*command: str, **variables: str) -> str:
     return done.stdout.strip()
 
 
-def build_rust(side: str, directory: Path, native: bool = False) -> Path:
+def replace_file(path: Path, text: str) -> None:
+    """An interrupted run leaves the old file whole."""
+    draft = path.with_suffix(f".{os.getpid()}")
+    draft.write_text(text)
+    draft.replace(path)
+
+
+def build_rust(
+    side: str, program: str, directory: Path, flags: str = "default", **variables: str
+) -> Path:
     messages = output(
         *("cargo", "build", "--release", "--package", "psiray-benches"),
-        *("--features", side, "--bench", side, "--message-format", "json-render-diagnostics"),
+        *("--features", side, "--bench", program, "--message-format", "json-render-diagnostics"),
         CARGO_TARGET_DIR=str(directory),
         # Outranks RUSTFLAGS and the flags in cargo's configuration.
-        CARGO_ENCODED_RUSTFLAGS="-Ctarget-cpu=native" if native else "",
+        CARGO_ENCODED_RUSTFLAGS="-Ctarget-cpu=native" if flags == "native" else "",
+        **variables,
     )
     programs = (json.loads(line).get("executable") for line in messages.splitlines())
     return Path(next(filter(None, programs)))
 
 
 def build_ours() -> Path:
-    return build_rust("ours", OUR_BUILD)
+    return build_rust("ours", "ours", OUR_BUILD)
 
 
 def build_eigen() -> Path:
@@ -92,7 +102,7 @@ def build_peers() -> Peers:
     for flags in "default", "native":
         clean = "cargo", "clean", "--quiet", "--release", "--package", "psiray-benches"
         output(*clean, CARGO_TARGET_DIR=str(BUILD / flags))
-        programs.append(build_rust("peers", BUILD / flags, native=flags == "native"))
+        programs.append(build_rust("peers", "peers", BUILD / flags, flags))
     programs.append(build_eigen())
     stamp.write_text("\n".join([digest, *map(str, programs)]))
     return Peers(*programs)

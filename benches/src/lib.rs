@@ -7,6 +7,8 @@
 //!
 //! Criterion leaves its times under `CRITERION_HOME`. The others are printed as `NAME = SECONDS`.
 
+pub mod sweep;
+
 use std::time::{Duration, Instant};
 use std::{env, fs, hint::black_box, path::PathBuf};
 

@@ -1,0 +1,423 @@
+//! Plain loops, each compiled for one layout and without bounds checks.
+
+use std::cell::RefCell;
+
+use num_traits::Zero;
+use psiray_benches::{
+    C32,
+    sweep::{Layout, TAPS, Value},
+};
+use rustfft::FftPlanner;
+
+use crate::{
+    inputs::Inputs,
+    number::{Float, Number, Ordered},
+    scalar::Contender,
+};
+
+/// `LAYOUT` is that of `a`. The extents are constants unless they are 0.
+#[derive(Clone, Copy)]
+pub struct Loops<'a, T: 'static, const LAYOUT: u8, const ROWS: usize, const COLS: usize> {
+    inputs: &'a Inputs<'a, T>,
+    a: &'a [T],
+    b: &'a [T],
+    size: [usize; 2],
+}
+
+#[inline(always)]
+fn at<T: Copy>(values: &[T], index: usize) -> T {
+    // SAFETY: every loop here stays inside its operands.
+    unsafe { *values.get_unchecked(index) }
+}
+
+impl<'a, T: Value, const LAYOUT: u8, const ROWS: usize, const COLS: usize>
+    Loops<'a, T, LAYOUT, ROWS, COLS>
+{
+    const OWN: Layout =
+        [Layout::Constant, Layout::Contiguous, Layout::Reversed, Layout::Transposed]
+            [LAYOUT as usize];
+
+    pub fn new(inputs: &'a Inputs<'a, T>) -> Self {
+        Self { inputs, a: inputs.a, b: inputs.b, size: inputs.size }
+    }
+
+    #[inline(always)]
+    fn rows(self) -> usize {
+        if ROWS == 0 { self.size[0] } else { ROWS }
+    }
+
+    #[inline(always)]
+    fn cols(self) -> usize {
+        if COLS == 0 { self.size[1] } else { COLS }
+    }
+
+    #[inline(always)]
+    fn a(self, i: usize, j: usize) -> T {
+        at(
+            self.a,
+            match Self::OWN {
+                Layout::Reversed => i * self.cols() + self.cols() - 1 - j,
+                Layout::Transposed => j * self.rows() + i,
+                _ => i * self.cols() + j,
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn b(self, i: usize, j: usize) -> T {
+        at(self.b, i * self.cols() + j)
+    }
+
+    /// Times a result of `size` whose rows `row` computes.
+    #[inline(always)]
+    fn by_rows<U: Value>(
+        self,
+        name: &str,
+        size: impl Fn(Self) -> [usize; 2] + Sync,
+        row: impl Fn(Self, usize, &mut [U]) + Sync,
+    ) {
+        let band = |first: usize, rows: usize, out: &mut [U]| {
+            let (x, cols) = (self, size(self)[1]);
+            for i in 0..rows {
+                // SAFETY: `out` has that many rows.
+                row(x, first + i, unsafe { out.get_unchecked_mut(i * cols..(i + 1) * cols) });
+            }
+        };
+        let [rows, cols] = size(self);
+        let part = |first, out: &mut [U]| band(first, out.len() / cols, out);
+        let whole = |out: &mut [U]| band(0, size(self)[0], out);
+        let bands = if const { ROWS == 0 } { Some((cols, &part as _)) } else { None };
+        self.inputs.time(("loop", Self::OWN, name), rows * cols, &whole, bands);
+    }
+
+    /// Times a result of `size` whose elements `cell` computes.
+    #[inline(always)]
+    fn cells<U: Value>(
+        self,
+        name: &str,
+        size: impl Fn(Self) -> [usize; 2] + Sync,
+        cell: impl Fn(Self, usize, usize) -> U + Sync,
+    ) {
+        self.by_rows(name, size, |x, i, out| fill(out, |j| cell(x, i, j)));
+    }
+
+    /// Times a result of `size` that is computed as a whole.
+    #[inline(always)]
+    fn whole<U: Value>(self, name: &str, size: [usize; 2], f: impl Fn(Self, &mut [U])) {
+        self.inputs.time(("loop", Self::OWN, name), size[0] * size[1], &|out| f(self, out), None);
+    }
+
+    /// Times a result with an element for each column, to which the rows are added in turn.
+    #[inline(always)]
+    fn down<U: Value>(self, name: &str, first: U, add: impl Fn(Self, U, usize, usize) -> U) {
+        self.whole(name, [1, self.cols()], |x, out| {
+            let out = &mut out[..x.cols()];
+            out.fill(first);
+            for i in 0..x.rows() {
+                out.iter_mut().enumerate().for_each(|(j, total)| *total = add(x, *total, i, j));
+            }
+        });
+    }
+
+    fn same(self) -> [usize; 2] {
+        [self.rows(), self.cols()]
+    }
+
+    fn one_a_row(self) -> [usize; 2] {
+        [self.rows(), 1]
+    }
+
+    /// The indices in row-major order.
+    #[inline(always)]
+    fn for_each(self, mut visit: impl FnMut(usize, usize)) {
+        (0..self.rows()).for_each(|i| (0..self.cols()).for_each(|j| visit(i, j)));
+    }
+}
+
+#[inline(always)]
+fn fill<U>(out: &mut [U], mut element: impl FnMut(usize) -> U) {
+    out.iter_mut().enumerate().for_each(|(j, slot)| *slot = element(j));
+}
+
+#[inline(always)]
+fn sum<U: Zero>(len: usize, term: impl Fn(usize) -> U) -> U {
+    (1..len).fold(term(0), |total, k| total + term(k))
+}
+
+#[inline(always)]
+fn argmax<T: Ordered>(len: usize, element: impl Fn(usize) -> T) -> usize {
+    let better = |best: (usize, T), k| if element(k) > best.1 { (k, element(k)) } else { best };
+    (1..len).fold((0, element(0)), better).0
+}
+
+impl<T: Value, const L: u8, const R: usize, const C: usize> Contender<T> for Loops<'_, T, L, R, C> {
+    fn map<U: Value>(&self, name: &str, f: impl Fn(T) -> U + Sync) {
+        self.cells(name, Self::same, |x, i, j| f(x.a(i, j)));
+    }
+
+    fn zip<U: Value>(&self, name: &str, f: impl Fn(T, T) -> U + Sync) {
+        self.cells(name, Self::same, |x, i, j| f(x.a(i, j), x.b(i, j)));
+    }
+
+    fn fold<U: Value>(&self, name: &str, first: U, f: impl Fn(U, T, T) -> U) {
+        self.whole(name, [1, 1], |x, out| {
+            let mut total = first;
+            x.for_each(|i, j| total = f(total, x.a(i, j), x.b(i, j)));
+            out[0] = total;
+        });
+    }
+}
+
+pub fn numbers<T: Number, const L: u8, const R: usize, const C: usize>(x: Loops<T, L, R, C>) {
+    let Inputs { row, column, square, taps, kernel, ref some_rows, ref some_columns, .. } =
+        *x.inputs;
+    let (same, one_a_row, zero) = (Loops::same, Loops::one_a_row, T::Total::zero());
+    let flipped = |k: usize| taps[TAPS - 1 - k].wide();
+    x.inputs.time_state(
+        ("loop", Loops::<T, L, R, C>::OWN, "add in place"),
+        &|| x.b.to_vec(),
+        &|out| {
+            for (i, out) in out[..x.rows() * x.cols()].chunks_exact_mut(x.cols()).enumerate() {
+                out.iter_mut().enumerate().for_each(|(j, slot)| *slot += x.a(i, j));
+            }
+        },
+        &Vec::clone,
+    );
+    x.cells("write reversed", same, |x, i, j| x.a(i, x.cols() - 1 - j) + x.b(i, x.cols() - 1 - j));
+    x.cells("rev", same, |x, i, j| x.a(i, x.cols() - 1 - j) + x.b(i, j));
+    x.by_rows("rotate", same, |x, i, out| {
+        let last = x.cols() - 1;
+        fill(&mut out[..last], |j| x.a(i, j + 1) + x.b(i, j));
+        out[last] = x.a(i, 0) + x.b(i, last);
+    });
+    x.cells("step", |x| [x.rows(), x.cols().div_ceil(2)], |x, i, j| x.a(i, 2 * j));
+    x.cells("drop", |x| [x.rows(), x.cols() - 1], |x, i, j| x.a(i, j + 1) - x.a(i, j));
+    x.by_rows(
+        "cat",
+        |x| [x.rows(), 2 * x.cols()],
+        |x, i, out| {
+            let (front, back) = out.split_at_mut(x.cols());
+            fill(front, |j| x.a(i, j));
+            fill(back, |j| x.b(i, j));
+        },
+    );
+    x.by_rows(
+        "pad",
+        |x| [x.rows(), x.cols() + 2],
+        |x, i, out| {
+            fill(&mut out[1..x.cols() + 1], |j| x.a(i, j));
+            (out[0], out[x.cols() + 1]) = (T::zero(), T::zero());
+        },
+    );
+    x.by_rows(
+        "pad edge",
+        |x| [x.rows(), x.cols() + 2],
+        |x, i, out| {
+            fill(&mut out[1..x.cols() + 1], |j| x.a(i, j));
+            (out[0], out[x.cols() + 1]) = (x.a(i, 0), x.a(i, x.cols() - 1));
+        },
+    );
+    x.cells("windows", |x| [x.rows(), x.cols() - 2], |x, i, j| sum(3, |k| x.a(i, j + k).wide()));
+    x.cells("gather", same, |x, i, j| x.a(i, at(some_columns, j)));
+    x.by_rows("cumsum", same, |x, i, out| {
+        let mut total = T::Total::zero();
+        fill(out, |j| {
+            total += x.a(i, j).wide();
+            total
+        });
+    });
+    x.cells(
+        "convolve",
+        |x| [x.rows(), x.cols() - (TAPS - 1)],
+        |x, i, j| sum(TAPS, |k| x.a(i, j + k).wide() * flipped(k)),
+    );
+    if x.rows() == 1 {
+        return;
+    }
+
+    x.cells("t", |x| [x.cols(), x.rows()], |x, i, j| x.a(j, i) + x.b(j, i));
+    x.cells("pick", |x| [1, x.rows()], |x, _, i| x.a(i, 1));
+    x.cells("broadcast row", same, |x, i, j| x.a(i, j) + at(row, j));
+    x.cells("broadcast column", same, |x, i, j| x.a(i, j) + at(column, i));
+    x.cells("rev down", same, |x, i, j| x.a(x.rows() - 1 - i, j) + x.b(i, j));
+    x.by_rows("rotate down", same, |x, i, out| {
+        let next = if i + 1 == x.rows() { 0 } else { i + 1 };
+        fill(out, |j| x.a(next, j) + x.b(i, j));
+    });
+    x.by_rows(
+        "cat down",
+        |x| [2 * x.rows(), x.cols()],
+        |x, i, out| match i.checked_sub(x.rows()) {
+            None => fill(out, |j| x.a(i, j)),
+            Some(i) => fill(out, |j| x.b(i, j)),
+        },
+    );
+    x.cells("gather down", same, |x, i, j| x.a(at(some_rows, i), j));
+    x.whole("cumsum down", x.same(), |x, out| {
+        fill(&mut out[..x.cols()], |j| x.a(0, j).wide());
+        for i in 1..x.rows() {
+            let (above, out) = out[(i - 1) * x.cols()..][..2 * x.cols()].split_at_mut(x.cols());
+            fill(out, |j| at(above, j) + x.a(i, j).wide());
+        }
+    });
+    x.cells(
+        "convolve down",
+        |x| [x.rows() - (TAPS - 1), x.cols()],
+        |x, i, j| sum(TAPS, |k| x.a(i + k, j).wide() * flipped(k)),
+    );
+    x.cells(
+        "convolve 2-D",
+        |x| [x.rows() - (TAPS - 1), x.cols() - (TAPS - 1)],
+        |x, i, j| {
+            let tap = |k: usize, l: usize| kernel[TAPS * TAPS - 1 - k * TAPS - l].wide();
+            sum(TAPS, |k| sum(TAPS, |l| x.a(i + k, j + l).wide() * tap(k, l)))
+        },
+    );
+    x.cells("omega", same, |x, i, j| x.a(i, j) + x.a(i, x.cols() - 1 - j));
+    x.cells("sum across", one_a_row, |x, i, _| sum(x.cols(), |j| x.a(i, j).wide()));
+    x.down("sum down", zero, |x, total, i, j| total + x.a(i, j).wide());
+    x.cells("outer", same, |_, i, j| at(column, i) * at(row, j));
+    x.cells("matrix by vector", one_a_row, |x, i, _| {
+        sum(x.cols(), |j| x.a(i, j).wide() * at(row, j).wide())
+    });
+    x.down("vector by matrix", zero, |x, total, i, j| {
+        total + at(column, i).wide() * x.a(i, j).wide()
+    });
+    if square.is_empty() {
+        return;
+    }
+
+    x.by_rows(
+        "kron",
+        |x| [TAPS * x.rows(), TAPS * x.cols()],
+        |x, i, out| {
+            let (block, i) = (i / x.rows(), i % x.rows());
+            for (l, out) in out.chunks_exact_mut(x.cols()).enumerate() {
+                let factor = at(&kernel, block * TAPS + l);
+                fill(out, |j| factor * x.a(i, j));
+            }
+        },
+    );
+    // Past this the libraries are far ahead, but none of them sums `i16` in 64 bits.
+    if x.cols() > 64 && size_of::<T>() > 2 {
+        return;
+    }
+    let add_rows = |out: &mut [T::Total], len, factor: &dyn Fn(usize) -> T, rows: &[T]| {
+        out.fill(zero);
+        for k in 0..len {
+            let (factor, cols) = (factor(k).wide(), out.len());
+            out.iter_mut()
+                .enumerate()
+                .for_each(|(j, o)| *o += factor * at(rows, k * cols + j).wide());
+        }
+    };
+    x.by_rows("inner", same, |x, i, out| add_rows(out, x.cols(), &|k| x.a(i, k), square));
+    x.by_rows("gram", |x| [x.cols(); 2], |x, i, out| add_rows(out, x.rows(), &|k| x.a(k, i), x.b));
+}
+
+pub fn ordered<T: Ordered, const L: u8, const R: usize, const C: usize>(x: Loops<T, L, R, C>) {
+    let (one_a_row, spare) = (Loops::one_a_row, RefCell::new(Vec::new()));
+    x.by_rows("sort", Loops::same, |x, i, out| {
+        fill(out, |j| x.a(i, j));
+        out.sort_unstable_by(T::order);
+    });
+    x.whole("argmax", [1, 1], |x, out| {
+        let mut best = (x.a(0, 0), 0);
+        x.for_each(|i, j| best = if x.a(i, j) > best.0 { (x.a(i, j), i + j) } else { best });
+        out[0] = best.1;
+    });
+    x.whole("kth", [1, 1], |x, out| {
+        let (values, len) = (&mut *spare.borrow_mut(), x.rows() * x.cols());
+        values.clear();
+        (0..x.rows()).for_each(|i| values.extend((0..x.cols()).map(|j| x.a(i, j))));
+        out[0] = *values.select_nth_unstable_by(len / 2, T::order).1;
+    });
+    x.inputs.time_state(
+        ("loop", Loops::<T, L, R, C>::OWN, "masked"),
+        &Vec::new,
+        &|out| {
+            let mut kept = Vec::with_capacity(x.rows() * x.cols());
+            x.for_each(|i, j| kept.extend((x.a(i, j) < x.b(i, j)).then_some(x.a(i, j))));
+            *out = kept;
+        },
+        &Vec::clone,
+    );
+    if x.rows() == 1 {
+        return;
+    }
+    x.cells("max across", one_a_row, |x, i, _| {
+        (1..x.cols()).fold(x.a(i, 0), |most, j| most.larger(x.a(i, j)))
+    });
+    x.down("max down", T::zero(), |x, most, i, j| most.larger(x.a(i, j)));
+    x.cells("argmax across", one_a_row, |x, i, _| argmax(x.cols(), |j| x.a(i, j)));
+    x.cells("argmax down", |x| [x.cols(), 1], |x, j, _| argmax(x.rows(), |i| x.a(i, j)));
+    x.whole("sort down", x.same(), |x, out| {
+        let column = &mut *spare.borrow_mut();
+        for j in 0..x.cols() {
+            column.clear();
+            column.extend((0..x.rows()).map(|i| x.a(i, j)));
+            column.sort_unstable_by(T::order);
+            column.iter().enumerate().for_each(|(i, &value)| out[i * x.cols() + j] = value);
+        }
+    });
+}
+
+pub fn floats<T: Float, const L: u8, const R: usize, const C: usize>(x: Loops<T, L, R, C>) {
+    let count = |len| T::from_usize(len).unwrap();
+    let total = |x: Loops<T, L, R, C>, f: &dyn Fn(T) -> T| {
+        sum(x.rows(), |i| sum(x.cols(), |j| f(x.a(i, j))))
+    };
+    x.whole("norm", [1, 1], |x, out| out[0] = total(x, &|a| a * a).sqrt());
+    x.whole("variance", [1, 1], |x, out| {
+        let len = count(x.rows() * x.cols());
+        let mean = total(x, &|a| a) / len;
+        out[0] = total(x, &|a| (a - mean) * (a - mean)) / len;
+    });
+    if x.rows() == 1 {
+        return;
+    }
+    x.cells("norm across", Loops::one_a_row, |x, i, _| sum(x.cols(), |j| x.a(i, j).powi(2)).sqrt());
+    x.cells("variance across", Loops::one_a_row, |x, i, _| {
+        let mean = sum(x.cols(), |j| x.a(i, j)) / count(x.cols());
+        sum(x.cols(), |j| (x.a(i, j) - mean).powi(2)) / count(x.cols())
+    });
+    let means = RefCell::new(vec![T::zero(); x.cols()]);
+    x.whole("centre", x.same(), |x, out| {
+        let means = &mut means.borrow_mut()[..x.cols()];
+        means.fill(T::zero());
+        for i in 0..x.rows() {
+            means.iter_mut().enumerate().for_each(|(j, total)| *total += x.a(i, j));
+        }
+        means.iter_mut().for_each(|total| *total /= count(x.rows()));
+        for (i, out) in out[..x.rows() * x.cols()].chunks_exact_mut(x.cols()).enumerate() {
+            fill(out, |j| x.a(i, j) - at(means, j));
+        }
+    });
+}
+
+/// Loops around rustfft, with its plans and scratch space kept.
+pub fn complex<const L: u8, const R: usize, const C: usize>(x: Loops<C32, L, R, C>) {
+    let planned = |len| {
+        let plan = FftPlanner::new().plan_fft_forward(len);
+        let scratch = RefCell::new(vec![C32::zero(); plan.get_inplace_scratch_len()]);
+        move |lines: &mut [C32]| plan.process_with_scratch(lines, &mut scratch.borrow_mut())
+    };
+    let (across, down) = (planned(x.cols()), planned(x.rows()));
+    x.whole("fft", x.same(), |x, out| {
+        out.chunks_exact_mut(x.cols()).enumerate().for_each(|(i, out)| fill(out, |j| x.a(i, j)));
+        across(out);
+    });
+    const STRIP: usize = 8;
+    let strip = RefCell::new(vec![C32::zero(); STRIP * x.rows()]);
+    x.whole("fft down", x.same(), |x, out| {
+        for left in (0..x.cols()).step_by(STRIP) {
+            let (rows, cols) = (x.rows(), STRIP.min(x.cols() - left));
+            let strip = &mut strip.borrow_mut()[..rows * cols];
+            (0..rows).for_each(|i| (0..cols).for_each(|j| strip[j * rows + i] = x.a(i, left + j)));
+            down(strip);
+            for i in 0..rows {
+                fill(&mut out[i * x.cols() + left..][..cols], |j| at(strip, j * rows + i));
+            }
+        }
+    });
+}
