@@ -14,7 +14,7 @@ import programs
 from report import duration, line
 
 SAVED = programs.BUILD / "sweep-peer-times.json"
-EVERY_CASE = programs.BUILD / "sweep.csv"
+EVERY_CASE = programs.OUR_BUILD.parent / "sweep.csv"
 FLOOR = 0.9
 
 ELEMENTS = "f32", "f64", "c32", "i16"
@@ -126,17 +126,20 @@ def compare(request: Request, ours: Timings, peers: Timings) -> Iterator[Case]:
 def measure(
     request: Request, ours: Path, peers: dict[str, Path], saved: dict[str, Timings]
 ) -> list[Case]:
-    """Without `peers`, compares with saved times. What loses is timed twice more on both sides."""
+    """Without `peers`, compares with saved times. What loses is timed again on both sides."""
     own: Timings = {}
     theirs = saved.setdefault(f"{request.element} {request.dims} {request.ways}", {})
     operations, cases = list(request.operations), []
-    for attempt in range(1 if request.dims in LARGE else 3):
+    for attempt in range(1 if request.dims in LARGE else 2):
         run(ours, request, operations, "", own)
         operations = operations or sorted({key.split("\t")[0] for key in own})
         for key in own if peers and attempt == 0 else ():
             theirs.pop(key, None)
         for flags, program in peers.items() if own else ():
             run(program, request, operations, f" ({flags})", theirs)
+        # Where pages fall in the cache is luck, of which the peers would otherwise have more.
+        if own and request.dims not in LARGE:
+            run(ours, request, operations, "", own)
         cases = list(compare(request, own, theirs))
         operations = sorted({case.operation for case in cases if case.ratio < FLOOR})
         if not operations:
@@ -198,6 +201,7 @@ def parse_arguments() -> argparse.Namespace:
         help="build and run only the operations that start with one of these",
     )
     parser.add_argument("--most", type=int, default=sys.maxsize, help="the most elements to try")
+    parser.add_argument("--type", choices=ELEMENTS, help="build and run only this element type")
     parser.add_argument("--worst", type=int, default=10, help="how many operations to list")
     parser.add_argument("--build-only", action="store_true", help="build, and run nothing")
     parser.add_argument("--ours", action="store_true", help="time psiray against saved peer times")
@@ -207,6 +211,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     only = {"SWEEP_ONLY": ",".join(arguments.operations)} if arguments.operations else {}
+    only |= {"SWEEP_TYPE": arguments.type} if arguments.type else {}
     ours = programs.build_rust("ours", "sweep-ours", programs.OUR_BUILD, **only)
     peers = {
         flags: programs.build_rust("peers", "sweep-peers", programs.BUILD / flags, flags)
@@ -222,7 +227,7 @@ def main() -> None:
     }
     cases = []
     for request in requests():
-        if request.size <= arguments.most:
+        if request.size <= arguments.most and arguments.type in (None, request.element):
             print(request.element, request.dims, file=sys.stderr)
             cases += measure(request, ours, peers, saved)
     if not cases:

@@ -2,16 +2,16 @@
 
 use psiray::prelude::*;
 use psiray_benches::{
-    C32,
+    C32 as c32,
     sweep::{LARGEST_SQUARE, Layout, Request, TAPS, Value},
 };
 
 use crate::operands::Inputs;
 
-/// Whether `name` starts with one of the comma-separated words in `SWEEP_ONLY`. The other
-/// operations are not compiled, which saves minutes.
-const fn is_built(name: &str) -> bool {
-    let Some(words) = option_env!("SWEEP_ONLY") else { return true };
+/// Whether `name` starts with one of the comma-separated `words`, if there are any. The operations
+/// and types that were not asked for are not compiled, which saves minutes.
+const fn is_among(name: &str, words: Option<&str>) -> bool {
+    let Some(words) = words else { return true };
     let (words, name, mut at, mut matched) = (words.as_bytes(), name.as_bytes(), 0, Some(0));
     while at < words.len() {
         matched = match matched {
@@ -28,7 +28,7 @@ const fn is_built(name: &str) -> bool {
 /// `table!(inputs, x; KIND "name" => expression, ...)`, where `KIND` is a method of [`Inputs`].
 macro_rules! table {
     ($inputs:ident, $x:ident; $($kind:ident $name:literal => $(|$out:ident|)? $(($operand:expr))? { $($body:tt)* })*) => {$(
-        if const { is_built($name) } {
+        if const { is_among($name, option_env!("SWEEP_ONLY")) } {
             table!(@ $inputs, $x, $kind, $name, $($out)? $(($operand))?, $($body)*);
         }
     )*};
@@ -165,9 +165,11 @@ macro_rules! on_matrices {
 /// Runs the operations that a type has, on operands with these extents.
 macro_rules! sweep {
     ($request:ident, $type:ty: $($class:ident)*, $rank:ident $shape:expr, $extents:expr) => {{
-        let inputs = Inputs::<$type, _, _, _, _>::new($request, $shape, $extents);
-        $({ on_any_rank!($class, inputs, $type); })*
-        sweep!(@ $rank inputs $($class)*);
+        if const { is_among(stringify!($type), option_env!("SWEEP_TYPE")) } {
+            let inputs = Inputs::<$type, _, _, _, _>::new($request, $shape, $extents);
+            $({ on_any_rank!($class, inputs, $type); })*
+            sweep!(@ $rank inputs $($class)*);
+        }
     }};
     (@ vector $($ignored:ident)*) => {};
     (@ matrix $inputs:ident $($class:ident)*) => { $(on_matrices!($class, $inputs);)* };
@@ -186,14 +188,14 @@ pub fn run(request: &Request) {
         }
         ("f32", false, _) => sweep!(request, f32: numbers ordered floats, matrix shape, extents),
         ("f64", false, _) => sweep!(request, f64: numbers ordered floats, matrix shape, extents),
-        ("c32", false, _) => sweep!(request, C32: numbers complex, matrix shape, extents),
+        ("c32", false, _) => sweep!(request, c32: numbers complex, matrix shape, extents),
         ("i16", false, _) => sweep!(request, i16: numbers ordered, matrix shape, extents),
         ("f32", true, [3]) => sweep!(
             request, f32: numbers ordered floats, vector (n!(3),), (n!(1), n!(3), n!(3), n!(3))
         ),
         ("f32", true, [16, 16]) => sweep!(request, f32: numbers ordered floats, constant 16 16),
         ("f64", true, [3, 3]) => sweep!(request, f64: numbers ordered floats, constant 3 3),
-        ("c32", true, [4, 4]) => sweep!(request, C32: numbers complex, constant 4 4),
+        ("c32", true, [4, 4]) => sweep!(request, c32: numbers complex, constant 4 4),
         ("i16", true, [8, 8]) => sweep!(request, i16: numbers ordered, constant 8 8),
         _ => panic!("no constant shape is compiled for that type"),
     }
