@@ -3,6 +3,7 @@
 //! Start at [`Design`]. It takes a [`Schedule`] and an [`Interface`], and builds a [`Circuit`].
 #![forbid(unsafe_code)]
 
+mod area;
 mod deliver;
 pub mod derivation;
 mod design;
@@ -22,10 +23,12 @@ mod software;
 mod svg;
 mod synthesis;
 pub mod system;
+mod text;
 pub mod tools;
 mod units;
 pub mod verify;
 
+pub use area::Area;
 pub use design::{Circuit, Design};
 pub use error::{Error, Result};
 pub use estimate::{Device, Estimate};
@@ -37,7 +40,7 @@ pub use optimise::{Target, optimise_for};
 pub use schedule::{Axis, NestShape, Overlap, Schedule};
 pub use simulate::{Outcome, Simulation, Simulator};
 pub use software::Language;
-pub use synthesis::{Area, clock_rate, synthesise};
+pub use synthesis::{clock_rate, synthesise};
 
 /// The ports of a [`Top`], for drivers that are not generated.
 pub mod ports {

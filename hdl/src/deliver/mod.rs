@@ -7,10 +7,10 @@ mod python;
 mod testbench;
 
 pub use c::c_driver;
-pub(crate) use c::part_type;
+pub(crate) use c::{c_prefix, part_type};
 pub(crate) use python::class_name;
 pub use testbench::testbench;
-pub(crate) use testbench::{MOST_JOBS, filled, recorder};
+pub(crate) use testbench::{MOST_JOBS, recorder};
 
 use crate::{Data, Result, interface::Top};
 

@@ -39,14 +39,12 @@ struct Page<'a> {
     arrays: Vec<Placed<'a>>,
     /// The name of the run-time length, or nothing.
     length: &'a str,
-    greatest: usize,
 }
 
 /// A Markdown page on the circuit. `cycles` is what a job at the greatest length takes, if known.
 pub(super) fn page(top: &Top, cycles: Option<u64>) -> String {
-    let length = top.signature.length.as_ref();
-    let (length, greatest) = length.map_or(("", 0), |length| (&length.name, length.greatest));
-    let page = Page { top, arrays: placed(top), length, greatest };
+    let length = top.signature.length.as_ref().map_or("", |length| &length.name);
+    let page = Page { top, arrays: placed(top), length };
     let sections = [
         ("Arrays", Some(page.layout())),
         ("Ports", Some(page.ports())),
@@ -171,7 +169,7 @@ impl Page<'_> {
         if let Some(cycles) = cycles {
             let at = match self.length {
                 "" => String::new(),
-                name => format!(" with `{name}` = {}", self.greatest),
+                name => format!(" with `{name}` = {}", top.signature.greatest_length()),
             };
             text += &format!(
                 "\nWith no stalls, a job{at} takes an estimated {cycles} cycles {span}.\n"
@@ -190,7 +188,8 @@ impl Page<'_> {
         for stream in &top.streams {
             let name = |&array: &usize| format!("`{}`", top.arrays(stream.is_output)[array].name);
             let names: Vec<_> = stream.arrays.iter().map(name).collect();
-            let bytes = top.packet_layout(stream, self.greatest).pop().unwrap_or(1);
+            let bytes =
+                top.packet_layout(stream, top.signature.greatest_length()).pop().unwrap_or(1);
             let bits = (bytes.ilog2() + 1).max(8);
             needed = needed.max(bits);
             text += &format!("| `{}` | {} | {bytes} | {bits} |\n", stream.prefix, names.join(", "));

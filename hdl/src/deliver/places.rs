@@ -2,7 +2,7 @@
 
 use crate::{
     interface::{Argument, MasterPort, RamPort, RegisterMap, StreamPort, Top},
-    model::{Parameter, bytes_of},
+    model::Parameter,
 };
 
 /// Where a host puts an input, or finds an output.
@@ -87,9 +87,10 @@ impl Placed<'_> {
 
     /// The size in bytes, as an expression of `length`.
     pub fn bytes(&self, length: &str) -> String {
-        let Parameter { element, dims, beyond_length, .. } = self.array;
-        let Some(beyond) = *beyond_length else { return self.array.bytes_at(0).to_string() };
-        let row = dims[1..].iter().product::<usize>() * bytes_of(*element);
+        let Some(beyond) = self.array.beyond_length else {
+            return self.array.bytes_at(0).to_string();
+        };
+        let row = self.array.row_bytes();
         match beyond {
             0 => format!("{row} * {length}"),
             _ => format!("{row} * ({})", leading_extent(length, beyond)),

@@ -3,7 +3,7 @@
 use psiray::element::{ElementType, Format};
 
 use super::places::{Place, Placed, dma_count, placed};
-use crate::{interface::Top, names::Scope};
+use crate::{interface::Top, names::Scope, text::tuple};
 
 const SHARED: &str = include_str!("driver.py");
 /// The names in `driver.py` that a class could hide.
@@ -45,8 +45,7 @@ fn element(element: ElementType) -> String {
 }
 
 fn description(Placed { array, place, .. }: &Placed<'_>) -> String {
-    let extents: Vec<_> = array.dims.iter().map(usize::to_string).collect();
-    let shape = extents.join(", ") + if extents.len() == 1 { "," } else { "" };
+    let shape = tuple(&array.dims);
     let length = array.beyond_length.map_or(String::new(), |n| format!("beyond_length={n}, "));
     let place = match place {
         Place::Window(offset) => format!("window=0x{offset:02X}"),
@@ -55,7 +54,7 @@ fn description(Placed { array, place, .. }: &Placed<'_>) -> String {
         Place::Ram(_) => unreachable!("RAM ports have no driver"),
     };
     let (name, element) = (&array.name, element(array.element));
-    format!("        _Array(\"{name}\", {element}, ({shape}), {length}{place}),\n")
+    format!("        _Array(\"{name}\", {element}, {shape}, {length}{place}),\n")
 }
 
 /// The class's constants.

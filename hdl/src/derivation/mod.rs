@@ -1,17 +1,18 @@
 //! An expression's way from its shape, through two normal forms, to loops over flat arrays.
 
 mod dnf;
+mod equality;
 mod nest;
 mod onf;
 mod terms;
 
 use std::fmt;
 
-pub use dnf::Equality;
+pub use equality::Equality;
 pub use onf::Onf;
 use psiray::form::program::{Index, Loop, Program};
 
-use crate::software::index::row_major;
+use crate::model::offsets::row_major;
 
 /// The order of an array's elements in memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,14 +41,6 @@ pub enum Layout {
 pub struct Derivation {
     program: Program,
     layout: Layout,
-}
-
-/// The coordinates of a row-major position.
-pub(crate) fn coordinates(position: usize, dims: &[usize]) -> Vec<usize> {
-    dims.iter()
-        .zip(row_major(dims))
-        .map(|(extent, stride)| position / stride as usize % extent)
-        .collect()
 }
 
 impl Layout {
@@ -112,7 +105,7 @@ impl Derivation {
     /// assert!(matches!(plain.compare(&once), Equality::Different { .. }));
     /// ```
     pub fn compare(&self, other: &Self) -> Equality {
-        dnf::equality(&self.program, &other.program)
+        equality::equality(&self.program, &other.program)
     }
 }
 

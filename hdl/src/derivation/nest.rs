@@ -6,6 +6,7 @@ use psiray::{
 };
 
 use super::terms::{Rewriter, Substitution, indices, position, stride, subterms, variable};
+use crate::model::offsets::even_splits;
 
 /// A stage is cut into at most so many nests. What remains keeps its remainders and choices.
 const MOST_NESTS: usize = 16;
@@ -54,26 +55,10 @@ impl Nest {
 
     /// Makes two loops of one that is divided evenly, as by a reshape.
     fn lifted(&self, new_id: usize) -> Option<Self> {
-        self.atoms().find_map(|atom| {
-            let (Atom::Div(index, by) | Atom::Mod(index, by)) = atom else { return None };
-            index.terms.iter().find_map(|(factor, atom)| {
-                let (&Atom::Loop(this), size) = (atom, factor.unsigned_abs()) else { return None };
-                let extent = by / size;
-                let is_even = by % size == 0
-                    && (2..this.extent).contains(&extent)
-                    && this.extent % extent == 0;
-                (is_even && self.loops.contains(&this)).then(|| {
-                    let new = [
-                        Loop { extent: this.extent / extent, ..this },
-                        Loop { id: new_id, extent },
-                    ];
-                    self.replaced(
-                        &[(this, variable(new[0]) * extent as isize + variable(new[1]))],
-                        &new,
-                    )
-                })
-            })
-        })
+        let mut splits = self.atoms().flat_map(even_splits);
+        let (this, extent) = splits.find(|(this, _)| self.loops.contains(this))?;
+        let new = [Loop { extent: this.extent / extent, ..this }, Loop { id: new_id, extent }];
+        Some(self.replaced(&[(this, variable(new[0]) * extent as isize + variable(new[1]))], &new))
     }
 
     /// The steps at which a choice changes, as after `cat`.

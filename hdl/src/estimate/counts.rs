@@ -2,7 +2,7 @@
 
 use std::ops::{AddAssign, Index, IndexMut};
 
-use crate::synthesis::Area;
+use crate::Area;
 
 /// The LUTs that synthesis spends on one of each of [`Tally::features`], a line for each.
 const WEIGHTS: &str = include_str!("weights.txt");

@@ -1,6 +1,6 @@
 //! FPGAs, as what they hold.
 
-use crate::{Error, Result, synthesis::Area};
+use crate::{Area, Error, Result, area::Need, text::list};
 
 /// An FPGA, or the part of one that a design may use.
 ///
@@ -39,19 +39,13 @@ impl Device {
     /// # Errors
     /// If it does not, with each resource that it has too much of.
     pub fn holds(&self, area: Area) -> Result<()> {
-        let amounts = area.amounts().into_iter().zip(self.capacity.amounts());
-        let excess = amounts.filter(|((_, needed), (_, held))| needed > held);
-        let excess: Vec<_> = excess
-            .map(|((what, needed), (_, held))| format!("{needed} {what} of {held}"))
-            .collect();
-        if excess.is_empty() {
-            return Ok(());
+        match list(area.needs(self.capacity).filter(Need::is_unmet)) {
+            none if none.is_empty() => Ok(()),
+            unmet => Err(Error::Invalid(format!(
+                "the design is too big for {}: it needs {unmet}",
+                self.name
+            ))),
         }
-        Err(Error::Invalid(format!(
-            "the design is too big for {}: it needs {}",
-            self.name,
-            excess.join(", ")
-        )))
     }
 }
 

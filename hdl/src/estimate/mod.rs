@@ -18,7 +18,7 @@ pub use device::Device;
 pub(crate) use outline::outline_cycles;
 pub(crate) use sketch::{Sketcher, unconverted};
 
-use crate::{interface::Top, netlist::Module, schedule::Plan, synthesis::Area};
+use crate::{Area, interface::Top, netlist::Module, schedule::Plan};
 
 /// A job of up to so many cycles is timed by running the circuit's control logic.
 const LONGEST_RUN: u64 = 150_000;

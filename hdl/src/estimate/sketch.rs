@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Estimate, area_of, blocks, outline_cycles};
 use crate::{
+    Area,
     model::{Graph, Index, Model, Node, NodeId, Primitive, Role},
     netlist::{Builder, bits_for},
     schedule::{Banked, End, Link, Nest, Plan, Route, Window, feedback_latency, operation_of},
-    synthesis::Area,
     units::Operation,
 };
 
@@ -213,7 +213,7 @@ impl Sketcher {
         let (nests, latencies): (Vec<_>, Vec<_>) =
             (0..plan.nests.len()).map(|number| self.nest(plan, number)).unzip();
         let links = plan.links.iter().map(|link| self.link(plan, link, &latencies));
-        let area = links.chain(nests).fold(Area::default(), |sum, part| sum + part);
+        let area = links.chain(nests).sum();
         Estimate { cycles: outline_cycles(plan, &latencies, length), area }
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use crate::{
+    Area,
     estimate::{Sketcher, unconverted},
     model::{Model, Node, NodeId, Primitive, Role, Stage},
     schedule::{Axis, MOST_LANES, NestShape},
-    synthesis::Area,
 };
 
 /// Beyond so many layouts of one nest, only powers of two and whole axes are added.

@@ -7,12 +7,11 @@ use super::{
     space::{Choice, Space, in_turn},
 };
 use crate::{
-    Device, Error, Estimate, Interface, Result,
+    Area, Device, Error, Estimate, Interface, Result,
     estimate::{self, Sketcher},
     model::{Model, Role},
     rtl,
-    schedule::{self, Feed, Plan, Refine, Schedule},
-    synthesis::Area,
+    schedule::{self, Feed, Refine, Schedule},
 };
 
 /// The most schedules that one search plans and sketches.
@@ -161,20 +160,14 @@ impl<'a> Search<'a> {
         &models.iter().find(|(_, base)| base.unshared == schedule.unshared).unwrap_or(&models[0]).0
     }
 
-    /// Jobs are timed at their greatest length.
-    fn length(plan: &Plan) -> usize {
-        plan.model.signature.length.as_ref().map_or(0, |length| length.greatest)
-    }
-
     fn fits(&self, area: Area, factor: f64) -> bool {
         self.overrun(scaled(scaled(area, factor), 1.0 + MARGIN)).0 == 0
     }
 
     /// How many resources an area has too much of, and the most thousandths that it takes of any.
     fn overrun(&self, area: Area) -> (usize, u64) {
-        let amounts = area.amounts().into_iter().zip(self.device.capacity.amounts());
-        amounts.fold((0, 0), |(count, most), ((_, needed), (_, held))| {
-            (count + usize::from(needed > held), most.max((1000.0 * needed / held.max(0.5)) as u64))
+        area.needs(self.device.capacity).fold((0, 0), |(count, most), need| {
+            (count + usize::from(need.is_unmet()), most.max((1000.0 * need.share()) as u64))
         })
     }
 
@@ -187,7 +180,7 @@ impl<'a> Search<'a> {
         let has_constants = model.arrays.iter().any(|it| matches!(it.role, Role::Constant(_)));
         let refine: Refine<'_> = if has_constants { self.subject.refine } else { &|_, _| {} };
         let plan = schedule::plan(model, &schedule, &self.feed, refine)?;
-        let mut sketch = self.sketcher.plan(&plan, Self::length(&plan));
+        let mut sketch = self.sketcher.plan(&plan, plan.model.signature.greatest_length());
         sketch.area = sketch.area + self.overhead;
         self.candidates.push(Candidate { schedule, choice, sketch, built: None });
         Ok(())
@@ -247,8 +240,9 @@ impl<'a> Search<'a> {
         let plan = schedule::plan(self.model(schedule), schedule, &self.feed, self.subject.refine)?;
         let core = rtl::build(&plan);
         let top = self.subject.interface.wrap(&core)?;
-        let cycles = match estimate::outline_cycles(&plan, &core.latencies, Self::length(&plan)) {
-            ..=LONGEST_RUN => estimate::cycles(&plan, &core.latencies, &top, Self::length(&plan)),
+        let length = top.signature.greatest_length();
+        let cycles = match estimate::outline_cycles(&plan, &core.latencies, length) {
+            ..=LONGEST_RUN => estimate::cycles(&plan, &core.latencies, &top, length),
             outline => outline,
         };
         let estimate = Estimate { cycles, area: estimate::area_of(&top.module) };

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use super::layouts::{Layout, ladder, layouts};
 use crate::{
-    Result,
+    Area, Result,
     estimate::Sketcher,
     model::{Model, Role},
     schedule::{self, Feed, NestShape, Overlap, Schedule, Split},
-    synthesis::Area,
 };
 
 /// No nest is made more than so many times as fast as the slowest array's transfer.

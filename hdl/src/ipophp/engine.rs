@@ -45,10 +45,10 @@ impl Engine {
         // The host copies no more than the largest job needs.
         let most = |size: &dyn Fn(&Job) -> usize| vec![jobs.iter().map(size).fold(1, usize::max)];
         let operand = |number: usize| {
-            most(&|job| job.operands.get(number).map_or(0, |(_, data)| data.dims.iter().product()))
+            most(&|job| job.operands.get(number).map_or(0, |(operand, _)| operand.size()))
         };
         let shapes: Vec<_> = (0..self.plan.operands()).map(operand).collect();
-        let signature = self.plan.signature(&shapes, most(&|job| job.result.dims.iter().product()));
+        let signature = self.plan.signature(&shapes, most(&|job| job.result.size()));
         let cycle_limit = jobs.iter().map(|job| 2 * job.cycles()).fold(1000, u64::max);
         let top = Top { signature, cycle_limit, ..self.top.clone() };
         let inputs: Vec<_> = jobs.iter().map(|job| job.inputs(&shapes)).collect();

@@ -1,18 +1,14 @@
 //! The usual files of a circuit, with the jobs added to its drivers and its page.
 
-use psiray::element::ElementType;
-
 use super::{Engine, Job, settings::OPERANDS};
 use crate::{
     Data, Error, Result,
-    deliver::{circuit_files, class_name, filled, part_type, testbench},
+    deliver::{c_prefix, circuit_files, class_name, part_type, testbench},
     interface::Top,
-    model::{Parameter, Type, parts_of},
+    model::{Parameter, parts_of},
+    software::numpy_type,
+    text::{filled, rows, tuple},
 };
-
-fn size(array: &Parameter) -> usize {
-    array.dims.iter().product()
-}
 
 fn described(array: &Parameter) -> String {
     format!("{}: {} {:?}", array.name, array.element, array.dims)
@@ -28,20 +24,20 @@ fn arrays(job: &Job) -> String {
 
 /// The values of a job's registers, on lines that start with `indent`.
 fn values(job: &Job, indent: &str) -> String {
-    let values = Vec::from_iter(job.settings().iter().map(|(_, value)| format!("{value},")));
-    values.chunks(11).map(|line| format!("{indent}{}\n", line.join(" "))).collect()
+    let lines = rows(job.settings().into_iter().map(|(_, value)| value));
+    format!("{indent}{},\n", lines.join(&format!("\n{indent}")))
 }
 
 fn c_jobs(Engine { top, plan }: &Engine, jobs: &[Job]) -> String {
-    let (name, map) = (&top.module.name, plan.map());
+    let (name, map) = (&c_prefix(top), plan.map());
     let constant = |job: &Job| {
-        let [a, b] = [0, 1].map(|n| job.operands.get(n).map_or(0, |operand| size(&operand.0)));
+        let [a, b] = [0, 1].map(|n| job.operands.get(n).map_or(0, |operand| operand.0.size()));
         format!(
             "\n/* {} */\nstatic const {name}_job {name}_job_{} = {{{{\n{}}}, {a}, {b}, {}}};\n",
             arrays(job),
             job.name,
             values(job, "    "),
-            size(&job.result)
+            job.result.size()
         )
     };
     let offset = |window: usize| format!("{:#x}", map.windows[window].offset);
@@ -65,28 +61,18 @@ fn c_jobs(Engine { top, plan }: &Engine, jobs: &[Job]) -> String {
     )
 }
 
-fn tuple(items: impl Iterator<Item = String>) -> String {
-    let items: Vec<_> = items.collect();
-    format!("({}{})", items.join(", "), if items.len() == 1 { "," } else { "" })
-}
-
 fn python_jobs(top: &Top, jobs: &[Job]) -> String {
     let (_imports, shared) =
-        include_str!("../deliver/jobs.py").split_once("\n\n\n").expect("it starts with imports");
-    let shape = |array: &Parameter| tuple(array.dims.iter().map(usize::to_string));
+        include_str!("jobs.py").split_once("\n\n\n").expect("it starts with imports");
     let entry = |job: &Job| {
-        let result_type = match parts_of(job.result.element)[0] {
-            _ if job.result.element == ElementType::Bool => "bool".into(),
-            Type::Int { signed, bits } => format!("{}int{bits}", if signed { "" } else { "u" }),
-            float => format!("float{}", float.bits()),
-        };
+        let result_type = numpy_type(parts_of(job.result.element)[0]);
         format!(
-            "        # {}\n        (\"{}\", _Job((\n{}        ), {}, {}, \"{result_type}\")),\n",
+            "        # {}\n        (\"{}\", _Job((\n{}        ), {}, {}, {result_type})),\n",
             arrays(job),
             job.name,
             values(job, "            "),
-            tuple(job.operands.iter().map(|operand| shape(&operand.0))),
-            shape(&job.result)
+            tuple(job.operands.iter().map(|operand| tuple(&operand.0.dims))),
+            tuple(&job.result.dims)
         )
     };
     format!(
@@ -103,12 +89,13 @@ fn page_jobs(top: &Top, jobs: &[Job]) -> String {
     };
     format!(
         "\n## Jobs\n\nA job writes its settings, and only as many elements as its arrays have. Moves \
-         are in elements, and\nwrap around the memory. In C, pass `&{name}_job_NAME` to \
-         `{name}_run_job`. In Python, call\n`{}Jobs(overlay.{name}_0).run_job(\"NAME\", a, b)`.\n\n\
+         are in elements, and\nwrap around the memory. In C, pass `&{prefix}_job_NAME` to \
+         `{prefix}_run_job`. In Python, call\n`{}Jobs(overlay.{name}_0).run_job(\"NAME\", a, b)`.\n\n\
          | name | memories | terms | cycles |\n|---|---|---|---|\n{}",
         class_name(top),
         jobs.iter().map(row).collect::<String>(),
         name = top.module.name,
+        prefix = c_prefix(top),
     )
 }
 

@@ -1,15 +1,16 @@
-//! A job: a nest fitted to a circuit, its settings, and its result in the circuit's order.
+//! A job: a nest fitted to a circuit, and its settings.
 
 use psiray::element::{Element, ElementType};
 
 use super::{
     Ipophp,
+    expected::identity,
     nest::{Axis, Nest, Refusal, points},
-    settings::{Loops, Pair, Setting, Total},
+    settings::{Loops, Setting},
 };
 use crate::{
     Data, Design, Error, Result,
-    model::{Parameter, Primitive, Type, bits_of, parts_of},
+    model::{Parameter, bits_of, parts_of},
 };
 
 /// The cycles that the register block takes to start a job and to raise its interrupt.
@@ -23,17 +24,9 @@ pub struct Job {
     /// What goes into the memories `a` and, if it is used, `b`.
     pub(super) operands: Vec<(Parameter, Data)>,
     pub(super) result: Parameter,
-    nest: Nest,
+    pub(super) nest: Nest,
     /// Whether the lanes share each total's terms. Otherwise each slot has a result of its own.
-    along: bool,
-}
-
-fn identity(total: Total, kind: Type) -> u128 {
-    match total {
-        Total::Or | Total::Sum => 0,
-        Total::Min => kind.extremes()[1],
-        Total::Max => kind.extremes()[0],
-    }
+    pub(super) along: bool,
 }
 
 impl Job {
@@ -196,55 +189,5 @@ impl Job {
     pub(super) fn result_from(&self, words: impl Iterator<Item = u128>) -> Data {
         let Parameter { element, dims, .. } = &self.result;
         Data::from_words(*element, dims, words.take(dims.iter().product()))
-    }
-
-    /// The result that the circuit gives, bit for bit, computed on the CPU.
-    pub fn expected(&self) -> Data {
-        self.result_from(self.stored().into_iter())
-    }
-
-    /// What the job leaves in the result's memory.
-    pub(super) fn stored(&self) -> Vec<u128> {
-        let (plan, nest) = (&self.plan, &self.nest);
-        let words: Vec<Vec<_>> =
-            self.operands.iter().map(|(_, data)| data.words().collect()).collect();
-        let [narrow, wide] = [&self.operands[0].0, &self.result].map(|of| parts_of(of.element)[0]);
-        let apply = |primitive: Primitive, from, [a, b]: [u128; 2], to| {
-            primitive.evaluate(&[(from, a), (from, b)], to, plan.subnormals)
-        };
-        let term = |result, term| {
-            let [a, b] = nest.positions(result, term);
-            let operands = [words[0][a], words.get(1).map_or(0, |words| words[b])];
-            let value = match nest.pair {
-                Pair::FullProduct => return apply(Primitive::Mul, narrow, operands, wide),
-                Pair::Times => apply(Primitive::Mul, narrow, operands, narrow),
-                Pair::Plus => apply(Primitive::Add, narrow, operands, narrow),
-                Pair::Minus => apply(Primitive::Sub, narrow, operands, narrow),
-                Pair::And => operands[0] & operands[1],
-                Pair::Left => operands[0],
-            };
-            wide.wrap(narrow.integer(value))
-        };
-        let less = |pair| apply(Primitive::Less, wide, pair, Type::BOOL) == 1;
-        let combine = |total: u128, term: u128| match nest.total {
-            Total::Or => total | term,
-            Total::Sum => apply(Primitive::Add, wide, [total, term], wide),
-            _ if wide.is_float() && wide.float(term).is_nan() => term,
-            Total::Min if less([term, total]) => term,
-            Total::Max if less([total, term]) => term,
-            Total::Min | Total::Max => total,
-        };
-        let slots = if self.along { plan.lanes * plan.slots() as usize } else { 1 };
-        let result = |result| {
-            let mut totals = vec![identity(nest.total, wide); slots];
-            for number in 0..points(&nest.terms) {
-                totals[number % slots] = combine(totals[number % slots], term(result, number));
-            }
-            while totals.len() > 1 {
-                totals = totals.chunks(2).map(|pair| combine(pair[1], pair[0])).collect();
-            }
-            plan.result_type().wrap(wide.integer(totals[0]))
-        };
-        (0..points(&nest.results)).map(result).collect()
     }
 }

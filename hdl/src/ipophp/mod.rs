@@ -19,6 +19,7 @@
 
 mod circuit;
 mod engine;
+mod expected;
 mod files;
 mod job;
 mod lane;
@@ -130,13 +131,11 @@ impl Ipophp {
             ));
         }
         let check = |what: &str, value: usize, least: usize, most: usize| {
-            (value.is_power_of_two() && (least..=most).contains(&value)).then_some(()).ok_or_else(
-                || {
-                    Error::Invalid(format!(
-                        "{what} must be a power of two from {least} to {most}, not {value}"
-                    ))
-                },
-            )
+            if value.is_power_of_two() && (least..=most).contains(&value) {
+                return Ok(());
+            }
+            let rule = format!("must be a power of two from {least} to {most}");
+            Err(Error::Invalid(format!("{what} {rule}, not {value}")))
         };
         let [least, most] = Self::MEMORIES;
         check("the number of lanes", self.lanes, 1, Self::MOST_LANES)?;

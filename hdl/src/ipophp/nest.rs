@@ -8,6 +8,7 @@ use psiray::{
 };
 
 use super::settings::{Pair, Total};
+use crate::model::offsets::{even_splits, row_major};
 
 /// Why a program is no such nest. It completes a sentence that begins with the job's name.
 pub(super) type Refusal = String;
@@ -84,11 +85,8 @@ impl<'p> Reader<'p> {
     fn load(&mut self, term: &'p Term) -> Result<(usize, Index), Refusal> {
         match &self.plain(term)?.kind {
             TermKind::Load { source: Source::Input(input), index } => {
-                let axes = index.iter().zip(&self.program.inputs[*input].dims);
-                let position = axes.fold(Index::default(), |sum, (at, &extent)| {
-                    sum * extent as isize + bound(at, &self.bindings)
-                });
-                Ok((*input, position))
+                let strides = row_major(&self.program.inputs[*input].dims);
+                Ok((*input, bound(&Index::combination(0, &strides, index), &self.bindings)))
             }
             TermKind::Constant(_) => Err("has a scalar operand, where an array must be".into()),
             TermKind::Index(_) => Err("computes with indices, as `iota` does".into()),
@@ -122,16 +120,8 @@ fn pair_of(op: Op, widens: bool) -> Result<Pair, Refusal> {
 
 /// A loop that a quotient or remainder in `index` divides evenly, and the inner part's extent.
 fn divided_loop(index: &Index) -> Option<(Loop, usize)> {
-    index.terms.iter().find_map(|(_, atom)| {
-        let (Atom::Div(inner, by) | Atom::Mod(inner, by)) = atom else { return None };
-        let divided = |(factor, atom): &(isize, Atom)| {
-            let (Atom::Loop(this), part) = (atom, by / factor.unsigned_abs()) else { return None };
-            let is_even =
-                by.is_multiple_of(factor.unsigned_abs()) && this.extent.is_multiple_of(part);
-            (is_even && 1 < part && part < this.extent).then_some((*this, part))
-        };
-        divided_loop(inner).or_else(|| inner.terms.iter().find_map(divided))
-    })
+    let within = |atom: &Atom| atom.operand().and_then(divided_loop);
+    index.terms.iter().find_map(|(_, atom)| within(atom).or_else(|| even_splits(atom).next()))
 }
 
 /// Splits loops in two until no quotient or remainder is left.

@@ -102,6 +102,12 @@ impl Data {
         self.bytes.chunks_exact(size).map(word)
     }
 
+    /// Whether it has this type and shape, and the bytes that go with them.
+    pub(crate) fn is_of(&self, element: ElementType, dims: &[usize]) -> bool {
+        let bytes = dims.iter().product::<usize>() * bytes_of(element);
+        (self.element, &self.dims[..], self.bytes.len()) == (element, dims, bytes)
+    }
+
     /// The elements, row-major.
     pub fn scalars(&self) -> Vec<Scalar> {
         let types = parts_of(self.element);

@@ -4,8 +4,10 @@
 //! in one graph in which equal values are one node, and spells complex and fixed-point arithmetic
 //! out in a few [`Primitive`]s.
 
+pub(crate) mod bounds;
 mod data;
 mod graph;
+pub(crate) mod offsets;
 mod rewrite;
 mod run;
 mod scalar;

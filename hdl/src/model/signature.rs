@@ -52,6 +52,16 @@ impl Parameter {
         dims
     }
 
+    /// The number of elements, at the greatest length.
+    pub(crate) fn size(&self) -> usize {
+        self.dims.iter().product()
+    }
+
+    /// The bytes that each step along the first axis takes.
+    pub(crate) fn row_bytes(&self) -> usize {
+        self.dims.iter().skip(1).product::<usize>() * bytes_of(self.element)
+    }
+
     /// The size in bytes at that length.
     pub fn bytes_at(&self, length: usize) -> usize {
         self.dims_at(length).iter().product::<usize>() * bytes_of(self.element)
@@ -59,6 +69,11 @@ impl Parameter {
 }
 
 impl Signature {
+    /// The greatest run-time length, or 0 if there is none.
+    pub(crate) fn greatest_length(&self) -> usize {
+        self.length.as_ref().map_or(0, |length| length.greatest)
+    }
+
     /// Checks the inputs of one job, and returns the length that they imply: 0 if there is none.
     ///
     /// # Errors
@@ -85,9 +100,7 @@ impl Signature {
         }
         for (input, data) in given() {
             let (Parameter { name, element, .. }, dims) = (input, input.dims_at(length));
-            if (data.element, &data.dims, data.bytes.len())
-                != (*element, &dims, input.bytes_at(length))
-            {
+            if !data.is_of(*element, &dims) {
                 return Err(Error::Data(format!(
                     "`{name}` must be {element} of shape {dims:?}, but is {} of shape {:?} in {} bytes",
                     data.element,

@@ -1,13 +1,16 @@
 //! Gives each integer the fewest bits that hold its values, or that anything looks at.
 
 use super::{
-    ranges::{Bounds, Ranges, fits},
+    ranges::Ranges,
     walk::{
         all_roots, arrays_read, contains, converted, in_every_stage, integer, loads, replace_loads,
         rewrite, small, wrapped,
     },
 };
-use crate::model::{Graph, Model, Node, NodeId, Operator, Primitive, Role, Type};
+use crate::model::{
+    Graph, Model, Node, NodeId, Operator, Primitive, Role, Type,
+    bounds::{Bounds, fits},
+};
 
 fn holding((least, greatest): Bounds) -> Type {
     Type::holding(least, greatest)

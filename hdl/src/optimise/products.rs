@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
     adders::{Adders, Digit, signed_digits},
-    ranges::{Ranges, fits, running_sums},
+    ranges::{Ranges, running_sums},
     walk::{converted, integer, rewrite, small, uses, wrapped},
 };
-use crate::model::{Graph, Model, Node, NodeId, Primitive, Type};
+use crate::model::{Graph, Model, Node, NodeId, Primitive, Type, bounds::fits};
 
 /// The adder bits, at one LUT each, that are worth one 18 × 25 multiplier. A Zynq-7020 has 240 LUTs
 /// for each of its DSP blocks.

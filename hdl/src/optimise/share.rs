@@ -1,10 +1,10 @@
 //! One operator for the two arms of a choice, of which only one counts.
 
-use super::{
-    ranges::{hull, of_type},
-    walk::{integer, rewrite, uses, wrapped},
+use super::walk::{integer, rewrite, uses, wrapped};
+use crate::model::{
+    Fold, Graph, Index, Model, Node, NodeId, Primitive, Type,
+    bounds::{hull, of_type},
 };
-use crate::model::{Fold, Graph, Index, Model, Node, NodeId, Primitive, Type};
 
 enum Condition {
     Holds(NodeId),

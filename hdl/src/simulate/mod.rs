@@ -1,6 +1,7 @@
 //! Runs a circuit on the user's arrays, in Verilator or Icarus Verilog.
 
 use std::{
+    ffi::OsStr,
     fs,
     io::{self, Read, Write},
     path::{self, Path, PathBuf},
@@ -58,6 +59,10 @@ pub struct Simulation {
     directory: tempfile::TempDir,
 }
 
+/// Builds a program around a circuit, quickly and whatever the sources' style.
+pub(crate) const VERILATOR: &str = "verilator --cc --exe --build -j 0 --no-timing -Wno-fatal -Wno-lint \
+    -Wno-style -MAKEFLAGS OPT_FAST=-O1";
+
 /// The bench's files hold each array in whole words of so many bytes.
 const WORD: usize = 8;
 
@@ -86,9 +91,8 @@ impl Simulation {
         let line = match simulator {
             Simulator::Icarus => format!("iverilog -g2005 -o bench -s {name}_tb bench.v"),
             Simulator::Verilator => format!(
-                "verilator --cc --exe --build -j 0 --no-timing -Wno-fatal -Wno-lint -Wno-style \
-                 --x-assign unique -MAKEFLAGS OPT_FAST=-O1 --prefix Vbench -o ../bench \
-                 --top-module {name}_bench main.cpp bench.v"
+                "{VERILATOR} --x-assign unique --prefix Vbench -o ../bench --top-module {name}_bench \
+                 main.cpp bench.v"
             ),
         };
         let mut command = tools::command(&line);
@@ -159,14 +163,14 @@ impl Simulation {
     /// Runs the bench in `directory`, and returns what it printed if it passed.
     fn execute(&self, directory: &Path, jobs: usize, stall_seed: Option<u32>) -> Result<String> {
         let bench = self.directory.path().join("bench");
-        let mut command = match self.simulator {
-            Simulator::Verilator => Command::new(&bench),
-            Simulator::Icarus => Command::new("vvp"),
+        let (program, arguments): (&OsStr, [&OsStr; 2]) = match self.simulator {
+            Simulator::Verilator => {
+                (bench.as_ref(), ["+verilator+rand+reset+2", "+verilator+seed+1"].map(OsStr::new))
+            }
+            Simulator::Icarus => ("vvp".as_ref(), ["-n".as_ref(), bench.as_ref()]),
         };
-        match self.simulator {
-            Simulator::Verilator => command.args(["+verilator+rand+reset+2", "+verilator+seed+1"]),
-            Simulator::Icarus => command.arg("-n").arg(&bench),
-        };
+        let mut command = Command::new(program);
+        command.args(arguments);
         command.arg(format!("+jobs={jobs}")).args(stall_seed.map(|seed| format!("+stalls={seed}")));
         let log = tools::run(command.current_dir(directory))?;
         match log.lines().find_map(|line| line.strip_prefix("FAIL: ")) {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::span::Number;
-use crate::model::Type;
+use crate::{model::Type, text::list};
 
 /// How tightly an expression holds together, loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -40,23 +40,6 @@ pub(super) struct Value {
     pub opposite: Option<Code>,
 }
 
-pub(super) fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}
-
-/// A list that is broken into lines of at most 80 characters.
-pub(super) fn rows(items: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
-    let mut rows: Vec<String> = Vec::new();
-    for item in items.into_iter().map(|item| item.to_string()) {
-        match rows.last_mut() {
-            Some(row) if row.len() + item.len() + 2 <= 80 => *row += &format!(" {item},"),
-            _ => rows.push(format!("{item},")),
-        }
-    }
-    rows.last_mut().map(String::pop);
-    rows
-}
-
 /// The shortest decimal that gives this finite float, whether or not it is read as an `f64` first.
 pub(super) fn decimal(kind: Type, value: f64) -> String {
     let short = format!("{:?}", value as f32);
@@ -67,6 +50,16 @@ pub(super) fn decimal(kind: Type, value: f64) -> String {
 /// The integer that has these bits, in decimal.
 pub(super) fn digits(kind: Type, bits: u128) -> String {
     if kind.is_signed() { kind.integer(bits).to_string() } else { bits.to_string() }
+}
+
+/// Such as `uint24`.
+pub(super) fn integer_name(kind: Type) -> String {
+    format!("{}int{}", if kind.is_signed() { "" } else { "u" }, kind.bits())
+}
+
+/// The standard type that stores `kind`.
+pub(super) fn container(kind: Type) -> Type {
+    Type::Int { signed: kind.is_signed(), bits: kind.bits().next_power_of_two().max(8) }
 }
 
 impl Code {
@@ -103,6 +96,14 @@ impl Code {
             _ => (Bits, [Prefix; 2]),
         };
         Self::new(binding, format!("{} {symbol} {}", self.at(operands[0]), right.at(operands[1])))
+    }
+
+    /// `self + by`, with no sign that can be avoided.
+    pub fn shifted(self, by: isize) -> Self {
+        match by {
+            0 => self,
+            _ => self.infix(if by < 0 { "-" } else { "+" }, &Self::atom(by.unsigned_abs())),
+        }
     }
 
     /// `self ? yes : no`.

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use psiray::form::program;
+
 use super::span::{Number, Span};
 use crate::model::{Atom, Fold, FoldId, Index, Model, Node, NodeId, Operator, Primitive, Type};
 
@@ -19,7 +21,7 @@ pub(super) struct Facts<'m> {
     known: HashMap<NodeId, Fact>,
 }
 
-pub(super) fn is_computed<Data: Clone + PartialEq>(index: &super::index::Index<Data>) -> bool {
+pub(super) fn is_computed<Data: Clone + PartialEq>(index: &program::Index<Data>) -> bool {
     index.leaves().iter().any(|atom| matches!(atom, Atom::Data(..)))
 }
 

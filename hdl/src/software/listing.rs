@@ -1,12 +1,13 @@
 //! The names and statements that a dialect puts into its files.
 
 use super::{
-    code::{Code, Value, list},
+    code::{Code, Value},
     dialect::Arrays,
 };
 use crate::{
     model::{Array, Length, Model, Parameter, Role, Signature, Subnormals, Type},
     names::Scope,
+    text::{list, paragraphs},
 };
 
 /// Where one part of an array's elements is kept.
@@ -47,16 +48,6 @@ pub(super) struct Listing<'m> {
     pub checks_positions: bool,
     /// The lines of all the stages.
     pub body: Vec<String>,
-}
-
-pub(super) fn indented(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
-    let indent = |line: &str| if line.is_empty() { String::new() } else { format!("    {line}") };
-    lines.into_iter().map(|line| indent(line.as_ref())).collect()
-}
-
-/// The groups that hold lines, with an empty line between each two.
-pub(super) fn paragraphs(groups: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
-    groups.into_iter().filter(|group| !group.is_empty()).collect::<Vec<_>>().join(&String::new())
 }
 
 /// The names that depend on the signature alone.
@@ -158,7 +149,7 @@ impl<'m> Listing<'m> {
     /// The run-time length plus `beyond`.
     pub fn length_plus(&self, beyond: isize) -> Code {
         let name = self.length.as_ref().map_or("", |length| &length.name);
-        shifted(Code::atom(name), beyond)
+        Code::atom(name).shifted(beyond)
     }
 
     /// An array's extents, in terms of the run-time length.
@@ -194,12 +185,10 @@ impl<'m> Listing<'m> {
         }
         lines
     }
-}
 
-pub(super) fn shifted(code: Code, by: isize) -> Code {
-    if by == 0 {
-        code
-    } else {
-        code.infix(if by < 0 { "-" } else { "+" }, &Code::atom(by.unsigned_abs()))
+    /// The summary and some notes, with `mark` before each line.
+    pub fn comment(&self, mark: &str, notes: &[&str]) -> String {
+        let lines = paragraphs([self.summary(), notes.iter().map(|&note| note.into()).collect()]);
+        lines.iter().map(|line| format!("{mark}{line}").trim_end().to_owned() + "\n").collect()
     }
 }

@@ -6,7 +6,7 @@ mod c;
 mod code;
 mod dialect;
 mod facts;
-pub(crate) mod index;
+
 mod library;
 mod listing;
 mod matlab;
@@ -14,12 +14,15 @@ mod plan;
 mod printer;
 mod python;
 mod span;
+mod speller;
 mod verilog;
 
 use std::fmt;
 
+pub(crate) use c::element_name as c_type;
 use dialect::Dialect;
 pub(crate) use matlab::class as matlab_class;
+pub(crate) use python::dtype as numpy_type;
 
 use crate::{
     Result,

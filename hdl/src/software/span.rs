@@ -1,6 +1,6 @@
 //! The values that an integer can take, so that code wraps only where it may have to.
 
-use crate::model::{Primitive, Type};
+use crate::model::{Primitive, Type, bounds};
 
 /// Bounds on an integer, both included. One at an end of `i128` stands for no bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,18 +55,6 @@ impl Span {
         Self { least: self.least.min(other.least), greatest: self.greatest.max(other.greatest) }
     }
 
-    /// The span of a function that is monotonic in each operand.
-    fn corners(self, other: Self, function: impl Fn(i128, i128) -> Option<i128>) -> Self {
-        let pairs = [self.least, self.greatest].map(|a| [(a, other.least), (a, other.greatest)]);
-        let point =
-            |&(a, b): &(i128, i128)| function(a, b).map_or(Self::ANY, |at| Self::new(at, at));
-        pairs.as_flattened().iter().map(point).reduce(Self::hull).unwrap_or(Self::ANY)
-    }
-
-    fn magnitude(self) -> i128 {
-        self.greatest.max(-self.least)
-    }
-
     /// The span of an operation's result on integers, before it is wrapped.
     pub fn exact(primitive: Primitive, operands: &[Self]) -> Self {
         let (a, b) = (operands[0], operands[operands.len() - 1]);
@@ -80,30 +68,9 @@ impl Span {
                 truth(a.single().is_some() && a == b, a.greatest < b.least || b.greatest < a.least)
             }
             _ if !is_bounded => Self::ANY,
-            Primitive::Add => a.corners(b, i128::checked_add),
-            Primitive::Sub => a.corners(b, i128::checked_sub),
-            Primitive::Mul => a.corners(b, i128::checked_mul),
-            Primitive::Neg => Self::new(-a.greatest, -a.least),
-            Primitive::Div if b.least > 0 || b.greatest < 0 => a.corners(b, i128::checked_div),
-            Primitive::Div if b.least < 0 => Self::new(-a.magnitude(), a.magnitude()),
-            Primitive::Rem if !b.contains(0) => {
-                let most = b.magnitude() - 1;
-                Self::new(a.least.clamp(-most, 0), a.greatest.clamp(0, most))
-            }
-            Primitive::Div | Primitive::Rem => a.hull(Self::new(0, 0)),
-            Primitive::And if a.least >= 0 || b.least >= 0 => {
-                let masks = [a, b].into_iter().filter(|mask| mask.least >= 0);
-                Self::new(0, masks.map(|mask| mask.greatest).min().unwrap_or(0))
-            }
-            Primitive::And | Primitive::Or | Primitive::Xor => {
-                Self::of(Type::holding(a.hull(b).least, a.hull(b).greatest))
-            }
-            Primitive::ShiftLeft => {
-                a.corners(b, |a, count| a.checked_mul(2i128.checked_pow(count.try_into().ok()?)?))
-            }
-            Primitive::ShiftRight => a.corners(b, |a, count| Some(a >> count.clamp(0, 127))),
             Primitive::Select => operands[1].hull(b),
-            _ => a,
+            _ => bounds::operation(primitive, (a.least, a.greatest), (b.least, b.greatest))
+                .map_or(Self::ANY, |(least, greatest)| Self { least, greatest }),
         }
     }
 }

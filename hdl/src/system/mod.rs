@@ -10,6 +10,9 @@
 //! | build | [`System::build`] | a [`Platform`]: Verilog, firmware and a host program |
 //! | simulate in full | [`Platform::simulate`] | a [`Board`] to run workloads on |
 
+// Each imports only from those before it here: network, soc, firmware, estimate, cosim, and then
+// calibrate, partition and platform.
+mod calibrate;
 mod cosim;
 mod estimate;
 mod firmware;
@@ -18,9 +21,12 @@ mod partition;
 mod platform;
 mod soc;
 
-pub use cosim::{Mapping, Outcome, Prediction, Workload};
-pub use estimate::{Costs, Estimates, Observation};
-pub use network::{Channel, Network, Scheduler, System, Task, Transition};
+pub use calibrate::Observation;
+pub use cosim::Prediction;
+pub use estimate::{Costs, Estimates};
+pub use network::{
+    Channel, Mapping, Network, Outcome, Scheduler, System, Task, Transition, Workload,
+};
 pub use partition::Goal;
 pub use platform::{Board, Measurement, Platform};
 pub use soc::hardware_channel;

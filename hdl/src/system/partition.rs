@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Estimates, Mapping, Prediction, Workload, cosim::Values};
-use crate::{Area, Error, Result};
+use crate::{Area, Error, Result, area::Need, text::list};
 
 /// Up to so many free tasks, every mapping is tried.
 const MOST_EXHAUSTIVE: usize = 10;
@@ -43,21 +43,9 @@ impl Goal {
     }
 }
 
-/// How much a mapping needs of something, and how much there is.
-struct Need {
-    what: &'static str,
-    needed: f64,
-    available: f64,
-}
-
-impl Need {
-    fn share(&self) -> f64 {
-        if self.needed == 0.0 { 0.0 } else { self.needed / self.available.max(0.5) }
-    }
-
-    fn excess(&self) -> f64 {
-        if self.needed > self.available { self.share() } else { 0.0 }
-    }
+/// The share of a need that is not met, and else 0.
+fn excess(need: &Need) -> f64 {
+    if need.is_unmet() { need.share() } else { 0.0 }
 }
 
 struct Search<'a> {
@@ -108,18 +96,16 @@ impl Estimates {
 impl Search<'_> {
     /// The resources of the device, and then the RAM.
     fn needs(&self, prediction: &Prediction) -> Vec<Need> {
-        let area = prediction.area.amounts().into_iter().zip(self.goal.budget.amounts());
-        let need = |((what, needed), (_, available))| Need { what, needed, available };
         let ram = Need {
             what: "bytes of RAM",
             needed: prediction.ram_bytes as f64,
             available: self.estimates.system.ram_bytes as f64,
         };
-        area.map(need).chain([ram]).collect()
+        prediction.area.needs(self.goal.budget).chain([ram]).collect()
     }
 
     fn excess(&self, prediction: &Prediction) -> f64 {
-        self.needs(prediction).iter().map(Need::excess).sum()
+        self.needs(prediction).iter().map(excess).sum()
     }
 
     /// Lower is better: by how much it breaks the constraints, and then the goal.
@@ -127,7 +113,7 @@ impl Search<'_> {
         let (latency, needs) = (prediction.latency() as f64, self.needs(prediction));
         let available = self.workload.deadline.map_or(f64::INFINITY, |cycles| cycles as f64);
         let breach =
-            self.excess(prediction) + Need { what: "cycles", needed: latency, available }.excess();
+            self.excess(prediction) + excess(&Need { what: "cycles", needed: latency, available });
         let size = needs[..needs.len() - 1].iter().map(Need::share).sum();
         if self.goal.wants_speed { [breach, latency, size] } else { [breach, size, latency] }
     }
@@ -171,14 +157,8 @@ impl Search<'_> {
     }
 
     fn shortfall(&self, prediction: &Prediction) -> String {
-        let over = self.needs(prediction).into_iter().filter(|need| need.excess() > 0.0);
-        let words =
-            over.map(|Need { what, needed, available }| format!("{needed} {what} of {available}"));
-        format!(
-            "(in hardware: {}) needs {}",
-            prediction.mapping,
-            words.collect::<Vec<_>>().join(" and ")
-        )
+        let unmet = self.needs(prediction).into_iter().filter(Need::is_unmet);
+        format!("(in hardware: {}) needs {}", prediction.mapping, list(unmet))
     }
 
     fn verdict(&self) -> Result<Prediction> {

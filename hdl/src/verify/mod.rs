@@ -1,6 +1,7 @@
 //! Runs every form of a design on its samples, and compares each with the CPU.
 
 mod bound;
+mod call;
 mod report;
 mod runner;
 
@@ -11,7 +12,7 @@ pub use runner::Runner;
 
 use crate::{
     Circuit, Data, Design, Error, Language, Result, Simulation, Simulator,
-    model::{Model, Parameter, Subnormals, parts_of},
+    model::{Model, Parameter, Subnormals, offsets::coordinates, parts_of},
     tools,
 };
 
@@ -82,7 +83,7 @@ impl Reference<'_> {
                 found.words().zip(expected.words()).enumerate().position(differs)? / parts.len();
             Some(Verdict::Differs(Difference {
                 array: self.outputs[number].name.clone(),
-                index: crate::derivation::coordinates(at, &found.dims),
+                index: coordinates(at, &found.dims),
                 found: found.scalars()[at],
                 expected: expected.scalars()[at],
             }))

@@ -2,25 +2,15 @@
 //!
 //! `frame.v` says what a model may use. A model is a clocked block with no delays: it calls `load`
 //! and `get` for an input, `put` and `deliver` for an output, and `note_start` when the first data
-//! moves. Arrays are numbered with the inputs first.
+//! moves. Arrays are numbered with the inputs first. A model's names are its port's prefix and one
+//! more word, so that two ports never share one.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 
-use crate::{
-    interface::Top,
-    model::{Parameter, bytes_of},
-};
+use crate::{interface::Top, model::Parameter, text::filled};
 
 /// The most jobs in one run.
 pub(crate) const MOST_JOBS: usize = 1 << 16;
-
-/// `template` with each `@key@` replaced by its value.
-pub(crate) fn filled(template: &str, values: &[(&str, &dyn Display)]) -> String {
-    let fill = |text: String, (key, value): &(&str, &dyn Display)| {
-        text.replace(&format!("@{key}@"), &value.to_string())
-    };
-    values.iter().fold(template.into(), fill)
-}
 
 /// A bench under construction.
 pub(super) struct Bench<'a> {
@@ -57,12 +47,10 @@ impl<'a> Bench<'a> {
                 1 => String::new(),
                 width => format!("[{}:0] ", width - 1),
             };
-            let _ = writeln!(text, "    {kind} {range}{}{start};", port.name);
+            *text += &format!("    {kind} {range}{}{start};\n", port.name);
         }
-        let _ = write!(text, "    {name} under_test (\n        .aclk(aclk), .aresetn(aresetn)");
-        for port in &module.ports {
-            let _ = write!(text, ",\n        .{0}({0})", port.name);
-        }
+        *text += &format!("    {name} under_test (\n        .aclk(aclk), .aresetn(aresetn)");
+        text.extend(module.ports.iter().map(|port| format!(",\n        .{0}({0})", port.name)));
         text.push_str("\n    );\n");
         bench
     }
@@ -83,8 +71,7 @@ impl<'a> Bench<'a> {
     }
 
     fn words(&self, array: &Parameter) -> usize {
-        let greatest = self.top.signature.length.as_ref().map_or(0, |length| length.greatest);
-        array.bytes_at(greatest).div_ceil(8)
+        array.bytes_at(self.top.signature.greatest_length()).div_ceil(8)
     }
 
     /// A call of `describe` for each array. `file` gives its file's name and how it is opened.
@@ -95,10 +82,7 @@ impl<'a> Bench<'a> {
         let mut word = 0;
         let describe = |(number, array): (usize, &Parameter)| {
             let (fixed, per_length) = match array.beyond_length {
-                Some(beyond) => {
-                    let row = array.dims[1..].iter().product::<usize>() * bytes_of(array.element);
-                    (beyond * row as isize, row)
-                }
+                Some(beyond) => (beyond * array.row_bytes() as isize, array.row_bytes()),
                 None => (array.bytes_at(0) as isize, 0),
             };
             let ((file, mode), name, first) = (file(number, array), &array.name, word);

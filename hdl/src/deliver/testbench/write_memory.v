@@ -1,19 +1,19 @@
 
     // Memory takes the beats of @port@ once it has their address, and answers @latency@ cycles later.
-    reg @port@_beat_waited = 1'b0;
-    reg [9*@bytes@+1:0] @port@_beat_before;
-    wire [9*@bytes@+1:0] @port@_beat_now = {@port@_wvalid, @port@_wlast, @port@_wstrb, @port@_wdata};
+    reg @port@_held = 1'b0;
+    reg [9*@bytes@+1:0] @port@_offered;
+    wire [9*@bytes@+1:0] @port@_offer = {@port@_wvalid, @port@_wlast, @port@_wstrb, @port@_wdata};
     always @(posedge aclk) if (aresetn) begin : @port@_memory
         integer lane, count;
         require_known(@port@_wvalid, "@port@_wvalid");
         if (starting) @port@_moved = 0;
-        if (@port@_beat_waited && @port@_beat_now !== @port@_beat_before
+        if (@port@_held && @port@_offer !== @port@_offered
             || @port@_beat != 0 && !@port@_wvalid || @port@_bvalid && @port@_bready !== 1'b1) begin
             $display("FAIL: @port@ changes a beat or holds up the bus in cycle %0d", cycle);
             fail;
         end
         if (@port@_wvalid && @port@_wready) begin
-            require_known(^@port@_beat_now, "a beat of @port@");
+            require_known(^@port@_offer, "a beat of @port@");
             count = size_of(@array@, job) - @port@_moved;
             if (count > @bytes@) count = @bytes@;
             @port@_beat = (@port@_beat + 1) % @port@_beats[@port@_served];
@@ -39,8 +39,8 @@
             @port@_bvalid <= 1'b1;
             @port@_answered <= @port@_answered + 1;
         end
-        @port@_beat_waited <= @port@_wvalid && !@port@_wready;
-        @port@_beat_before <= @port@_beat_now;
+        @port@_held <= @port@_wvalid && !@port@_wready;
+        @port@_offered <= @port@_offer;
         @port@_wready <= (@port@_served != @port@_asked || @port@_awvalid && @port@_awready)
             && !stalls(3 * @array@ + 2);
     end

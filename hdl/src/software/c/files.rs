@@ -4,10 +4,10 @@ use super::{C, LIBRARY, element_name, is_half};
 use crate::{
     model::Length,
     software::{
-        code::{list, rows},
         dialect::Dialect,
-        listing::{Buffer, Listing, Port, indented, paragraphs},
+        listing::{Buffer, Listing, Port},
     },
+    text::{indented, paragraphs, rows, with_parameters},
 };
 
 /// Larger temporaries are static, since a microcontroller's stack is small.
@@ -26,10 +26,7 @@ fn prototype(listing: &Listing, pointer: &str) -> String {
     let inputs = listing.inputs.iter().map(|port| format!("const {}", array(port)));
     let parameters: Vec<_> =
         length.chain(inputs).chain(listing.outputs.iter().map(array)).collect();
-    match list(&parameters) {
-        line if line.len() + listing.name.len() < 92 => format!("int {}({line})", listing.name),
-        _ => format!("int {}(\n{})", listing.name, indented(rows(parameters)).join("\n")),
-    }
+    with_parameters(&format!("int {}", listing.name), &parameters)
 }
 
 fn wide_types(code: &str) -> &'static str {
@@ -52,9 +49,7 @@ pub(super) fn header(listing: &Listing) -> String {
     if is_static(listing) {
         notes.push("It has static temporaries, so only one call may run at a time.");
     }
-    let comment = paragraphs([listing.summary(), notes.into_iter().map(String::from).collect()]);
-    let comment: String =
-        comment.iter().map(|line| format!(" * {line}").trim_end().to_owned() + "\n").collect();
+    let comment = listing.comment(" * ", &notes);
     let (guard, prototype) =
         (format!("{}_H_", listing.name.to_uppercase()), prototype(listing, "*"));
     format!(

@@ -3,7 +3,7 @@
 use crate::{
     model::{Primitive, Type},
     software::{
-        code::{Binding, Code, Value, digits},
+        code::{Binding, Code, Value, container, digits, integer_name},
         dialect::Integers,
         span::{Number, Span},
     },
@@ -18,11 +18,6 @@ fn working_types() -> impl Iterator<Item = Type> {
         .flat_map(|bits| [true, false].map(|signed| Type::Int { signed, bits }))
 }
 
-/// The standard type that stores `kind`.
-pub(super) fn container(kind: Type) -> Type {
-    Type::Int { signed: kind.is_signed(), bits: kind.bits().next_power_of_two().max(8) }
-}
-
 fn promoted(kind: Type) -> Type {
     if kind.bits() <= 16 { INT } else { container(kind) }
 }
@@ -32,7 +27,7 @@ fn unsigned(bits: u32) -> Type {
 }
 
 pub(super) fn type_name(kind: Type) -> String {
-    format!("{}int{}_t", if kind.is_signed() { "" } else { "u" }, container(kind).bits())
+    integer_name(container(kind)) + "_t"
 }
 
 pub(super) fn narrowest(numbers: &[Number]) -> Option<Type> {

@@ -5,20 +5,16 @@ mod integers;
 
 use std::sync::LazyLock;
 
-use integers::{balanced, cast, container, narrowest};
+use integers::{balanced, cast, narrowest};
 
 use super::{
-    code::{Code, Value, decimal},
+    code::{Code, Value, container, decimal},
     dialect::{Arrays, Dialect, Integers, Syntax},
     library::{Library, Template},
     listing::{Buffer, Listing},
     span::Number,
 };
-use crate::{
-    Result,
-    model::{Primitive, Rounding, Type},
-    names::Scope,
-};
+use crate::{Result, model::Type, names::Scope};
 
 const RESERVED: &str = "status DECIMAL_DIG INFINITY NAN PSIRAY_INT128 intmax_t uintmax_t";
 
@@ -40,6 +36,28 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     Library::new(include_str!("helpers.c"), "\n\n", &templates)
 });
 
+pub(super) const SYNTAX: Syntax = Syntax {
+    name: "C",
+    terminator: ";",
+    open_if: "if ({}) {",
+    otherwise: "} else {",
+    close: Some("}"),
+    and: "&&",
+    or: "||",
+    not: "!",
+    unequal: "!=",
+    adds_in_place: true,
+    chooses_lazily: true,
+    negate: None,
+    abs: "abs",
+    copysign: "copysign",
+    floor: "floor",
+    ceil: "ceil",
+    nearest: "nearest",
+    sqrt: "sqrt",
+    arrays: Arrays::Flat,
+};
+
 pub(super) struct C;
 
 fn is_half(kind: Type) -> bool {
@@ -56,26 +74,13 @@ fn type_name(kind: Type) -> String {
 }
 
 /// The type of an array's elements.
-pub(super) fn element_name(kind: Type) -> String {
+pub(crate) fn element_name(kind: Type) -> String {
     if is_half(kind) { "uint16_t".into() } else { type_name(kind) }
 }
 
 impl Dialect for C {
     fn syntax(&self) -> &'static Syntax {
-        &Syntax {
-            name: "C",
-            terminator: ";",
-            open_if: "if ({}) {",
-            otherwise: "} else {",
-            close: Some("}"),
-            and: "&&",
-            or: "||",
-            not: "!",
-            unequal: "!=",
-            adds_in_place: true,
-            chooses_lazily: true,
-            arrays: Arrays::Flat,
-        }
+        &SYNTAX
     }
 
     fn library(&self) -> &'static Library {
@@ -188,17 +193,8 @@ impl Dialect for C {
         Code::call(format!("flush_{format}"), &[float])
     }
 
-    fn function(&self, primitive: Primitive, kind: Type, operands: &[Code]) -> Code {
-        let name = match (primitive, operands) {
-            (Primitive::Neg, _) => return operands[0].negated(),
-            (Primitive::CopySign, [_]) => "abs",
-            (Primitive::CopySign, _) => "copysign",
-            (Primitive::Whole(Rounding::Down), _) => "floor",
-            (Primitive::Whole(Rounding::Up), _) => "ceil",
-            (Primitive::Whole(Rounding::Nearest), _) => "nearest",
-            _ => "sqrt",
-        };
-        Code::call(format!("{name}_{}", type_name(kind)), &[&super::code::list(operands)])
+    fn suffix(&self, float: Type) -> String {
+        format!("_{}", type_name(float))
     }
 
     fn convert(&self, value: &Value, to: Type) -> Value {

@@ -3,18 +3,19 @@
 use super::{LIBRARY, class, classed, has_cells, integers::is_small, number};
 use crate::{
     Error, Result,
-    model::Length,
+    model::{Length, Type},
     software::{
-        code::{Code, list, rows},
+        code::Code,
         has_complex,
-        listing::{Buffer, Listing, Port, indented, paragraphs, shifted},
+        listing::{Buffer, Listing, Port},
         span::Number,
     },
+    text::{indented, list, paragraphs, rows},
 };
 
-/// Whether the loops see this input or output as `double`s, and not in its own class.
-fn is_converted(port: &Port) -> bool {
-    !port.kind.is_float() && is_small(Number::any(port.kind))
+/// Whether the loops see these integers as `double`s, and not in their own class.
+fn is_converted(kind: Type) -> bool {
+    !kind.is_float() && is_small(Number::any(kind))
 }
 
 /// At least one extent.
@@ -37,7 +38,7 @@ fn length(listing: &Listing) -> Vec<String> {
         Code::call("size", &[&port.name, &1])
     };
     vec![
-        format!("{name} = {};", shifted(extent, -beyond)),
+        format!("{name} = {};", extent.shifted(-beyond)),
         format!("if {name} < {least} || {name} > {greatest}"),
         format!("    error('{name} is %d, but must be from {least} to {greatest}', {name});"),
         "end".into(),
@@ -58,7 +59,7 @@ fn input(listing: &Listing, port: &Port) -> Vec<String> {
     let mut lines =
         vec![format!("require({checked}, '{name}', '{}', [{}]);", class(port.kind), list(extents))];
     for (buffer, part) in buffers.iter().zip(parts) {
-        let value = if is_converted(port) { format!("double({part})") } else { part };
+        let value = if is_converted(port.kind) { format!("double({part})") } else { part };
         lines.extend((value != buffer.name).then(|| format!("{} = {value};", buffer.name)));
     }
     lines
@@ -85,10 +86,9 @@ fn table(buffer: &Buffer, words: &[u128]) -> String {
 fn blank(listing: &Listing, buffer: &Buffer) -> String {
     let (name, mut sizes) = (&buffer.name, extents(listing, buffer));
     sizes.resize(sizes.len().max(2), Code::atom(1));
-    let is_double = !buffer.kind.is_float() && is_small(Number::any(buffer.kind));
     match list(sizes) {
         sizes if has_cells(buffer) => format!("{name} = cell({sizes});"),
-        sizes if is_double => format!("{name} = zeros({sizes});"),
+        sizes if is_converted(buffer.kind) => format!("{name} = zeros({sizes});"),
         sizes => format!("{name} = zeros({sizes}, '{}');", class(buffer.kind)),
     }
 }
@@ -101,7 +101,8 @@ fn output(listing: &Listing, port: &Port) -> Option<String> {
         _ if has_complex(port.kind) => format!("complex({parts})"),
         _ => format!("cat({}, {parts})", extents(listing, &buffers[0]).len() + 1),
     };
-    let value = if is_converted(port) { format!("{}({whole})", class(port.kind)) } else { whole };
+    let value =
+        if is_converted(port.kind) { format!("{}({whole})", class(port.kind)) } else { whole };
     (value != port.name).then(|| format!("{} = {value};", port.name))
 }
 
@@ -125,9 +126,7 @@ pub(super) fn text(listing: &Listing) -> Result<String> {
         "A fixed-point number is its raw integer, and a 16-bit float is held in a single. A complex",
         "array of these or of integers has a last axis of two parts, the real first.",
     ];
-    let comment = paragraphs([listing.summary(), notes.map(String::from).into()]);
-    let comment: String =
-        comment.iter().map(|line| format!("% {line}").trim_end().to_owned() + "\n").collect();
+    let comment = listing.comment("% ", &notes);
     let [inputs, outputs] =
         [inputs, outputs].map(|ports| list(ports.iter().map(|port| &port.name)));
     let outputs = if outputs.contains(',') { format!("[{outputs}]") } else { outputs };

@@ -6,10 +6,11 @@ use crate::{
     model::{Primitive, Type},
     software::{
         DOUBLE_INTEGER,
-        code::{Binding, Code, Value, digits, list},
+        code::{Binding, Code, Value, digits},
         dialect::Integers,
         span::Number,
     },
+    text::list,
 };
 
 pub(super) fn is_small(number: Number) -> bool {
@@ -92,11 +93,12 @@ pub(super) fn apply(operation: Integers<'_>) -> Value {
         true => Code::call(format!("{prefix}{wrap}"), &[&code, &kind.bits()]),
         false => code,
     };
-    let code = match small(operation) {
+    let small = small(operation);
+    let is_wide = small.is_none();
+    let code = match small {
         Some(code) if is_small(number) => wrapped("", code),
         code => wrapped("wide_", code.unwrap_or_else(|| wide(operation))),
     };
-    let is_wide = small(operation).is_none();
     Value::new(
         if is_wide && is_small(number) { Code::call("narrow", &[&code]) } else { code },
         number,

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use integers::{is_small, narrowed, power_of_two};
 
 use super::{
-    code::{Code, Value, decimal, digits, list},
+    code::{Code, Value, decimal, digits, integer_name},
     dialect::{Arrays, Dialect, Integers, Syntax},
     library::{Library, Template},
     listing::{Buffer, Listing},
@@ -16,8 +16,9 @@ use super::{
 };
 use crate::{
     Result,
-    model::{Primitive, Role, Rounding, Type},
+    model::{Role, Type},
     names::Scope,
+    text::list,
 };
 
 /// The keywords of MATLAB and Octave, and the built-in names that the main function uses.
@@ -44,7 +45,7 @@ pub(crate) fn class(kind: Type) -> String {
         Type::BOOL => "logical".into(),
         Type::F64 => "double".into(),
         Type::Float { .. } => "single".into(),
-        Type::Int { signed, bits } => format!("{}int{bits}", if signed { "" } else { "u" }),
+        Type::Int { .. } => integer_name(kind),
     }
 }
 
@@ -78,17 +79,16 @@ impl Dialect for Matlab {
     fn syntax(&self) -> &'static Syntax {
         &Syntax {
             name: "MATLAB",
-            terminator: ";",
             open_if: "if {}",
             otherwise: "else",
             close: Some("end"),
-            and: "&&",
-            or: "||",
             not: "~",
             unequal: "~=",
             adds_in_place: false,
             chooses_lazily: false,
+            sqrt: "root",
             arrays: Arrays::ColumnMajor,
+            ..super::c::SYNTAX
         }
     }
 
@@ -163,19 +163,6 @@ impl Dialect for Matlab {
 
     fn flushed(&self, float: &Code, kind: Type) -> Code {
         Code::call(if kind == Type::F16 { "flush_f16" } else { "flush" }, &[float])
-    }
-
-    fn function(&self, primitive: Primitive, _: Type, operands: &[Code]) -> Code {
-        let name = match (primitive, operands) {
-            (Primitive::Neg, _) => return operands[0].negated(),
-            (Primitive::CopySign, [_]) => "abs",
-            (Primitive::CopySign, _) => "copysign",
-            (Primitive::Whole(Rounding::Down), _) => "floor",
-            (Primitive::Whole(Rounding::Up), _) => "ceil",
-            (Primitive::Whole(Rounding::Nearest), _) => "nearest",
-            _ => "root",
-        };
-        Code::call(name, &[&list(operands)])
     }
 
     fn convert(&self, value: &Value, to: Type) -> Value {

@@ -17,7 +17,7 @@ use crate::model::{self, ArrayId, Atom, Loop, Model, Node, NodeId, Primitive, Ra
 pub(super) type ValueId = usize;
 
 /// An index whose loops have their depths as ids. The run-time length has depth 0.
-pub(super) type Index = super::index::Index<ValueId>;
+pub(super) type Index = psiray::form::program::Index<ValueId>;
 
 /// A part of an array's element.
 pub(super) struct Place {

@@ -5,16 +5,17 @@ use std::sync::LazyLock;
 use psiray::element::ElementType;
 
 use super::{
-    code::{Binding, Code, Value, decimal, digits, list, rows},
+    code::{Binding, Code, Value, container, decimal, digits, integer_name},
     dialect::{Arrays, Dialect, Integers, Syntax},
     library::Library,
-    listing::{Buffer, Listing, Port, indented, paragraphs, shifted},
+    listing::{Buffer, Listing, Port},
     span::Number,
 };
 use crate::{
     Result,
-    model::{Length, Primitive, Rounding, Type},
+    model::{Length, Primitive, Type},
     names::Scope,
+    text::{indented, list, paragraphs, rows, tuple},
 };
 
 static LIBRARY: LazyLock<Library> =
@@ -23,20 +24,14 @@ static LIBRARY: LazyLock<Library> =
 pub(super) struct Python;
 
 /// The type of an array's real elements.
-fn dtype(kind: Type) -> String {
+pub(crate) fn dtype(kind: Type) -> String {
     match kind {
         Type::BOOL => "np.bool_".into(),
         Type::BF16 => "np.float32".into(),
         Type::Float { .. } => format!("np.float{}", kind.bits()),
         Type::Int { bits: 65.., .. } => "np.object_".into(),
-        Type::Int { signed, bits } => {
-            format!("np.{}int{}", if signed { "" } else { "u" }, bits.next_power_of_two().max(8))
-        }
+        Type::Int { .. } => format!("np.{}", integer_name(container(kind))),
     }
-}
-
-fn tuple(items: &[Code]) -> String {
-    format!("({}{})", list(items), if items.len() == 1 { "," } else { "" })
 }
 
 fn number(kind: Type, bits: u128) -> String {
@@ -71,7 +66,7 @@ fn layout(listing: &Listing, port: &Port) -> (String, String) {
         ElementType::Complex(_) => extents.push(Code::atom(2)),
         _ => {}
     }
-    (name, tuple(&extents))
+    (name, tuple(extents))
 }
 
 fn checks(listing: &Listing) -> Vec<String> {
@@ -80,7 +75,7 @@ fn checks(listing: &Listing) -> Vec<String> {
         listing.length.as_ref().zip(listing.length_giver())
     {
         lines.extend([
-            format!("{name} = {}", shifted(Code::call("len", &[&port.name]), -beyond)),
+            format!("{name} = {}", Code::call("len", &[&port.name]).shifted(-beyond)),
             format!("if not {least} <= {name} <= {greatest}:"),
             format!("    raise ValueError(f\"{name} is {{{name}}}, but must be from {least} to {greatest}\")"),
         ]);
@@ -100,7 +95,7 @@ fn arrays(listing: &Listing) -> Vec<String> {
         let shape = if extents.len() == 1 {
             String::new()
         } else {
-            format!(".reshape({})", tuple(&extents))
+            format!(".reshape({})", tuple(extents))
         };
         match &rows(words.iter().map(|&bits| number(buffer.kind, bits)))[..] {
             [row] => lines.push(format!("{name} = np.array([{row}], {dtype}){shape}")),
@@ -113,7 +108,7 @@ fn arrays(listing: &Listing) -> Vec<String> {
     }
     let temporaries = listing.temporaries();
     let temporaries = temporaries
-        .map(|buffer| (&buffer.name, (dtype(buffer.kind), tuple(&listing.extents(buffer.array)))));
+        .map(|buffer| (&buffer.name, (dtype(buffer.kind), tuple(listing.extents(buffer.array)))));
     let outputs = listing.outputs.iter().map(|port| (&port.name, layout(listing, port)));
     let zeros = |(name, (dtype, shape))| format!("{name} = np.zeros({shape}, {dtype})");
     lines.extend(temporaries.chain(outputs).map(zeros));
@@ -146,6 +141,13 @@ impl Dialect for Python {
             unequal: "!=",
             adds_in_place: true,
             chooses_lazily: true,
+            negate: None,
+            abs: "abs",
+            copysign: "np.copysign",
+            floor: "np.floor",
+            ceil: "np.ceil",
+            nearest: "np.rint",
+            sqrt: "np.sqrt",
             arrays: Arrays::RowMajor,
         }
     }
@@ -245,19 +247,6 @@ impl Dialect for Python {
 
     fn flushed(&self, float: &Code, _: Type) -> Code {
         Code::call("flush", &[float])
-    }
-
-    fn function(&self, primitive: Primitive, _: Type, operands: &[Code]) -> Code {
-        let name = match (primitive, operands) {
-            (Primitive::Neg, _) => return operands[0].negated(),
-            (Primitive::CopySign, [_]) => "abs",
-            (Primitive::CopySign, _) => "np.copysign",
-            (Primitive::Whole(Rounding::Down), _) => "np.floor",
-            (Primitive::Whole(Rounding::Up), _) => "np.ceil",
-            (Primitive::Whole(Rounding::Nearest), _) => "np.rint",
-            _ => "np.sqrt",
-        };
-        Code::call(name, &[&list(operands)])
     }
 
     fn convert(&self, value: &Value, to: Type) -> Value {

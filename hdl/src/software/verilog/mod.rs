@@ -6,16 +6,17 @@
 use std::sync::LazyLock;
 
 use super::{
-    code::{Code, Value, digits, list},
-    dialect::{Arrays, Dialect, Integers, Syntax},
+    code::{Code, Value, digits, integer_name},
+    dialect::{Dialect, Integers, Syntax},
     library::{Library, Template},
-    listing::{Buffer, Listing, indented, paragraphs},
+    listing::{Buffer, Listing},
     span::Number,
 };
 use crate::{
     Result,
-    model::{Length, Primitive, Rounding, Type},
+    model::{Length, Primitive, Type},
     names::Scope,
+    text::{indented, list, paragraphs},
 };
 
 const INTEGER: Type = Type::Int { signed: true, bits: 32 };
@@ -34,7 +35,7 @@ pub(super) struct Verilog;
 
 /// The low bits of `code`, as a signed expression of the same value as a `kind`.
 fn wrapped(kind: Type, code: &Code) -> Code {
-    Code::call(format!("{}int{}", if kind.is_signed() { "" } else { "u" }, kind.bits()), &[code])
+    Code::call(integer_name(kind), &[code])
 }
 
 /// What an assignment to `bits` bits may take in place of `value`.
@@ -92,17 +93,15 @@ impl Dialect for Verilog {
     fn syntax(&self) -> &'static Syntax {
         &Syntax {
             name: "behavioural Verilog",
-            terminator: ";",
             open_if: "if ({}) begin",
             otherwise: "end else begin",
             close: Some("end"),
-            and: "&&",
-            or: "||",
-            not: "!",
-            unequal: "!=",
             adds_in_place: false,
-            chooses_lazily: true,
-            arrays: Arrays::Flat,
+            negate: Some("negate"),
+            floor: "$floor",
+            ceil: "$ceil",
+            sqrt: "$sqrt",
+            ..super::c::SYNTAX
         }
     }
 
@@ -120,8 +119,6 @@ impl Dialect for Verilog {
             "They are row-major. A float is its bits, a fixed-point number is its raw integer, and a complex",
             "number is two words, the real first.",
         ];
-        let comment = paragraphs([listing.summary(), notes.map(String::from).into()]);
-        let comment = comment.iter().map(|line| format!("// {line}").trim_end().to_owned());
         let ports = listing
             .inputs
             .iter()
@@ -142,10 +139,13 @@ impl Dialect for Verilog {
             task,
             helpers,
         ]);
-        let head = ["/* verilator lint_off WIDTH */".into(), format!("module {};", listing.name)];
-        let foot = ["endmodule".into(), "/* verilator lint_on WIDTH */\n".into()];
-        let lines: Vec<_> = comment.chain(head).chain(indented(items)).chain(foot).collect();
-        Ok(vec![("v", lines.join("\n"))])
+        let text = format!(
+            "{}/* verilator lint_off WIDTH */\nmodule {};\n{}\nendmodule\n/* verilator lint_on WIDTH */\n",
+            listing.comment("// ", &notes),
+            listing.name,
+            indented(items).join("\n")
+        );
+        Ok(vec![("v", text)])
     }
 
     fn open_loop(&self, name: &str, start: usize, stop: &Code) -> String {
@@ -236,19 +236,6 @@ impl Dialect for Verilog {
 
     fn flushed(&self, float: &Code, kind: Type) -> Code {
         Code::call(format!("flush_{kind}"), &[float])
-    }
-
-    fn function(&self, primitive: Primitive, _: Type, operands: &[Code]) -> Code {
-        let name = match (primitive, operands) {
-            (Primitive::Neg, _) => "negate",
-            (Primitive::CopySign, [_]) => "abs",
-            (Primitive::CopySign, _) => "copysign",
-            (Primitive::Whole(Rounding::Down), _) => "$floor",
-            (Primitive::Whole(Rounding::Up), _) => "$ceil",
-            (Primitive::Whole(Rounding::Nearest), _) => "nearest",
-            _ => "$sqrt",
-        };
-        Code::call(name, &[&list(operands)])
     }
 
     fn convert(&self, value: &Value, to: Type) -> Value {

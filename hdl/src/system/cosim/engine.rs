@@ -5,7 +5,6 @@
 use std::collections::VecDeque;
 
 use super::{
-    Outcome, Placement, Workload,
     prediction::{Activity, Span, Trace},
     values::{Value, Values},
 };
@@ -13,7 +12,9 @@ use crate::{
     Error, Result,
     system::{
         estimate::{Cost, Estimates, Work},
-        network::{Control, Kernel, Place, Rings, Scheduler, Step, System},
+        network::{
+            Control, Kernel, Outcome, Place, Placement, Rings, Scheduler, Step, System, Workload,
+        },
     },
 };
 

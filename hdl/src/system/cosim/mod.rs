@@ -4,15 +4,12 @@ mod chart;
 mod engine;
 mod prediction;
 mod values;
-mod workload;
 
 pub(super) use engine::play;
 pub use prediction::Prediction;
 pub(super) use values::Values;
-pub(super) use workload::Placement;
-pub use workload::{Mapping, Outcome, Workload};
 
-use super::{Estimates, System};
+use super::{Estimates, Mapping, Outcome, System, Workload, network::Placement};
 use crate::Result;
 
 impl System {
@@ -21,7 +18,7 @@ impl System {
     /// # Errors
     /// If a message does not suit its channel, or the tasks stop while some are unsent.
     pub fn run(&self, workload: &Workload) -> Result<Outcome> {
-        let placement = Mapping::software().placement(self)?;
+        let placement = Placement::software(self);
         Ok(play(self, &placement, None, workload, &mut Values::default())?.0)
     }
 }

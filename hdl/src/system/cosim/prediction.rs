@@ -2,8 +2,11 @@
 
 use std::fmt;
 
-use super::{Mapping, Outcome};
-use crate::Area;
+use crate::{
+    Area,
+    system::{Mapping, Outcome},
+    text::list,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Activity {
@@ -82,7 +85,7 @@ impl Prediction {
 impl fmt::Display for Prediction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let share = |(name, share): (&str, f64)| format!("{name} {:.0}%", 100.0 * share);
-        let shares: Vec<_> = self.utilisation().into_iter().map(share).collect();
+
         writeln!(f, "in hardware  {}", self.mapping)?;
         writeln!(f, "cycles       {} (estimated)", self.cycles)?;
         write!(f, "latency      {} at worst", self.latency())?;
@@ -90,7 +93,7 @@ impl fmt::Display for Prediction {
             let (missed, results) = (self.missed(), self.trace.results.len());
             write!(f, "; {missed} of {results} results miss the deadline of {deadline}")?;
         }
-        writeln!(f, "\nutilisation  {}", shares.join(", "))?;
+        writeln!(f, "\nutilisation  {}", list(self.utilisation().into_iter().map(share)))?;
         for (channel, count) in &self.outcome.overwritten {
             writeln!(f, "overwritten  {count} in `{channel}`")?;
         }

@@ -75,7 +75,7 @@ impl Work {
 /// The processor's cycles for each kind of instruction and each step of the scheduler. It prints
 /// and parses as lines of a name and a number.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Costs(pub(super) [f64; NAMES.len()]);
+pub struct Costs(pub(in crate::system) [f64; NAMES.len()]);
 
 impl Costs {
     pub(in crate::system) fn price(&self, work: &Work) -> f64 {

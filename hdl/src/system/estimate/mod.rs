@@ -3,9 +3,8 @@
 //! A kernel's C is compiled as the firmware would be, which gives its size, and is run on its
 //! sample data in an interpreter that counts instructions. The counts are priced by [`Costs`].
 
-mod calibrate;
 mod costs;
-mod machine;
+mod processor;
 
 use std::{
     collections::HashMap,
@@ -13,16 +12,14 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-pub use calibrate::Observation;
 pub use costs::Costs;
 pub(super) use costs::{Cost, Work};
-use machine::Machine;
+use processor::Processor;
 
 use super::{
     System,
-    cosim::Placement,
     firmware::{self, Files, Image, LAYOUT, STACK_BYTES, job},
-    network::Kernel,
+    network::{Kernel, Placement},
     soc::{self, Accelerator},
 };
 use crate::{Area, Circuit, Error, Estimate, Language, Result, estimate::area_of, software::stem};
@@ -75,7 +72,7 @@ impl System {
     /// # Errors
     /// If the compiler is missing, or a task fails on its sample data.
     pub fn estimate(&self) -> Result<Estimates> {
-        let placement = Placement::new(self, vec![false; self.machines.len()]);
+        let placement = Placement::software(self);
         let (mut files, mut kernels) = (firmware::runtime(self, &placement), HashMap::new());
         for kernel in self.compiled(&placement.hardware) {
             // The runtime is compiled only for its size, so any declaration will do.
@@ -103,7 +100,7 @@ fn load(
     kernel: &Kernel,
     mut files: Files,
     functions: &[String],
-) -> Result<(Image, Machine, Vec<u32>)> {
+) -> Result<(Image, Processor, Vec<u32>)> {
     files.push((LAYOUT.0.into(), LAYOUT.1.into()));
     let mut options: Vec<_> = functions.iter().map(|name| format!("--undefined={name}")).collect();
     options.push(format!("--entry={}", functions[0]));
@@ -113,11 +110,11 @@ fn load(
         addresses.push(end as u32);
         end += array.bytes_at(0).next_multiple_of(16);
     }
-    let mut machine = Machine::new(image.bytes.clone(), end + (64 << 10));
+    let mut processor = Processor::new(image.bytes.clone(), end + (64 << 10));
     for (sample, &address) in kernel.design.samples().iter().zip(&addresses) {
-        machine.bytes(address, sample.bytes.len())?.copy_from_slice(&sample.bytes);
+        processor.bytes(address, sample.bytes.len())?.copy_from_slice(&sample.bytes);
     }
-    Ok((image, machine, addresses))
+    Ok((image, processor, addresses))
 }
 
 impl KernelEstimate {
@@ -141,13 +138,13 @@ impl CodeEstimate {
     fn of(kernel: &Kernel) -> Result<Self> {
         let (function, sources) =
             ([stem(&kernel.model.signature)], Language::C.emit(&kernel.model)?);
-        let (image, mut machine, arrays) = load(kernel, sources, &function)?;
-        let work = machine.call(image.symbols[&function[0]], &arrays)?;
+        let (image, mut processor, arrays) = load(kernel, sources, &function)?;
+        let work = processor.call(image.symbols[&function[0]], &arrays)?;
         // The interpreter of instructions is trusted only if it gives the right answer.
         let expected = kernel.model.run(&kernel.design.samples())?;
         for (mut output, &address) in expected.into_iter().zip(&arrays[kernel.inputs.len()..]) {
             let expected = output.clone();
-            output.bytes = machine.bytes(address, output.bytes.len())?.into();
+            output.bytes = processor.bytes(address, output.bytes.len())?.into();
             if let Some(position) = output.first_difference(&expected) {
                 let name = kernel.name();
                 return Err(Error::Invalid(format!(
@@ -167,8 +164,8 @@ impl AcceleratorEstimate {
         functions.extend(
             ["open", "launch", "has_ended"].map(|verb| format!("{}_{verb}", kernel.name())),
         );
-        let (image, mut machine, arrays) = load(kernel, job::files(&accelerator), &functions)?;
-        let copy = |(function, &array)| machine.call(image.symbols[function], &[array]);
+        let (image, mut processor, arrays) = load(kernel, job::files(&accelerator), &functions)?;
+        let copy = |(function, &array)| processor.call(image.symbols[function], &[array]);
         let transfers = functions.iter().zip(&arrays).map(copy).collect::<Result<_>>()?;
         let (Estimate { cycles, area }, areas) = (circuit.estimate(), Arc::default());
         let (driver_bytes, circuit) = (image.size(), circuit.into());

@@ -4,19 +4,13 @@ use crate::{
     Data,
     names::plain,
     software::stem,
-    system::{
-        cosim::Placement,
-        network::{Kernel, Place, Scheduler, Step, System},
-    },
+    system::network::{Kernel, Place, Placement, Scheduler, Step, System},
+    text::{indented, rows},
 };
 
 struct Writer<'a> {
     system: &'a System,
     placement: &'a Placement,
-}
-
-fn indented(lines: impl IntoIterator<Item = String>) -> Vec<String> {
-    lines.into_iter().map(|line| format!("    {}", line.replace('\n', "\n    "))).collect()
 }
 
 fn function(head: &str, body: Vec<String>) -> String {
@@ -35,9 +29,8 @@ fn switch(subject: &str, cases: Vec<(usize, &Step, Vec<String>)>) -> Vec<String>
 }
 
 fn table(name: &str, data: &Data) -> String {
-    let row = |row: &[u8]| row.iter().map(|byte| format!(" {byte:#04x},")).collect::<String>();
-    let rows: String = data.bytes.chunks(16).map(|bytes| format!("   {}\n", row(bytes))).collect();
-    format!("static const uint8_t {name}[] = {{\n{rows}}};\n")
+    let lines = indented(rows(data.bytes.iter().map(|byte| format!("{byte:#04x}"))));
+    format!("static const uint8_t {name}[] = {{\n{}\n}};\n", lines.join("\n"))
 }
 
 pub(super) fn source(system: &System, placement: &Placement) -> String {

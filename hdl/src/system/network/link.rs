@@ -1,5 +1,7 @@
 //! Resolves a network's names: states, state arrays and channels.
 
+use std::collections::HashSet;
+
 use psiray::element::ElementType;
 
 use super::{Kernel, Machine, Network, Place, Queue, Step, System, Task, Transition, task::START};
@@ -12,9 +14,9 @@ fn invalid<T>(reason: String) -> Result<T> {
     Err(Error::Invalid(reason))
 }
 
-fn repeated<'a>(names: impl Iterator<Item = &'a String>) -> Option<&'a String> {
-    let names: Vec<_> = names.collect();
-    (1..names.len()).find(|&at| names[..at].contains(&names[at])).map(|at| names[at])
+fn repeated<'a>(mut names: impl Iterator<Item = &'a String>) -> Option<&'a String> {
+    let mut seen = HashSet::new();
+    names.find(|&name| !seen.insert(name))
 }
 
 struct Linker<'a> {
@@ -45,6 +47,11 @@ pub(super) fn link(network: &Network) -> Result<System> {
         let least = settings.initial.len().max(1);
         if settings.capacity < least {
             return invalid(format!("`{name}` must have room for {least} messages at least"));
+        } else if settings.capacity.saturating_mul(queue.bytes()) > super::MOST_BYTES {
+            let (count, bytes) = (settings.capacity, queue.bytes());
+            return invalid(format!(
+                "{count} messages of {bytes} bytes in `{name}` would fit no RAM"
+            ));
         }
         settings.initial.iter().try_for_each(|message| queue.accepts(message))?;
         queue.settings = settings.clone();

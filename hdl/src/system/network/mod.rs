@@ -1,19 +1,25 @@
-//! A network as the user declares it, and as it is once checked.
+//! A network as the user declares it, with its workloads and its mappings.
 
+mod checked;
 mod deadlock;
 mod link;
+mod mapping;
 mod prune;
 mod task;
+mod workload;
 
+pub use checked::System;
+pub(super) use checked::{Kernel, Machine, Place, Queue, Step};
 pub(super) use deadlock::{Control, Rings};
+pub use mapping::Mapping;
+pub(super) use mapping::Placement;
 pub use task::{Channel, Task, Transition};
+pub use workload::{Outcome, Workload};
 
-use psiray::element::ElementType;
+use crate::{Error, Result};
 
-use crate::{
-    Circuit, Data, Design, Error, Lite, Result,
-    model::{Model, bytes_of},
-};
+/// The largest RAM, and so the most that a channel can hold.
+const MOST_BYTES: usize = 16 << 20;
 
 /// Tasks joined by channels. An output of one task is a channel to the task that has an input of
 /// the same name; the host holds the other end of every name that is left.
@@ -66,7 +72,7 @@ impl Network {
         }
     }
 
-    /// Adds a task, or a [`Design`] as a stage with no state.
+    /// Adds a task, or a [`Design`](crate::Design) as a stage with no state.
     pub fn task(mut self, task: impl Into<Task>) -> Self {
         self.tasks.push(task.into());
         self
@@ -100,7 +106,8 @@ impl Network {
     /// # Errors
     /// If a design cannot be built, the ends of a channel disagree, or the network can deadlock.
     pub fn check(&self) -> Result<System> {
-        if !(self.ram_bytes.is_power_of_two() && (16 << 10..=16 << 20).contains(&self.ram_bytes)) {
+        if !(self.ram_bytes.is_power_of_two() && (16 << 10..=MOST_BYTES).contains(&self.ram_bytes))
+        {
             return Err(Error::Invalid(format!(
                 "the RAM must be a power of two from 16 KiB to 16 MiB, not {} bytes",
                 self.ram_bytes
@@ -112,166 +119,5 @@ impl Network {
             deadlock::search(&system)?;
         }
         Ok(system)
-    }
-}
-
-/// A checked [`Network`], to be run, estimated, split and built.
-#[derive(Clone, Debug)]
-pub struct System {
-    pub(super) name: String,
-    pub(super) machines: Vec<Machine>,
-    pub(super) queues: Vec<Queue>,
-    pub(super) scheduler: Scheduler,
-    pub(super) ram_bytes: usize,
-    pruned: Vec<String>,
-}
-
-/// A checked task.
-#[derive(Clone, Debug)]
-pub(super) struct Machine {
-    pub name: String,
-    /// It begins in the first.
-    pub states: Vec<String>,
-    pub arrays: Vec<(String, Data)>,
-    pub steps: Vec<Step>,
-}
-
-/// A checked transition.
-#[derive(Clone, Debug)]
-pub(super) struct Step {
-    pub name: String,
-    pub from: usize,
-    pub to: usize,
-    pub receives: Vec<usize>,
-    pub guard: Option<Kernel>,
-    pub action: Option<Kernel>,
-}
-
-/// A guard or an action.
-#[derive(Clone, Debug)]
-pub(super) struct Kernel {
-    /// Its name is an identifier that no other kernel of the system has, in any case.
-    pub design: Design,
-    pub model: Model,
-    pub inputs: Vec<Place>,
-    /// Empty for a guard.
-    pub outputs: Vec<Place>,
-}
-
-/// Where a kernel's array lies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Place {
-    Queue(usize),
-    /// A state array of the kernel's task.
-    Array(usize),
-}
-
-/// A checked channel.
-#[derive(Clone, Debug)]
-pub(super) struct Queue {
-    pub name: String,
-    pub element: ElementType,
-    pub dims: Vec<usize>,
-    pub settings: Channel,
-    /// A task, or else the host.
-    pub sender: Option<usize>,
-    pub receiver: Option<usize>,
-}
-
-impl System {
-    /// The tasks' names, in the order in which they were added.
-    pub fn tasks(&self) -> Vec<&str> {
-        self.machines.iter().map(|machine| machine.name.as_str()).collect()
-    }
-
-    /// The states and transitions that were left out because they can never be reached.
-    pub fn pruned(&self) -> &[String] {
-        &self.pruned
-    }
-
-    /// Whether a channel can be a plain FIFO: it blocks, starts empty, and joins one action to one
-    /// other, with no guard that looks at its messages.
-    pub(super) fn can_wire(&self, queue: usize) -> bool {
-        let (settings, place) = (&self.queues[queue].settings, Place::Queue(queue));
-        let steps = || self.machines.iter().flat_map(|machine| &machine.steps);
-        let reads = |kernel: &Option<Kernel>| kernel.iter().any(|k| k.inputs.contains(&place));
-        let takers: Vec<_> = steps().filter(|step| step.receives.contains(&queue)).collect();
-        (!settings.overwrites && settings.initial.is_empty())
-            && steps().flat_map(Step::outputs).filter(|&made| made == place).count() == 1
-            && matches!(takers[..], [step] if reads(&step.action) && !reads(&step.guard))
-    }
-
-    /// Each action of a hardware task, in the order of their addresses.
-    pub(super) fn accelerated(&self, hardware: &[bool]) -> Vec<&Kernel> {
-        let machines = self.machines.iter().zip(hardware).filter(|(_, is)| **is);
-        machines.flat_map(|(machine, _)| &machine.steps).flat_map(|step| &step.action).collect()
-    }
-
-    /// The guards, and the actions of tasks that are not hardware.
-    pub(super) fn compiled(&self, hardware: &[bool]) -> Vec<&Kernel> {
-        let steps = self.machines.iter().zip(hardware).flat_map(|(machine, &is_hardware)| {
-            machine.steps.iter().map(move |step| (step, is_hardware))
-        });
-        let kernels = steps
-            .flat_map(|(step, is)| [step.guard.as_ref(), step.action.as_ref().filter(|_| !is)]);
-        kernels.flatten().collect()
-    }
-
-    pub(super) fn task_called(&self, name: &str) -> Result<usize> {
-        let tasks = self.tasks();
-        tasks.iter().position(|&task| task == name).ok_or_else(|| {
-            Error::Invalid(format!("there is no task `{name}`, only {}", tasks.join(", ")))
-        })
-    }
-}
-
-impl Step {
-    pub fn outputs(&self) -> impl Iterator<Item = Place> {
-        self.action.iter().flat_map(|action| action.outputs.iter().copied())
-    }
-
-    pub fn sends(&self) -> impl Iterator<Item = usize> {
-        self.outputs().filter_map(|place| match place {
-            Place::Queue(queue) => Some(queue),
-            Place::Array(_) => None,
-        })
-    }
-}
-
-impl Kernel {
-    pub fn name(&self) -> &str {
-        &self.model.signature.name
-    }
-
-    pub fn circuit(&self) -> Result<Circuit> {
-        self.design.clone().interface(Lite).build()
-    }
-
-    /// The inputs' places, then the outputs'.
-    pub fn places(&self) -> impl Iterator<Item = Place> {
-        self.inputs.iter().chain(&self.outputs).copied()
-    }
-}
-
-impl Queue {
-    /// The size of one message.
-    pub fn bytes(&self) -> usize {
-        self.dims.iter().product::<usize>() * bytes_of(self.element)
-    }
-
-    /// Whether its sender must wait while it holds so many messages.
-    pub fn blocks_at(&self, count: usize) -> bool {
-        !self.settings.overwrites && count >= self.settings.capacity
-    }
-
-    pub fn accepts(&self, message: &Data) -> Result<()> {
-        let Self { name, element, dims, .. } = self;
-        if (message.element, &message.dims, message.bytes.len()) == (*element, dims, self.bytes()) {
-            return Ok(());
-        }
-        Err(Error::Data(format!(
-            "`{name}` carries {element} of shape {dims:?}, not {} of shape {:?}",
-            message.element, message.dims
-        )))
     }
 }

@@ -123,9 +123,9 @@ impl From<Design> for Transition {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Channel {
-    pub(crate) capacity: usize,
-    pub(crate) overwrites: bool,
-    pub(crate) initial: Vec<Data>,
+    pub(in crate::system) capacity: usize,
+    pub(in crate::system) overwrites: bool,
+    pub(in crate::system) initial: Vec<Data>,
 }
 
 impl Default for Channel {

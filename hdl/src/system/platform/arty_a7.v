@@ -4,7 +4,7 @@
 
 // The top level for Digilent's Arty A7: 100 MHz, and 115,200 baud on its USB port.
 // NOT TRIED ON A BOARD: it has been synthesised, but not placed, routed or timed.
-module NAME_arty_a7 (
+module @name@_arty_a7 (
     input  wire clock,
     input  wire reset_button,
     input  wire uart_rx,
@@ -16,7 +16,7 @@ module NAME_arty_a7 (
     reg [7:0] released = 8'd0;
     always @(posedge clock) released <= {released[6:0], !reset_button};
 
-    NAME_system system (
+    @name@_system system (
         .aclk(clock), .aresetn(released[7]), .bit_cycles(16'd868),
         .uart_rx(uart_rx), .uart_tx(uart_tx), .listening(listening_led), .trap(trap_led)
     );

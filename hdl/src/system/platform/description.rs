@@ -1,16 +1,18 @@
 //! What the host program and the user are told about a platform.
 
 use psiray::element::{ElementType, Format};
+use serde_json::json;
 
 use crate::{
     model::{Type, parts_of},
     names::plain,
+    simulate::VERILATOR,
     system::{
-        cosim::Placement,
         firmware::{self, COMPILER},
-        network::{Queue, System},
+        network::{Channel, Placement, Queue, System},
         soc::{Accelerator, DEVICES, REGISTERS},
     },
+    text::filled,
 };
 
 /// NumPy's type for an element, and the axis that it adds if it holds only half of one.
@@ -30,14 +32,6 @@ fn numpy_type(element: ElementType) -> (String, Option<usize>) {
     (format!("{code}{bytes}"), is_complex.then_some(2))
 }
 
-fn quoted(text: &str) -> String {
-    let escape = |unit: u16| match char::from_u32(unit.into()) {
-        Some(plain @ ' '..='~') if !matches!(plain, '"' | '\\') => plain.to_string(),
-        _ => format!("\\u{unit:04x}"),
-    };
-    format!("\"{}\"", text.encode_utf16().map(escape).collect::<String>())
-}
-
 /// `network.json`.
 pub(super) fn json(system: &System) -> String {
     let channel = |queue: &Queue| {
@@ -48,27 +42,20 @@ pub(super) fn json(system: &System) -> String {
         };
         let (dtype, axis) = numpy_type(queue.element);
         let shape: Vec<_> = queue.dims.iter().copied().chain(axis).collect();
-        format!(
-            "    {{\"name\": {}, \"role\": \"{role}\", \"dtype\": \"{dtype}\", \"shape\": {shape:?}, \
-             \"capacity\": {}, \"overwrites\": {}}}",
-            quoted(&queue.name),
-            queue.settings.capacity,
-            queue.settings.overwrites
-        )
+        let Channel { capacity, overwrites, .. } = queue.settings;
+        json!({
+            "name": queue.name, "role": role, "dtype": dtype, "shape": shape,
+            "capacity": capacity, "overwrites": overwrites,
+        })
     };
     let channels: Vec<_> = system.queues.iter().map(channel).collect();
-    format!(
-        "{{\n  \"fingerprint\": {},\n  \"channels\": [\n{}\n  ]\n}}\n",
-        firmware::fingerprint(system),
-        channels.join(",\n")
-    )
+    format!("{:#}\n", json!({"fingerprint": firmware::fingerprint(system), "channels": channels}))
 }
 
 /// Verilator's command, but for the path of `picorv32.v`.
 pub(super) fn verilator(name: &str) -> String {
     format!(
-        "verilator --cc --exe --build -j 0 --no-timing -Wno-fatal -Wno-lint -Wno-style \
-         -MAKEFLAGS OPT_FAST=-O1 --prefix Vsystem -o ../simulation --top-module {name}_system \
+        "{VERILATOR} --prefix Vsystem -o ../simulation --top-module {name}_system \
          simulation.cpp {name}_system.v {name}_fabric.v"
     )
 }
@@ -103,10 +90,14 @@ pub(super) fn page(
     let channels: String = system.queues.iter().zip(&placement.wired).map(channel).collect();
     let compiler =
         format!("{COMPILER} -Wl,--entry=start,{} *.c start.S", firmware::ram_option(system));
-    include_str!("page.md")
-        .replace("NAME", &system.name)
-        .replace("{verilator}", &verilator(&system.name))
-        .replace("{compiler}", &compiler)
-        .replace("{addresses}\n", &addresses)
-        .replace("{channels}\n", &channels)
+    filled(
+        include_str!("page.md"),
+        &[
+            ("name", &system.name),
+            ("verilator", &verilator(&system.name)),
+            ("compiler", &compiler),
+            ("addresses", &addresses.trim_end()),
+            ("channels", &channels.trim_end()),
+        ],
+    )
 }

@@ -157,7 +157,7 @@ class System:
     """The firmware at the other end of a serial line."""
 
     def __init__(self, port: serial.Serial, description: Path | None = None) -> None:
-        network = json.loads((description or Path(__file__).with_name("network.json")).read_text())
+        network = json.loads((description or Path(__file__).with_name("network.json")).read_bytes())
         self.channels = [Channel(**channel) for channel in network["channels"]]
         self.link = Link(port)
         self.cycles = 0

@@ -3,10 +3,7 @@
 mod board;
 mod description;
 
-use std::{
-    path::{self, Path, PathBuf},
-    process::Command,
-};
+use std::path::{self, Path, PathBuf};
 
 pub use board::{Board, Measurement};
 
@@ -17,6 +14,7 @@ use super::{
 };
 use crate::{
     Area, Error, Language, Result, synthesis,
+    text::filled,
     tools::{self, at, python},
 };
 
@@ -53,7 +51,7 @@ impl System {
                 self.ram_bytes
             )));
         }
-        let named = |text: &str| text.replace("NAME_", &format!("{name}_"));
+        let named = |text: &str| filled(text, &[("name", name)]);
         files.extend([
             (soc::IMAGE.into(), image.hexadecimal()),
             (format!("{name}_fabric.v"), soc::fabric(self, &placement, &accelerators).verilog()),
@@ -95,10 +93,9 @@ impl Platform {
         tools::write_files(directory.path(), &processor)?;
         let script = format!(
             "read_verilog -defer picorv32.v {name}_fabric.v {name}_system.v {name}_arty_a7.v; \
-             synth_xilinx -family xc7 -top {name}_arty_a7; check -assert; tee -o cells.txt stat"
+             synth_xilinx -family xc7 -top {name}_arty_a7"
         );
-        tools::run(Command::new("yosys").args(["-q", "-p", &script]).current_dir(&directory))?;
-        Ok(synthesis::area_in(&tools::read(&directory.path().join("cells.txt"))?))
+        synthesis::area_after(&script, directory.path())
     }
 
     /// Takes `picorv32.v` from this path, not from the Python package `pythondata-cpu-picorv32`.
@@ -113,24 +110,17 @@ impl Platform {
     /// # Errors
     /// If it is not there.
     pub fn processor(&self) -> Result<PathBuf> {
-        let path = match &self.processor {
-            Some(path) => path.clone(),
-            None => {
-                let program = "import pythondata_cpu_picorv32 as it; print(it.data_location)";
-                let found =
-                    tools::run(python().args(["-c", program])).map_err(|error| {
-                        match error {
-                    Error::Tool { .. } => Error::Invalid(
-                        "PicoRV32 is missing: `pip install pythondata-cpu-picorv32`, or give the \
-                         path of picorv32.v to `with_processor`"
-                            .into(),
-                    ),
-                    other => other,
-                }
-                    })?;
-                Path::new(found.trim_end()).join("picorv32.v")
-            }
-        };
+        let path = self.processor.clone().map_or_else(packaged_processor, Ok)?;
         path.metadata().and_then(|_| path::absolute(&path)).map_err(at(&path))
+    }
+}
+
+fn packaged_processor() -> Result<PathBuf> {
+    let program = "import pythondata_cpu_picorv32 as it; print(it.data_location)";
+    let advice = "PicoRV32 is missing: `pip install pythondata-cpu-picorv32`, or give the path of \
+                  picorv32.v to `with_processor`";
+    match tools::run(python().args(["-c", program])) {
+        Err(Error::Tool { .. }) => Err(Error::Invalid(advice.into())),
+        found => Ok(Path::new(found?.trim_end()).join("picorv32.v")),
     }
 }

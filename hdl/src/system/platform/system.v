@@ -3,7 +3,7 @@
 `default_nettype none
 
 // PicoRV32 with its fabric. `bit_cycles` is the clock's rate over the UART's, and 16 at least.
-module NAME_system (
+module @name@_system (
     input  wire aclk,
     input  wire aresetn,
     input  wire [15:0] bit_cycles,
@@ -33,7 +33,7 @@ module NAME_system (
     );
     /* verilator lint_on PINMISSING */
 
-    NAME_fabric fabric (
+    @name@_fabric fabric (
         .aclk(aclk), .aresetn(aresetn), .interrupt(interrupt), .listening(listening),
         .bit_cycles(bit_cycles), .uart_rx(uart_rx), .uart_tx(uart_tx),
         .cpu_awaddr(awaddr), .cpu_awvalid(awvalid), .cpu_awready(awready),

@@ -10,10 +10,7 @@ use bus::Interconnect;
 pub use channel::hardware_channel;
 pub(super) use devices::REGISTERS;
 
-use super::{
-    cosim::Placement,
-    network::{Kernel, Place, Queue, System},
-};
+use super::network::{Kernel, Place, Placement, Queue, System};
 use crate::{
     Area, Circuit, Error, Lite, Result,
     estimate::area_of,
@@ -82,8 +79,7 @@ pub(super) fn wired_words(queue: &Queue) -> usize {
 
 /// The area of a system with every task in software.
 pub(super) fn base_area(system: &System) -> Area {
-    let placement = Placement::new(system, vec![false; system.machines.len()]);
-    PROCESSOR + area_of(&fabric(system, &placement, &[]))
+    PROCESSOR + area_of(&fabric(system, &Placement::software(system), &[]))
 }
 
 /// The system without its processor, whose bus is the ports `cpu_*`.

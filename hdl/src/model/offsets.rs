@@ -1,8 +1,6 @@
-//! Flat offsets and the ends of loops.
+//! Row-major offsets, and the quotients and remainders that a reshape leaves in them.
 
-pub(crate) use psiray::form::program::Index;
-
-use crate::model::Atom;
+use psiray::form::program::{Atom, Index, Loop};
 
 /// `Σ stride × coordinate`, with each quotient and remainder that a reshape split put together.
 pub(crate) fn offset<Data: Clone + PartialEq>(
@@ -36,11 +34,24 @@ pub(crate) fn row_major(dims: &[usize]) -> Vec<isize> {
     (0..dims.len()).map(|axis| dims[axis + 1..].iter().product::<usize>() as isize).collect()
 }
 
-/// A bound on the size of every partial sum in `index`.
-pub(super) fn reach<Data: Clone + PartialEq>(index: &Index<Data>) -> u128 {
-    let term = |(factor, atom): &(isize, Atom<Data>)| {
-        let size = atom.range().0.unsigned_abs().max(atom.range().1.unsigned_abs());
-        (factor.unsigned_abs() as u128 * size as u128).max(atom.operand().map_or(0, reach))
+/// The coordinates of a row-major position.
+pub(crate) fn coordinates(position: usize, dims: &[usize]) -> Vec<usize> {
+    dims.iter()
+        .zip(row_major(dims))
+        .map(|(extent, stride)| position / stride as usize % extent)
+        .collect()
+}
+
+/// The loops that a quotient or a remainder divides evenly. Each comes with the extent of the inner
+/// of two loops that, in its place, would need no division.
+pub(crate) fn even_splits(atom: &Atom) -> impl Iterator<Item = (Loop, usize)> {
+    let (terms, by) = match atom {
+        Atom::Div(index, by) | Atom::Mod(index, by) => (&index.terms[..], *by),
+        _ => (&[][..], 1),
     };
-    index.terms.iter().map(term).fold(index.constant.unsigned_abs() as u128, u128::saturating_add)
+    terms.iter().filter_map(move |(factor, atom)| {
+        let (Atom::Loop(this), part) = (atom, by / factor.unsigned_abs()) else { return None };
+        let is_even = by.is_multiple_of(factor.unsigned_abs()) && this.extent.is_multiple_of(part);
+        (is_even && (2..this.extent).contains(&part)).then_some((*this, part))
+    })
 }

@@ -15,7 +15,7 @@ class _Job:
     settings: tuple[int, ...]
     operands: tuple[tuple[int, ...], ...]
     result: tuple[int, ...]
-    result_type: str
+    result_type: type
 
 
 class _Jobs(_Driver):
@@ -29,7 +29,7 @@ class _Jobs(_Driver):
             raise TypeError(f"`{name}` takes {len(job.operands)} operands, not {len(operands)}")
         settings, *memories = self._inputs
         values = [np.asarray(operand) for operand in operands]
-        if job.result_type == "bool":
+        if job.result_type is np.bool_:
             if any(value.dtype != bool for value in values):
                 raise TypeError(f"the operands of `{name}` must hold bool")
             element = memories[0].element

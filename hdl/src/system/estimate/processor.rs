@@ -8,7 +8,7 @@ const RETURN: u32 = 0xffff_fff0;
 const MOST_INSTRUCTIONS: u64 = 200_000_000;
 
 /// A processor with RAM. Peripherals read as 0 and ignore writes.
-pub(super) struct Machine {
+pub(super) struct Processor {
     memory: Vec<u8>,
     registers: [u32; 32],
 }
@@ -46,7 +46,7 @@ fn product_or_quotient(function: u32, a: u32, b: u32) -> u32 {
     }
 }
 
-impl Machine {
+impl Processor {
     /// RAM of `size` bytes that begins with `image`.
     pub fn new(mut image: Vec<u8>, size: usize) -> Self {
         image.resize(size, 0);

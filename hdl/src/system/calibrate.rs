@@ -1,13 +1,11 @@
 //! Fits the costs to cycles that were read from the timer.
 
-use super::{Cost, Costs, Estimates};
-use crate::{
-    Result,
-    system::{
-        Mapping, Workload,
-        cosim::{Values, play},
-    },
+use super::{
+    Costs, Estimates, Mapping, Workload,
+    cosim::{Values, play},
+    estimate::Cost,
 };
+use crate::Result;
 
 const PASSES: usize = 6;
 /// The pull towards the costs that it starts from, which settles those that the runs cannot tell apart.
