@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use psiray::{
-    element::{ElementType, Op, Order, Scalar},
+    element::{ElementType, Op, Order, Part, Scalar},
     form::program::{Input, Program, Stage, Term, TermKind, Transform},
 };
 
@@ -32,8 +32,8 @@ pub enum Equality {
     Unknown,
 }
 
-fn any_term(program: &Program, holds: impl Fn(&Term) -> bool) -> bool {
-    program.stages.iter().flat_map(|stage| subterms(&stage.value)).any(holds)
+fn terms(program: &Program) -> impl Iterator<Item = &Term> {
+    program.stages.iter().flat_map(|stage| subterms(&stage.value))
 }
 
 /// Whether it holds a function or a value that its form does not spell out.
@@ -44,7 +44,7 @@ fn is_opaque(program: &Program) -> bool {
         TermKind::Apply { op, .. } | TermKind::Reduce { op, .. } if is_hidden(op) => true,
         _ => term.element == ElementType::Opaque,
     };
-    any_term(program, hides) || program.stages.iter().any(scans)
+    terms(program).any(hides) || program.stages.iter().any(scans)
 }
 
 /// Small whole numbers at first, on which sums are exact and indices are in range.
@@ -61,6 +61,27 @@ fn sample(rng: &mut Rng, input: &Input, trial: u32, may_round: bool) -> Data {
     };
     let count = input.dims.iter().product::<usize>() * parts.len();
     Data::from_words(input.element, &input.dims, parts.iter().cycle().take(count).map(word))
+}
+
+/// The relative error that leaves a float half of its digits.
+fn half_precision(kind: Type) -> f64 {
+    (kind.float(kind.round(1.0) + 1) - 1.0).sqrt()
+}
+
+/// Whether two elements differ, and if they are floats by more than this share of their size or of 1.
+fn differ([a, b]: [Scalar; 2], tolerance: f64) -> bool {
+    let is_near = |a, b| match (a, b) {
+        (Part::Float(a), Part::Float(b)) => {
+            (a - b).abs() < tolerance * a.abs().min(b.abs()).max(1.0)
+        }
+        _ => false,
+    };
+    let are_near = match (a, b) {
+        (Scalar::Real(a), Scalar::Real(b)) => is_near(a, b),
+        (Scalar::Complex(a, b), Scalar::Complex(c, d)) => is_near(a, c) && is_near(b, d),
+        _ => false,
+    };
+    !are_near && format!("{a:?}") != format!("{b:?}")
 }
 
 pub(super) fn equality(first: &Program, second: &Program) -> Equality {
@@ -83,17 +104,18 @@ pub(super) fn equality(first: &Program, second: &Program) -> Equality {
     }
     // The order of a float sum is not part of its meaning, so its rounding must not tell them apart.
     let is_free_sum =
-        |term: &Term| matches!(term.kind, TermKind::Reduce { order: Order::Blocked, .. });
-    let (may_round, mut rng) =
-        (!forms.iter().any(|form| any_term(form, is_free_sum)), Rng::with_seed(0));
+        |term: &&Term| matches!(term.kind, TermKind::Reduce { order: Order::Blocked, .. });
+    let kinds =
+        forms.iter().flat_map(terms).filter(is_free_sum).flat_map(|term| parts_of(term.element));
+    let tolerance = kinds.filter(|kind| kind.is_float()).map(half_precision).fold(0.0, f64::max);
+    let (may_round, mut rng) = (tolerance == 0.0, Rng::with_seed(0));
     let differing = (0..TRIALS).find_map(|trial| {
         let inputs: Vec<_> =
             forms[0].inputs.iter().map(|input| sample(&mut rng, input, trial, may_round)).collect();
         let scalars: Vec<_> = inputs.iter().map(Data::scalars).collect();
         let [a, b] = forms.each_ref().map(|form| form.run(&scalars).ok());
         let pairs = a?.into_iter().zip(b?).map(|(a, b)| [a, b]);
-        let (at, values) =
-            pairs.enumerate().find(|(_, [a, b])| format!("{a:?}") != format!("{b:?}"))?;
+        let (at, values) = pairs.enumerate().find(|(_, pair)| differ(*pair, tolerance))?;
         Some(Equality::Different { inputs, index: coordinates(at, &first_result.dims()), values })
     });
     differing.unwrap_or(Equality::Unknown)

@@ -44,12 +44,17 @@ impl Circuit {
 
     fn sample_cycles(&self) -> u64 {
         let length = self.top.signature.check(&self.samples);
-        self.cycles_at(length.expect("the samples suit their design"))
+        let length = length.expect("the samples suit their design");
+        estimate::cycles(&self.plan, &self.core.latencies, &self.top, length)
     }
 
     /// The estimated cycles of a job at this run-time length, which a design without one ignores.
-    pub fn cycles_at(&self, length: usize) -> u64 {
-        estimate::cycles(&self.plan, &self.core.latencies, &self.top, length)
+    ///
+    /// # Errors
+    /// If the length is out of range.
+    pub fn cycles_at(&self, length: usize) -> Result<u64> {
+        self.top.signature.check_length(length)?;
+        Ok(estimate::cycles(&self.plan, &self.core.latencies, &self.top, length))
     }
 
     /// The outputs that the circuit gives for these inputs, bit for bit, computed on the CPU.

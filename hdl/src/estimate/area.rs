@@ -28,7 +28,7 @@ struct Blaster<'a> {
     nets: Vec<Vec<Bit>>,
     products: Vec<Product>,
     /// The lowest bit of each product whose DSP block still has its adder free.
-    free_adders: Vec<Bit>,
+    free_adders: HashSet<Bit>,
     compared_bits: usize,
     /// The reads of each memory, and the cell that stands for its write ports.
     memories: HashMap<usize, (Vec<NetId>, Bit)>,
@@ -83,8 +83,7 @@ impl Blaster<'_> {
     fn takes_adder(&mut self, operand: &[Bit]) -> bool {
         let cell = self.gates.cells[operand[0].cell()];
         let lowest = if cell.kind == Kind::Flop { cell.inputs[0] } else { operand[0] };
-        let free = self.free_adders.iter().position(|&bit| bit == lowest && operand.len() <= 48);
-        free.map(|position| self.free_adders.swap_remove(position)).is_some()
+        operand.len() <= 48 && self.free_adders.remove(&lowest)
     }
 
     fn binary(&mut self, op: Binary, mut a: Vec<Bit>, mut b: Vec<Bit>) -> Vec<Bit> {
@@ -197,18 +196,11 @@ impl Blaster<'_> {
                 let flops = self.flops(next.unwrap_or(id), *enable, reset.is_some());
                 let is_stuck =
                     |[data, _, reset]: [Bit; 3]| data == ZERO || (data == ONE && reset == ZERO);
-                flops
-                    .into_iter()
-                    .map(
-                        |flop| {
-                            if is_stuck(flop) {
-                                flop[0]
-                            } else {
-                                self.gates.shared(Kind::Flop, flop)
-                            }
-                        },
-                    )
-                    .collect()
+                let flop = |inputs: [Bit; 3]| match is_stuck(inputs) {
+                    true => inputs[0],
+                    false => self.gates.shared(Kind::Flop, inputs),
+                };
+                flops.into_iter().map(flop).collect()
             }
         }
     }
@@ -233,7 +225,7 @@ impl Blaster<'_> {
     }
 
     fn count_memories(&mut self, tally: &mut Tally) {
-        let registered: Vec<_> = (self.module.nets.iter())
+        let registered: HashSet<_> = (self.module.nets.iter())
             .filter_map(
                 |net| if let Driver::Register { next, .. } = net.driver { next } else { None },
             )
@@ -280,7 +272,7 @@ fn own_tally(module: &Module, live: Liveness) -> Tally {
         gates: Gates::new(),
         nets,
         products: Vec::new(),
-        free_adders: Vec::new(),
+        free_adders: HashSet::new(),
         compared_bits: 0,
         memories,
     };

@@ -69,8 +69,8 @@ pub(super) fn memory(
         tally[Count::RomTables] +=
             (depth.div_ceil(64) * width) as f64 * (depth.ilog2().min(4) as f64 / 4.0).powi(2);
     } else if bits <= table_cost + 2.0 {
-        (tally[Count::FlipFlops], tally[Count::MemoryChoices]) =
-            (tally[Count::FlipFlops] + bits, tally[Count::MemoryChoices] + bits);
+        tally[Count::FlipFlops] += bits;
+        tally[Count::MemoryChoices] += bits;
     } else {
         tally[Count::RamTables] += 4.0 * cells as f64;
         tally[Count::MemoryChoices] += ((table_layers - 1) * width) as f64;

@@ -22,16 +22,43 @@ fn ports<const COUNT: usize>(
         .ok()
 }
 
-/// Drives some inputs before a cycle, and looks at the ports once they have settled.
+/// The other end of a bus. It drives some inputs before a cycle, and watches the settled ports.
 enum Host {
-    /// Valid, ready, last and keep; the beats to come, and the bytes of the last and of the others.
-    Source([Slot; 4], usize, [usize; 2]),
-    /// Valid and last, and whether that beat has come.
-    Sink([Slot; 2], bool),
-    /// A request's valid and length, and an answer's valid and last; when each beat is due.
-    Reader([Slot; 4], u64, VecDeque<(u64, bool)>),
-    /// A request's valid, a beat's valid, ready and last, and an answer's valid; the open requests.
-    Writer([Slot; 5], u64, usize, VecDeque<u64>),
+    /// Sends a packet: `left` beats of `bytes` bytes, but for `final_bytes` in the last.
+    Source {
+        valid: Slot,
+        ready: Slot,
+        last: Slot,
+        keep: Slot,
+        left: usize,
+        bytes: usize,
+        final_bytes: usize,
+    },
+    Sink {
+        valid: Slot,
+        last: Slot,
+        has_ended: bool,
+    },
+    /// Memory that is read. Each beat has the cycle at which it is due, and whether it ends a burst.
+    Reader {
+        asks: Slot,
+        extra: Slot,
+        valid: Slot,
+        last: Slot,
+        latency: u64,
+        beats: VecDeque<(u64, bool)>,
+    },
+    /// Memory that is written, with its `open` requests and the cycles at which answers are due.
+    Writer {
+        asks: Slot,
+        valid: Slot,
+        ready: Slot,
+        last: Slot,
+        answers: Slot,
+        latency: u64,
+        open: usize,
+        due: VecDeque<u64>,
+    },
 }
 
 impl Host {
@@ -41,77 +68,80 @@ impl Host {
         stream: &StreamPort,
         length: usize,
     ) -> Option<Self> {
-        let [valid, ready, last] =
-            ports(control, &stream.prefix, ["_tvalid", "_tready", "_tlast"])?;
+        let StreamPort { prefix, bytes, .. } = stream;
+        let [valid, ready, last] = ports(control, prefix, ["_tvalid", "_tready", "_tlast"])?;
         if stream.is_output {
             control.values[ready] = 1;
-            return Some(Self::Sink([valid, last], false));
+            return Some(Self::Sink { valid, last, has_ended: false });
         }
-        let ([keep], bytes) =
-            (ports(control, &stream.prefix, ["_tkeep"])?, top.packet_layout(stream, length).pop()?);
-        Some(Self::Source(
-            [valid, ready, last, keep],
-            bytes.div_ceil(stream.bytes),
-            [(bytes - 1) % stream.bytes + 1, stream.bytes],
-        ))
+        let ([keep], size) =
+            (ports(control, prefix, ["_tkeep"])?, top.packet_layout(stream, length).pop()?);
+        let (left, final_bytes) = (size.div_ceil(*bytes), (size - 1) % bytes + 1);
+        Some(Self::Source { valid, ready, last, keep, left, bytes: *bytes, final_bytes })
     }
 
-    fn of_master(
-        control: &mut Control<'_>,
-        MasterPort { prefix, is_output, latency, .. }: &MasterPort,
-    ) -> Option<Self> {
-        let [ready] = ports(control, prefix, [if *is_output { "_awready" } else { "_arready" }])?;
-        control.values[ready] = 1;
-        Some(if *is_output {
-            let slots =
+    fn of_master(control: &mut Control<'_>, master: &MasterPort) -> Option<Self> {
+        let (prefix, latency) = (&master.prefix, master.latency as u64);
+        let [takes] =
+            ports(control, prefix, [if master.is_output { "_awready" } else { "_arready" }])?;
+        control.values[takes] = 1;
+        Some(if master.is_output {
+            let [asks, valid, ready, last, answers] =
                 ports(control, prefix, ["_awvalid", "_wvalid", "_wready", "_wlast", "_bvalid"])?;
-            Self::Writer(slots, *latency as u64, 0, VecDeque::new())
+            Self::Writer {
+                asks,
+                valid,
+                ready,
+                last,
+                answers,
+                latency,
+                open: 0,
+                due: VecDeque::new(),
+            }
         } else {
-            Self::Reader(
-                ports(control, prefix, ["_arvalid", "_arlen", "_rvalid", "_rlast"])?,
-                *latency as u64,
-                VecDeque::new(),
-            )
+            let [asks, extra, valid, last] =
+                ports(control, prefix, ["_arvalid", "_arlen", "_rvalid", "_rlast"])?;
+            Self::Reader { asks, extra, valid, last, latency, beats: VecDeque::new() }
         })
     }
 
     fn drive(&mut self, values: &mut [u128], cycle: u64) {
         match self {
-            Self::Source([valid, _, last, keep], beats, bytes) => {
-                (values[*valid], values[*last]) = ((*beats > 0).into(), (*beats == 1).into());
-                values[*keep] = low_bits(u128::MAX, bytes[usize::from(*beats != 1)] as u32);
+            &mut Self::Source { valid, last, keep, left, bytes, final_bytes, .. } => {
+                (values[valid], values[last]) = ((left > 0).into(), (left == 1).into());
+                values[keep] =
+                    low_bits(u128::MAX, if left == 1 { final_bytes } else { bytes } as u32);
             }
-            Self::Sink(..) => {}
-            Self::Reader([.., valid, last], _, beats) => {
+            Self::Sink { .. } => {}
+            Self::Reader { valid, last, beats, .. } => {
                 let beat = beats.pop_front_if(|(due, _)| *due <= cycle);
-                (values[*valid], values[*last]) =
-                    (beat.is_some().into(), beat.is_some_and(|beat| beat.1).into());
+                values[*valid] = beat.is_some().into();
+                values[*last] = beat.is_some_and(|(_, is_last)| is_last).into();
             }
-            Self::Writer([_, _, ready, _, answered], _, open, answers) => {
+            Self::Writer { ready, answers, open, due, .. } => {
                 values[*ready] = (*open > 0).into();
-                values[*answered] = answers.pop_front_if(|due| *due <= cycle).is_some().into();
+                values[*answers] = due.pop_front_if(|due| *due <= cycle).is_some().into();
             }
         }
     }
 
     /// Returns whether it has sent a beat of a stream.
     fn watch(&mut self, values: &[u128], cycle: u64) -> bool {
-        let all = |slots: &[Slot]| slots.iter().all(|&slot| values[slot] == 1);
+        let is = |slot: &Slot| values[*slot] == 1;
         match self {
-            Self::Source(slots, beats, _) if all(&slots[..2]) => {
-                *beats -= 1;
+            Self::Source { valid, ready, left, .. } if is(valid) && is(ready) => {
+                *left -= 1;
                 return true;
             }
-            Self::Sink(slots, ended) => *ended |= all(slots),
-            Self::Reader([asks, extra, ..], latency, beats) if all(&[*asks]) => {
-                beats.extend(
-                    (0..=values[*extra]).map(|beat| (cycle + *latency, beat == values[*extra])),
-                );
+            Self::Sink { valid, last, has_ended } => *has_ended |= is(valid) && is(last),
+            Self::Reader { asks, extra, latency, beats, .. } if is(asks) => {
+                let extra = values[*extra];
+                beats.extend((0..=extra).map(|beat| (cycle + *latency, beat == extra)));
             }
-            Self::Writer(slots, latency, open, answers) => {
-                let ends = all(&slots[1..4]);
-                answers.extend(ends.then_some(cycle + *latency));
-                *open = *open + usize::from(all(&slots[..1])) - usize::from(ends);
+            Self::Writer { asks, valid, ready, last, latency, open, due, .. } => {
+                let ends = is(valid) && is(ready) && is(last);
+                due.extend(ends.then_some(cycle + *latency));
+                *open = *open + usize::from(is(asks)) - usize::from(ends);
             }
             _ => {}
         }
@@ -172,7 +202,8 @@ pub(super) fn run_job(top: &Top, length: usize) -> Option<u64> {
         if hosts.iter_mut().fold(false, |sent, host| host.watch(&control.values, cycle) | sent) {
             first.get_or_insert(cycle);
         }
-        let all_sent = || !hosts.iter().any(|host| matches!(host, Host::Sink(_, false)));
+        let all_sent =
+            || !hosts.iter().any(|host| matches!(host, Host::Sink { has_ended: false, .. }));
         if done.map_or_else(all_sent, |done| control.values[done] == 1) {
             return Some(cycle + 1 - first?);
         }

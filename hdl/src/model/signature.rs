@@ -74,6 +74,17 @@ impl Signature {
         self.length.as_ref().map_or(0, |length| length.greatest)
     }
 
+    pub(crate) fn check_length(&self, length: usize) -> Result<()> {
+        match &self.length {
+            Some(Length { name, least, greatest }) if !(*least..=*greatest).contains(&length) => {
+                Err(Error::Data(format!(
+                    "`{name}` would be {length}, but it must be from {least} to {greatest}"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Checks the inputs of one job, and returns the length that they imply: 0 if there is none.
     ///
     /// # Errors
@@ -91,13 +102,7 @@ impl Signature {
             Some(data.dims.first()?.saturating_add_signed(-input.beyond_length?))
         };
         let length = given().find_map(implied).unwrap_or(0);
-        if let Some(Length { name, least, greatest }) = &self.length
-            && !(*least..=*greatest).contains(&length)
-        {
-            return Err(Error::Data(format!(
-                "the inputs make `{name}` {length}, but it must be from {least} to {greatest}"
-            )));
-        }
+        self.check_length(length)?;
         for (input, data) in given() {
             let (Parameter { name, element, .. }, dims) = (input, input.dims_at(length));
             if !data.is_of(*element, &dims) {

@@ -190,4 +190,9 @@ fn floats_differ_by_grouping_and_by_signed_zeros_but_not_by_the_order_of_a_sum()
     assert!(differ((&x + 0.3 + 0.7).explain(), (&x + 0.7 + 0.3).explain()));
     assert!(differ((&x * 0.0).explain(), (&x * -0.0).explain()));
     assert_eq!(compare(x.inner(&x).explain(), x.rev().inner(x.rev()).explain()), Equality::Unknown);
+    // These terms are not whole numbers, so each order rounds in its own way.
+    let tenths = (&x * 0.1).along(n!(0)).sum().explain();
+    let reversed = (x.rev() * 0.1).along(n!(0)).sum().explain();
+    assert_eq!(compare(tenths.clone(), reversed), Equality::Unknown);
+    assert!(differ(tenths, (&x * 0.11).along(n!(0)).sum().explain()));
 }

@@ -206,6 +206,20 @@ fn estimated_cycles_equal_the_simulated_ones() {
 }
 
 #[test]
+fn a_length_out_of_range_has_no_estimate() {
+    let design = Design::new("double").length("n", 2..=100, |design, n| {
+        let x = vector::<i32>(n, 1);
+        design.input("x", &x).output("y", &x + &x)
+    });
+    let circuit = design.interface(Stream::bits(32)).build().unwrap();
+    assert_eq!(circuit.cycles_at(100).unwrap(), circuit.cycles_at(2).unwrap() + 98);
+    for length in [0, 101] {
+        let error = circuit.cycles_at(length).unwrap_err().to_string();
+        assert_eq!(error, format!("`n` would be {length}, but it must be from 2 to 100"));
+    }
+}
+
+#[test]
 #[ignore = "needs Icarus and Yosys"]
 fn estimates_hold_on_a_few_designs() {
     assert_eq!(within_bounds(&held_out()[..2]), 2);
@@ -235,7 +249,7 @@ fn long_jobs_are_estimated_within_a_percent() {
         let inputs =
             if circuit.top.signature.length.is_some() { &long } else { &circuit.samples[..] };
         let (estimated, simulated) =
-            (circuit.cycles_at(400_000), circuit.simulate(inputs).unwrap().cycles);
+            (circuit.cycles_at(400_000).unwrap(), circuit.simulate(inputs).unwrap().cycles);
         println!("{}: {estimated} / {simulated}", circuit.top.module.name);
         assert!(estimated.abs_diff(simulated) * 100 <= simulated);
     }

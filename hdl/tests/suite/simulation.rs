@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use psiray::prelude::*;
-use psiray_hdl::{Circuit, Data, Design, Simulation, Simulator, Stream, internals, tools};
+use psiray_hdl::{Circuit, Data, Design, Dram, Simulation, Simulator, Stream, internals, tools};
 
 use crate::streams::{filter, filter_job, ramp};
 
@@ -72,6 +72,16 @@ fn a_circuit_that_misbehaves_is_an_error() {
         let error = simulation.run_jobs(&[&circuit.samples; 20], Some(1)).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+#[ignore = "needs Icarus"]
+fn one_array_may_begin_with_the_name_of_another() {
+    let x = array![1, 2];
+    let design = Design::new("names").input("y_beat", &x).output("y", x.rev());
+    let circuit = design.interface(Dram::bits(32)).build().unwrap();
+    let outcome = Simulation::new(&circuit.top, Simulator::Icarus).unwrap().run(&circuit.samples);
+    assert_eq!(outcome.unwrap().outputs, [Data::of(&array![2, 1])]);
 }
 
 #[test]

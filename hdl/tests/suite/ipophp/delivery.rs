@@ -40,6 +40,16 @@ fn every_variant_passes_lint() {
 }
 
 #[test]
+#[ignore = "needs GCC"]
+fn the_jobs_compile_under_the_name_that_the_shared_driver_has() {
+    let (a, b) = (array![1, 2], array![3, 4]);
+    let (engine, scratch) =
+        (Ipophp::new::<i32>("psiray").build().unwrap(), tools::scratch().unwrap());
+    engine.write(&scratch, &jobs(&engine, &[design!("dot", a, b => a.inner(&b))])).unwrap();
+    assert_eq!(run(scratch.path(), "gcc -fsyntax-only -Werror -Wall psiray_driver.h", &[]), "");
+}
+
+#[test]
 #[ignore = "needs cocotb, Icarus Verilog and GCC"]
 fn the_testbench_and_the_drivers_run_jobs() {
     let [a, b] = [[3, 5], [5, 3]].map(|dims| Array::from_fn(dims, |[i, j]| (3 * i + j) as i16));

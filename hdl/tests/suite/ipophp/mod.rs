@@ -230,8 +230,7 @@ fn it_takes_half_the_area_of_five_circuits_at_most() {
     let ipophp = Ipophp::new::<f32>("ipophp");
     let area = |ipophp: Ipophp| synthesise(&ipophp.build().unwrap().top.module, "").unwrap().0;
     let five = Kind::ALL.map(|kind| area(ipophp.clone().only(kind)));
-    let (one, five) =
-        (area(ipophp), five.into_iter().fold(Area::default(), |sum, area| sum + area));
+    let (one, five) = (area(ipophp), five.into_iter().sum::<Area>());
     println!("one: {one}\nfive: {five}");
     assert!(one.dsps > 0 && 2 * one.dsps <= five.dsps && 2 * one.luts <= five.luts);
 }

@@ -162,6 +162,7 @@ fn mistakes_are_named() {
             "`y` is i32 of shape [2] in `t`, but was declared as i32 of shape [1]",
         ),
         (base().channel("q", Channel::default()), "no task uses the channel `q`"),
+        (base().channel("x", Channel::holding(usize::MAX)), "bytes in `x` would fit no RAM"),
         (base().channel("x", Channel::holding(0)), "`x` must have room"),
         (
             base().channel("x", Channel::default().starting_with(&pair)),
