@@ -54,7 +54,7 @@ struct Driver<'a> {
 
 /// A header that drives the circuit: freestanding C99, all `static inline`, with no allocation.
 /// Several designs' headers can share a file. There is none for plain RAM ports.
-pub fn c_driver(top: &Top) -> Option<String> {
+pub(crate) fn c_driver(top: &Top) -> Option<String> {
     let mut driver = top.rams.is_empty().then(|| Driver::new(top))?;
     driver.add_summary();
     driver.add_windows();

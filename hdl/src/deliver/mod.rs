@@ -6,8 +6,7 @@ mod places;
 mod python;
 mod testbench;
 
-pub use c::c_driver;
-pub(crate) use c::{c_prefix, part_type};
+pub(crate) use c::{c_driver, c_prefix, part_type};
 pub(crate) use python::class_name;
 pub use testbench::testbench;
 pub(crate) use testbench::{MOST_JOBS, recorder};

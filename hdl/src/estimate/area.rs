@@ -157,7 +157,18 @@ impl Blaster<'_> {
     fn net(&mut self, id: NetId) -> Vec<Bit> {
         let net = &self.module.nets[id];
         let (width, of) = (net.width as usize, |net: &NetId| self.nets[*net].clone());
+        let constant = |value: u128| {
+            (0..net.width)
+                .map(|at| if value.unbounded_shr(at) & 1 == 1 { ONE } else { ZERO })
+                .collect()
+        };
         match &net.driver {
+            // Whatever enables it, it only ever takes its reset value. What it would gate goes too.
+            &Driver::Register { next: Some(next), reset: Some(value), .. }
+                if self.module.nets[next].driver == Driver::Constant(value) =>
+            {
+                constant(value)
+            }
             Driver::Forward(_) | Driver::Register { .. }
                 if net.driver.operands().iter().any(|&operand| operand >= id) =>
             {
@@ -166,9 +177,7 @@ impl Blaster<'_> {
                 (0..width).map(|_| self.gates.fresh(kind, [ZERO; 3])).collect()
             }
             Driver::Outside => self.outputs(ZERO, width),
-            Driver::Constant(value) => (0..net.width)
-                .map(|at| if value.unbounded_shr(at) & 1 == 1 { ONE } else { ZERO })
-                .collect(),
+            Driver::Constant(value) => constant(*value),
             Driver::Forward(source) => source.iter().flat_map(of).collect(),
             Driver::Not(a) => of(a).into_iter().map(|bit| !bit).collect(),
             Driver::All(a) => vec![self.gates.all(&self.nets[*a])],
@@ -218,10 +227,10 @@ impl Blaster<'_> {
             }
             _ => Vec::new(),
         };
-        self.nets[id]
-            .iter()
-            .zip(inputs)
-            .for_each(|(bit, inputs)| self.gates.cells[bit.cell()].inputs = inputs);
+        for (bit, inputs) in self.nets[id].iter().zip(inputs).filter(|(bit, _)| !bit.is_constant())
+        {
+            self.gates.cells[bit.cell()].inputs = inputs;
+        }
     }
 
     fn count_memories(&mut self, tally: &mut Tally) {

@@ -1,6 +1,6 @@
 //! Ranks many schedules by their sketches, and builds the few that matter.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, iter};
 
 use super::{
     Exploration, Point,
@@ -110,8 +110,13 @@ impl<'a> Search<'a> {
         search.start(&spaces)?;
 
         let mut streams: Vec<_> = spaces.iter().map(Space::seeds).collect();
-        let turns = (0..spaces.len()).cycle();
-        let mut seeds = turns.map_while(|space| Some((space, streams[space].next()?)));
+        let mut turns = (0..spaces.len()).cycle();
+        let mut seeds = iter::from_fn(|| {
+            turns
+                .by_ref()
+                .take(spaces.len())
+                .find_map(|space| Some((space, streams[space].next()?)))
+        });
         if !wants_front {
             search.try_choices(&spaces, &mut seeds, MOST_PLANS / 16);
             search.to_beat = Some(search.build_fastest(1.0, 0));

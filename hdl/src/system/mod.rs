@@ -29,4 +29,5 @@ pub use network::{
 };
 pub use partition::Goal;
 pub use platform::{Board, Measurement, Platform};
+#[doc(hidden)]
 pub use soc::hardware_channel;

@@ -10,7 +10,9 @@ use fastrand::Rng;
 use psiray::prelude::*;
 use psiray_hdl::{
     Area, Axis, Circuit, Data, Design, Dram, Lite, Module, Overlap, RamPorts, Schedule, Simulation,
-    Simulator, Stream, internals::tally, synthesise,
+    Simulator, Stream,
+    internals::{Builder, tally},
+    synthesise,
 };
 
 use crate::{
@@ -206,6 +208,18 @@ fn estimated_cycles_equal_the_simulated_ones() {
 }
 
 #[test]
+fn a_register_that_never_leaves_its_reset_value_costs_nothing() {
+    let counts = |is_gated: bool| {
+        let m = Builder::new("gate", "");
+        let (x, never) = (m.input("x", 64), m.register("never", 1).reset_to(0));
+        never.set_when(m.input("step", 1) & !never.get(), 0);
+        m.output("z", if is_gated { never.get().mux(m.constant(0, 64), x) } else { x });
+        tally(&m.finish()).features().to_vec()
+    };
+    assert_eq!(counts(true), counts(false));
+}
+
+#[test]
 fn a_length_out_of_range_has_no_estimate() {
     let design = Design::new("double").length("n", 2..=100, |design, n| {
         let x = vector::<i32>(n, 1);
@@ -228,7 +242,8 @@ fn estimates_hold_on_a_few_designs() {
 #[test]
 #[ignore = "takes minutes"]
 fn estimates_hold_on_designs_that_calibration_never_saw() {
-    assert!(within_bounds(&held_out()) >= 20);
+    let circuits = held_out();
+    assert_eq!(within_bounds(&circuits), circuits.len());
 }
 
 #[test]
