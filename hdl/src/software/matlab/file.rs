@@ -66,7 +66,7 @@ fn input(listing: &Listing, port: &Port) -> Vec<String> {
 }
 
 fn table(buffer: &Buffer, words: &[u128]) -> String {
-    let elements = rows(words.iter().map(|&bits| number(buffer.kind, bits))).join(" ...\n        ");
+    let elements = rows(words.iter().map(|&bits| number(buffer.kind, bits))).join(" ...\n    ");
     let row = Code::atom(if has_cells(buffer) {
         format!("{{{elements}}}")
     } else {
