@@ -76,7 +76,7 @@ impl Space {
         let (model, shapes) = schedule::nests(model)?;
         let ports =
             model.arrays.iter().filter(|it| matches!(it.role, Role::Input(_) | Role::Output(_)));
-        let beats = ports.map(|array| array.size().div_ceil(schedule::per_beat(array, feed)));
+        let beats = ports.map(|array| array.size().div_ceil(feed.per_beat(array)));
         let transfer = beats.max().unwrap_or(1) as u64;
         let of_nest = |(stage, shape)| {
             let mut all = layouts((&model, stage, shape), budget, transfer / MOST_SPEED, sketcher);

@@ -1,11 +1,12 @@
 //! Changes the size of the pieces in which an array moves.
 
-use super::{
-    flow::Flow,
-    walk::{Pieces, Walk},
+use num_integer::gcd;
+
+use super::walk::{Pieces, RunLength, Size, Walk};
+use crate::{
+    netlist::{Signal, bits_for},
+    rtl::{Core, Flow},
 };
-use crate::netlist::{Signal, bits_for};
-use crate::schedule::gcd;
 
 /// What comes out of a gearbox.
 #[derive(Clone, Copy)]
@@ -37,12 +38,7 @@ fn funnel<'m>(
 /// Pieces shift into the top of a window, and leave from an offset in it, so that there is one
 /// multiplexer at most, and none if a new piece is a whole number of old ones. A piece enters or
 /// leaves on every cycle. `ready` passes through, and `valid` and the data come from registers.
-pub(crate) fn regroup<'m>(
-    name: &str,
-    input: Flow<'m>,
-    from: Walk<'m>,
-    to: Pieces,
-) -> Regrouped<'m> {
+fn regroup<'m>(name: &str, input: Flow<'m>, from: Walk<'m>, to: Pieces) -> Regrouped<'m> {
     let (m, size) = (input.data.builder(), from.size);
     let unit = gcd(from.pieces.unit(), to.unit());
     let units = |bytes: usize| bytes.min(size.greatest.next_multiple_of(unit)) / unit;
@@ -77,7 +73,7 @@ pub(crate) fn regroup<'m>(
     let (flush, open) = if ends_evenly(from.pieces, supply) && ends_evenly(to, need) {
         (m.bit(false), m.bit(true))
     } else {
-        let draining = m.register(&format!("{name}_draining"), 1).reset_to(0);
+        let draining = m.flag(&format!("{name}_draining"));
         let flush = flow.moves() & walk.last;
         let open = (!draining.get() | flush).named(&format!("{name}_open"));
         draining.set_when(open, input.moves() & from.last);
@@ -97,4 +93,36 @@ pub(crate) fn regroup<'m>(
     let shifted = |count: usize| both.bits(bits(count)..bits(count + capacity));
     window.set_when(shift, from.short.mux(shifted(short_supply), shifted(supply)));
     Regrouped { flow, walk, empty: offset.get().equals(capacity) }
+}
+
+/// The chunks of a core's input, from the words of a bus, and where those words are in the array.
+/// `role` names their counters.
+pub(super) fn to_chunks<'m>(
+    core: &Core,
+    input: usize,
+    words: Flow<'m>,
+    length: Option<RunLength<'m>>,
+    role: &str,
+) -> (Regrouped<'m>, Walk<'m>) {
+    let (array, bytes) = (&core.signature.inputs[input], words.data.width() as usize / 8);
+    let (name, size) = (&array.name, Size::of(words.data.builder(), array, length));
+    let walk = Walk::new(&format!("{name}_{role}"), size, Pieces::words(bytes), words.moves());
+    let pieces = Pieces::chunks(core.inputs[input], array);
+    (regroup(&format!("{name}_chunk"), words, walk, pieces), walk)
+}
+
+/// Words of `bytes`, which `role` names, from the chunks of a core's output.
+pub(super) fn to_words<'m>(
+    core: &Core,
+    output: usize,
+    chunks: Flow<'m>,
+    length: Option<RunLength<'m>>,
+    role: &str,
+    bytes: usize,
+) -> Regrouped<'m> {
+    let array = &core.signature.outputs[output];
+    let (name, size) = (&array.name, Size::of(chunks.data.builder(), array, length));
+    let pieces = Pieces::chunks(core.outputs[output], array);
+    let walk = Walk::new(&format!("{name}_chunk"), size, pieces, chunks.moves());
+    regroup(&format!("{name}_{role}"), chunks, walk, Pieces::words(bytes))
 }

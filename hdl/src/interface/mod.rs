@@ -1,7 +1,7 @@
 //! The buses around a design's core.
 
+mod control;
 mod dram;
-mod flow;
 mod gearbox;
 mod lite;
 mod ram;
@@ -9,17 +9,14 @@ mod stream;
 mod top;
 mod walk;
 
+pub use control::{Argument, Fault, Progress, RegisterMap, Registers, Window};
 pub use dram::Dram;
-pub use lite::{Argument, Fault, Lite, Progress, RegisterMap, Registers, Window};
+pub use lite::Lite;
 pub use ram::RamPorts;
 pub use stream::Stream;
 pub use top::{MasterPort, RamPort, StreamPort, Top};
 
-use crate::{
-    Result,
-    model::Signature,
-    rtl::{Core, Feed},
-};
+use crate::{Result, model::Signature, rtl::Core, schedule::Feed};
 
 /// How arrays reach a circuit and leave it. The default is [`RamPorts`].
 #[derive(Clone, Debug, PartialEq, Eq)]

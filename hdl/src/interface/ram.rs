@@ -2,15 +2,15 @@
 
 use super::{
     RamPort, Top,
-    flow::{Flow, place_core},
-    gearbox::regroup,
+    gearbox::{to_chunks, to_words},
     walk::{Pieces, RunLength, Size, Walk},
 };
 use crate::{
     Error, Result,
     model::{Length, Parameter, Signature, bytes_of},
     netlist::{Register, Signal, bits_for},
-    rtl::{Core, Feed},
+    rtl::{Core, Flow},
+    schedule::Feed,
 };
 
 const SUMMARY: &str = "Each array is in a synchronous RAM outside, row-major from address 0. A RAM \
@@ -52,7 +52,7 @@ struct Control<'m> {
 fn control<'m>(quiet: Signal<'m>, length: Option<&Length>) -> Control<'m> {
     let m = quiet.builder();
     m.comment("A job lasts until every word has been read, used and written.");
-    let [busy, moving, done] = ["busy", "moving", "ended"].map(|n| m.register(n, 1).reset_to(0));
+    let [busy, moving, done] = ["busy", "moving", "ended"].map(|n| m.flag(n));
     let accepted = (m.input("run", 1) & !busy.get()).named("accepted");
     let drained = (moving.get() & quiet).named("drained");
     let (control, end) = if let Some(Length { least, greatest, .. }) = length {
@@ -60,7 +60,7 @@ fn control<'m>(quiet: Signal<'m>, length: Option<&Length>) -> Control<'m> {
         let in_range = (given.at_least(*least) & given.below(greatest + 1)).named("in_range");
         let value = m.register("job_length", given.width()).reset_to(*greatest as u128);
         value.set_when(accepted & in_range, given);
-        let refused = m.register("out_of_range", 1).reset_to(0);
+        let refused = m.flag("out_of_range");
         refused.set_when(accepted, !in_range);
         m.output("refused", refused.get());
         let start = (accepted & in_range).delay_cleared(1 + RunLength::DELAY).named("start");
@@ -87,7 +87,7 @@ fn sweep<'m>(
 ) {
     let (m, name) = (enable.builder(), &port.prefix);
     let address = m.register(&format!("{name}_word"), bits_for(port.words)).reset_to(0);
-    address.set_when(enable, walk.last.mux(m.bit(false), address.get() + 1));
+    address.count(enable, walk.last);
     pending.set_when(start | enable & walk.last, start);
     m.output(&format!("{name}_address"), address.get());
     m.output(&format!("{name}_enable"), enable);
@@ -106,15 +106,11 @@ impl RamPorts {
         }
         let widest = signature.inputs.iter().map(|input| bytes_of(input.element)).max();
         let bits = (8 * self.elements * widest.unwrap_or(1)) as u32;
-        Ok(Feed {
-            bits,
-            elements: Some(self.elements),
-            in_turn: vec![false; signature.inputs.len()],
-        })
+        Ok(Feed { elements: Some(self.elements), ..Feed::side_by_side(signature, bits) })
     }
 
     fn port(self, parameter: &Parameter, array: usize, is_output: bool) -> RamPort {
-        let words = parameter.dims.iter().product::<usize>().div_ceil(self.elements);
+        let words = parameter.size().div_ceil(self.elements);
         let bytes = self.elements * bytes_of(parameter.element);
         RamPort { prefix: parameter.name.clone(), is_output, array, bytes, words }
     }
@@ -124,36 +120,31 @@ impl RamPorts {
         let m = Top::builder(signature, SUMMARY);
         let quiet = m.wire("quiet", 1);
         let Control { start, length } = control(quiet.get(), signature.length.as_ref());
-        let pending = |name: &str| m.register(&format!("{name}_pending"), 1).reset_to(0);
+        let pending = |name: &str| m.flag(&format!("{name}_pending"));
         let (mut rams, mut at_work, mut inputs) = (Vec::new(), Vec::new(), Vec::new());
 
         for (number, array) in signature.inputs.iter().enumerate() {
             let (port, name) = (self.port(array, number, false), &array.name);
             m.comment(&format!("Reads `{name}`. The RAM's own register holds a word that waits."));
             let (size, words) = (Size::of(&m, array, length), Pieces::words(port.bytes));
-            let (pending, valid) = (pending(name), m.register(&format!("{name}_read"), 1));
+            let (pending, valid) = (pending(name), m.flag(&format!("{name}_read")));
             let data = m.input(&format!("{name}_data"), 8 * port.bytes as u32);
-            let flow = Flow::new(&format!("{name}_word"), data, valid.reset_to(0).get());
+            let flow = Flow::new(&format!("{name}_word"), data, valid.get());
             let free = !flow.valid | flow.ready.get();
             valid.set_when(free, pending.get());
             let enable = pending.get() & free;
             let asked = Walk::new(&format!("{name}_words"), size, words, enable);
             sweep(&port, asked, enable, start, pending);
-            let walk = Walk::new(&format!("{name}_arrival"), size, words, flow.moves());
-            let pieces = Pieces::chunks(core.inputs[number], array);
-            let chunks = regroup(&format!("{name}_chunk"), flow, walk, pieces);
+            let (chunks, _) = to_chunks(core, number, flow, length, "arrival");
             at_work.push(pending.get() | flow.valid | !chunks.empty);
             inputs.push(chunks.flow);
             rams.push(port);
         }
-        let outputs = place_core(&m, core, &inputs, length.map(|length| length.value));
+        let outputs = core.place(&m, &inputs, length.map(|length| length.value));
         for (number, (array, flow)) in signature.outputs.iter().zip(outputs).enumerate() {
             let (port, name) = (self.port(array, number, true), &array.name);
             m.comment(&format!("Writes `{name}`."));
-            let (size, pieces) =
-                (Size::of(&m, array, length), Pieces::chunks(core.outputs[number], array));
-            let walk = Walk::new(&format!("{name}_chunk"), size, pieces, flow.moves());
-            let words = regroup(&format!("{name}_result"), flow, walk, Pieces::words(port.bytes));
+            let words = to_words(core, number, flow, length, "result", port.bytes);
             let pending = pending(name);
             words.flow.ready.set(pending.get());
             sweep(&port, words.walk, words.flow.moves(), start, pending);

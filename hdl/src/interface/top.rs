@@ -89,9 +89,8 @@ impl Top {
     /// word of `word_bytes` in each cycle.
     pub(super) fn new(m: Builder, core: &Core, word_bytes: usize) -> Self {
         let signature = core.signature.clone();
-        let greatest = signature.greatest_length();
         let arrays = signature.inputs.iter().chain(&signature.outputs);
-        let words: usize = arrays.map(|array| array.bytes_at(greatest) / word_bytes + 1).sum();
+        let words: usize = arrays.map(|array| array.greatest_bytes() / word_bytes + 1).sum();
         let cycle_limit = core.cycle_limit + words as u64 + 1000;
         Self::of(m, signature, cycle_limit)
     }

@@ -1,10 +1,11 @@
 //! Counts the pieces in which an array moves.
 
+use num_integer::gcd;
+
 use crate::{
     model::{Parameter, bytes_of},
     netlist::{Builder, Signal, bits_for},
-    rtl::Chunks,
-    schedule::gcd,
+    schedule::Chunks,
 };
 
 /// A run-time length as the counters see it.
@@ -35,7 +36,7 @@ pub(crate) struct Size<'m> {
 
 impl<'m> Size<'m> {
     pub fn of(m: &'m Builder, array: &Parameter, length: Option<RunLength<'m>>) -> Self {
-        let greatest = array.dims.iter().product::<usize>() * bytes_of(array.element);
+        let greatest = array.greatest_bytes();
         let Some((length, beyond)) = length.zip(array.beyond_length) else {
             return Self {
                 greatest,
@@ -85,7 +86,7 @@ impl Pieces {
     /// The chunks of a core's port.
     pub fn chunks(chunks: Chunks, array: &Parameter) -> Self {
         let element = bytes_of(array.element);
-        let has_several = |row: &usize| *row < array.dims.iter().product::<usize>();
+        let has_several = |row: &usize| *row < array.size();
         let row = chunks.ragged_row.filter(has_several).map(|row| row * element);
         let port = chunks.lanes * element;
         let bytes = port.min(row.unwrap_or(port));

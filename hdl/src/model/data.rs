@@ -42,9 +42,14 @@ pub fn parts_of(element: ElementType) -> Vec<Type> {
     }
 }
 
+/// The type that its parts share.
+pub(super) fn part_of(element: ElementType) -> Type {
+    parts_of(element).pop().unwrap_or(Type::BOOL)
+}
+
 /// The bytes that an element takes in memory and on a bus.
 pub fn bytes_of(element: ElementType) -> usize {
-    parts_of(element).iter().map(|part| part.bits().div_ceil(8) as usize).sum()
+    parts_of(element).iter().map(|part| part.bytes()).sum()
 }
 
 /// The bits of each real part of `scalar`, whose parts have the type `part`.
@@ -73,12 +78,9 @@ impl Data {
         dims: &[usize],
         scalars: impl IntoIterator<Item = Scalar>,
     ) -> Self {
-        let part = parts_of(element).pop().unwrap_or(Type::BOOL);
-        Self::from_words(
-            element,
-            dims,
-            scalars.into_iter().flat_map(|scalar| bits_of(scalar, part)),
-        )
+        let part = part_of(element);
+        let words = scalars.into_iter().flat_map(|scalar| bits_of(scalar, part));
+        Self::from_words(element, dims, words)
     }
 
     /// From the bits of every real part, in the order of [`bytes`](Self::bytes).
@@ -88,7 +90,7 @@ impl Data {
         dims: &[usize],
         words: impl IntoIterator<Item = u128>,
     ) -> Self {
-        let size = parts_of(element).pop().map_or(0, |part| part.bits().div_ceil(8) as usize);
+        let size = part_of(element).bytes();
         let mut bytes = Vec::new();
         words.into_iter().for_each(|word| bytes.extend(&word.to_le_bytes()[..size]));
         Self { element, dims: dims.into(), bytes }
@@ -97,7 +99,7 @@ impl Data {
     /// The bits of every real part, in the order of [`bytes`](Self::bytes).
     #[doc(hidden)]
     pub fn words(&self) -> impl Iterator<Item = u128> {
-        let size = parts_of(self.element).pop().map_or(1, |part| part.bits().div_ceil(8) as usize);
+        let size = part_of(self.element).bytes();
         let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u128::from(byte));
         self.bytes.chunks_exact(size).map(word)
     }
@@ -153,13 +155,15 @@ impl Data {
     }
 
     /// The row-major position of the first element whose bits differ from `other`'s, or that only
-    /// one has. All NaNs count as equal.
+    /// one has. All NaNs count as equal, and elements of two types never do.
     pub fn first_difference(&self, other: &Self) -> Option<usize> {
-        let types = parts_of(self.element);
-        let differs = |(a, b)| !types[0].same(a, b);
+        let (part, parts) = (part_of(self.element), parts_of(self.element).len().max(1));
+        if self.element != other.element {
+            return Some(0);
+        }
         let shorter = self.words().count().min(other.words().count());
-        let word = self.words().zip(other.words()).position(differs);
+        let word = self.words().zip(other.words()).position(|(a, b)| !part.same(a, b));
         let word = word.or((self.bytes.len() != other.bytes.len()).then_some(shorter));
-        word.map(|word| word / types.len())
+        word.map(|word| word / parts)
     }
 }

@@ -3,7 +3,7 @@
 use psiray::element::{ElementType, Op, Order};
 use rustc_hash::FxHashMap;
 
-use super::{ArrayId, Atom, Loop, Model, Primitive, Type, translate::operations};
+use super::{ArrayId, Atom, Loop, Model, Primitive, Type};
 
 /// A node of a [`Graph`]. Its operands have smaller ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -137,6 +137,24 @@ impl Range {
     }
 }
 
+/// The points of these loops, at the most.
+pub fn steps(loops: &[Range]) -> usize {
+    loops.iter().fold(1, |steps, range| range.var.extent.saturating_mul(steps))
+}
+
+/// How many points of these loops come before the present one.
+pub fn step_number<'r>(loops: impl IntoIterator<Item = &'r Range>) -> Index {
+    let inside = |outer: Index, range: &Range| outer * range.var.extent as isize + range.index();
+    loops.into_iter().fold(Index::default(), inside)
+}
+
+impl Fold {
+    /// The variable of its innermost loop.
+    pub fn innermost(&self) -> Loop {
+        self.loops[self.loops.len() - 1].var
+    }
+}
+
 impl Node {
     /// The indices that it computes.
     pub fn indices(&self) -> &[Index] {
@@ -149,7 +167,7 @@ impl Node {
 }
 
 /// Orders the terms, so that equal sums are equal.
-pub(crate) fn sort_terms(index: &mut Index) {
+fn sort_terms(index: &mut Index) {
     for (_, atom) in &mut index.terms {
         if let Atom::Div(inner, _)
         | Atom::Mod(inner, _)
@@ -328,36 +346,21 @@ impl Graph {
         self.add(self.type_of(below), Node::Branch { index, below, above })
     }
 
-    /// The parts of `totals` combined with `terms`. Sums are taken in the types `kinds`.
-    pub fn combine(
+    /// The fold's id. If it is new, `next` of its carried parts is their value after one more term.
+    pub(super) fn add_fold(
         &mut self,
-        operator: Operator,
-        kinds: &[Type],
-        totals: &[NodeId],
-        terms: &[NodeId],
-    ) -> Vec<NodeId> {
-        operations::combine(self, operator, kinds, totals, terms)
-            .expect("translation has tried the operator")
-    }
-
-    /// The parts of a fold's result. With no loops it takes one term, and with an empty one none.
-    pub fn fold(&mut self, mut fold: Fold) -> Vec<NodeId> {
-        let kinds: Vec<_> = fold.start.iter().map(|&part| self.type_of(part)).collect();
-        if fold.loops.iter().any(|range| range.var.extent == 0) {
-            return fold.start;
-        }
-        let Some(innermost) = fold.loops.last().map(|range| range.var) else {
-            return self.combine(fold.operator, &kinds, &fold.start, &fold.terms);
-        };
+        mut fold: Fold,
+        next: impl FnOnce(&mut Self, &Fold, &[NodeId]) -> Vec<NodeId>,
+    ) -> FoldId {
         fold.loops.iter_mut().flat_map(|range| &mut range.stop).for_each(sort_terms);
-        let id = self.known_folds.get(&fold).copied().unwrap_or_else(|| {
-            let carried: Vec<_> = (0..kinds.len())
-                .map(|part| self.add(kinds[part], Node::Carried(innermost, part)))
-                .collect();
-            let next = self.combine(fold.operator, &kinds, &carried, &fold.terms);
-            self.folds.push((fold.clone(), [carried, next]));
-            *self.known_folds.entry(fold).or_insert(FoldId(self.folds.len() - 1))
-        });
-        (0..kinds.len()).map(|part| self.add(kinds[part], Node::Total(id, part))).collect()
+        if let Some(&id) = self.known_folds.get(&fold) {
+            return id;
+        }
+        let innermost = fold.innermost();
+        let carry = |(part, &start)| self.add(self.type_of(start), Node::Carried(innermost, part));
+        let carried: Vec<_> = fold.start.iter().enumerate().map(carry).collect();
+        let next = next(self, &fold, &carried);
+        self.folds.push((fold.clone(), [carried, next]));
+        *self.known_folds.entry(fold).or_insert(FoldId(self.folds.len() - 1))
     }
 }

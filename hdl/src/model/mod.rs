@@ -4,6 +4,7 @@
 //! in one graph in which equal values are one node, and spells complex and fixed-point arithmetic
 //! out in a few [`Primitive`]s.
 
+mod arithmetic;
 pub(crate) mod bounds;
 mod data;
 mod graph;
@@ -14,12 +15,13 @@ mod scalar;
 mod signature;
 mod text;
 pub(crate) mod translate;
+pub(crate) mod walk;
 
 pub(crate) use data::bits_of;
 pub use data::{Data, bytes_of, parts_of};
-pub use graph::{Fold, FoldId, Graph, Index, Node, NodeId, Operator, Range};
+pub use graph::{Fold, FoldId, Graph, Index, Node, NodeId, Operator, Range, step_number, steps};
 pub use psiray::form::program::{Atom, Loop};
-pub use rewrite::Rewrite;
+pub use rewrite::{Rewrite, replace, replace_loads, rewrite};
 pub use scalar::{Primitive, Rounding, Subnormals, Type};
 pub use signature::{Length, Parameter, Signature};
 
@@ -103,6 +105,11 @@ impl Array {
         self.dims.iter().product()
     }
 
+    /// The bytes of an element in memory and on a bus.
+    pub fn element_bytes(&self) -> usize {
+        self.parts.iter().map(|part| part.bytes()).sum()
+    }
+
     /// The row-major position of the element at `index`.
     pub fn position(&self, index: &[Index]) -> Index {
         let axes = index.iter().zip(&self.dims);
@@ -116,16 +123,16 @@ impl Stage {
         self.stores.iter().flat_map(|store| store.parts.iter().copied()).collect()
     }
 
-    /// Puts `change` of each stored value in its place.
-    pub fn map_roots(&mut self, mut change: impl FnMut(NodeId) -> NodeId) {
-        let roots = self.stores.iter_mut().flat_map(|store| &mut store.parts);
-        roots.for_each(|root| *root = change(*root));
+    /// Lets `edit` change those.
+    pub fn edit_roots(&mut self, edit: impl FnOnce(&mut [NodeId])) {
+        let mut roots = self.roots();
+        edit(&mut roots);
+        self.set_roots(&mut roots.into_iter());
     }
 
-    /// Stores these values instead, in the order of [`roots`](Self::roots).
-    pub fn set_roots(&mut self, roots: &[NodeId]) {
-        let mut roots = roots.iter();
-        self.map_roots(|old| roots.next().copied().unwrap_or(old));
+    fn set_roots(&mut self, roots: &mut impl Iterator<Item = NodeId>) {
+        let parts = self.stores.iter_mut().flat_map(|store| &mut store.parts);
+        parts.zip(roots).for_each(|(part, root)| *part = root);
     }
 
     /// The index of the elements that it stores.
@@ -142,6 +149,25 @@ impl Model {
     pub(crate) fn length(&self) -> Option<Loop> {
         let length = self.signature.length.as_ref()?;
         Some(Loop { id: Self::LENGTH, extent: length.greatest + 1 })
+    }
+
+    /// The values that all its stages store.
+    pub(crate) fn roots(&self) -> Vec<NodeId> {
+        self.stages.iter().flat_map(Stage::roots).collect()
+    }
+
+    /// Lets `edit` change those together.
+    pub(crate) fn edit_roots(&mut self, edit: impl FnOnce(&mut Self, &mut [NodeId])) {
+        let mut roots = self.roots();
+        edit(self, &mut roots);
+        let mut roots = roots.into_iter();
+        self.stages.iter_mut().for_each(|stage| stage.set_roots(&mut roots));
+    }
+
+    /// The array of the output at this position of the signature.
+    pub(crate) fn output(&self, number: usize) -> ArrayId {
+        let array = self.arrays.iter().position(|array| array.role == Role::Output(number));
+        array.expect("each output has an array")
     }
 
     /// The loop of `var`, which takes the run-time length plus `beyond` steps if that is given.

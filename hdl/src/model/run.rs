@@ -12,8 +12,7 @@ impl Model {
         let length = self.signature.check(inputs)?;
         let arrays = self.fill(&self.stages, inputs, length)?;
         let output = |(number, output): (usize, &super::Parameter)| {
-            let array = self.arrays.iter().position(|array| array.role == Role::Output(number));
-            let words = &arrays[array.expect("each output has an array")];
+            let words = &arrays[self.output(number)];
             Data::from_words(output.element, &output.dims_at(length), words.iter().copied())
         };
         Ok(self.signature.outputs.iter().enumerate().map(output).collect())
@@ -121,7 +120,7 @@ impl Machine<'_> {
         let (fold, (carried, next)) = (&graph[id], graph.step(id));
         let mut totals =
             fold.start.iter().map(|&part| self.value(part)).collect::<Result<Vec<_>>>()?;
-        let innermost = fold.loops[fold.loops.len() - 1].var.id;
+        let innermost = fold.innermost().id;
         self.each(&fold.loops, &mut |machine| {
             // A term may hold a fold that uses the same carried nodes, so it goes first.
             fold.terms.iter().try_for_each(|&part| machine.value(part).map(drop))?;

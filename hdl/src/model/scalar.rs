@@ -5,8 +5,6 @@ use std::fmt;
 use half::{bf16, f16};
 use psiray::element::{CastTo, Format};
 
-use crate::netlist::low_bits;
-
 /// The type of one value. Its bits are held in the low end of a `u128`, with zeros above.
 ///
 /// A fixed-point number is its raw integer, a truth value is a `u1`, and a complex number is two
@@ -123,6 +121,14 @@ impl Type {
         }
     }
 
+    /// The format of its plain numbers.
+    pub(super) fn format(self) -> Format {
+        match self {
+            Self::Int { signed, bits } => Format::Int { signed, bits },
+            Self::Float { exponent, fraction } => Format::Float { exponent, fraction },
+        }
+    }
+
     /// The narrowest integer type that holds both bounds.
     pub fn holding(least: i128, greatest: i128) -> Self {
         let magnitude = |value: i128| 128 - (value ^ (value >> 127)).leading_zeros();
@@ -136,6 +142,11 @@ impl Type {
             Self::Int { bits, .. } => bits,
             Self::Float { exponent, fraction } => 1 + exponent + fraction,
         }
+    }
+
+    /// The bytes that it takes in memory and on a bus.
+    pub const fn bytes(self) -> usize {
+        self.bits().div_ceil(8) as usize
     }
 
     /// Whether it is a float.
@@ -156,7 +167,7 @@ impl Type {
 
     /// The bits of an integer, wrapped into this type.
     pub fn wrap(self, value: i128) -> u128 {
-        low_bits(value as u128, self.bits())
+        value as u128 & u128::MAX >> (128 - self.bits())
     }
 
     /// The bits of the least and the greatest value.
@@ -203,7 +214,8 @@ impl Type {
     fn flushed(self, bits: u128, subnormals: Subnormals) -> u128 {
         match self {
             Self::Float { exponent, fraction }
-                if subnormals == Subnormals::Flush && low_bits(bits >> fraction, exponent) == 0 =>
+                if subnormals == Subnormals::Flush
+                    && (bits >> fraction).trailing_zeros() >= exponent =>
             {
                 bits >> fraction << fraction
             }
@@ -214,11 +226,7 @@ impl Type {
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Int { signed, bits } => Format::Int { signed, bits },
-            Self::Float { exponent, fraction } => Format::Float { exponent, fraction },
-        }
-        .fmt(f)
+        self.format().fmt(f)
     }
 }
 

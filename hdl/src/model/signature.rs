@@ -43,6 +43,16 @@ pub struct Signature {
 }
 
 impl Parameter {
+    /// The number of elements, at the greatest length.
+    pub fn size(&self) -> usize {
+        self.dims.iter().product()
+    }
+
+    /// Their size in bytes.
+    pub fn greatest_bytes(&self) -> usize {
+        self.size() * bytes_of(self.element)
+    }
+
     /// The extents when the design's length, if it has one, is `length`.
     pub fn dims_at(&self, length: usize) -> Vec<usize> {
         let mut dims = self.dims.clone();

@@ -1,7 +1,7 @@
 //! A model as text.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     fmt::{self, Display},
 };
 
@@ -222,16 +222,8 @@ impl Printer<'_> {
 }
 
 fn lines(model: &Model, stage: &Stage) -> Vec<String> {
-    let (graph, mut uses, mut folds) = (&model.graph, HashMap::new(), Vec::new());
-    let is_first = |id: &NodeId| match graph[*id] {
-        Node::Total(fold, _) => {
-            !folds.contains(&fold) && {
-                folds.push(fold);
-                true
-            }
-        }
-        _ => true,
-    };
+    let (graph, mut uses, mut folds) = (&model.graph, HashMap::new(), HashSet::new());
+    let is_first = |id: &NodeId| !matches!(graph[*id], Node::Total(fold, _) if !folds.insert(fold));
     let users = graph.reachable(&stage.roots()).into_iter().filter(is_first);
     for id in users.flat_map(|id| graph.operands(id)).chain(stage.roots()) {
         *uses.entry(id).or_default() += 1;

@@ -51,6 +51,11 @@ impl Builder {
         self.module.borrow().nets[net].driver.clone()
     }
 
+    pub(super) fn value(&self, net: NetId) -> Option<u128> {
+        let Driver::Constant(value) = self.module.borrow().nets[net].driver else { return None };
+        Some(value)
+    }
+
     pub(super) fn net(&self, net: NetId) -> Signal<'_> {
         self.signal(net, self.module.borrow().nets[net].width)
     }
@@ -136,6 +141,11 @@ impl Builder {
     pub fn register(&self, name: &str, width: u32) -> Register<'_> {
         let driver = Driver::Register { next: None, enable: None, reset: None };
         Register(self.fresh(Some(name), width, driver))
+    }
+
+    /// A register of one bit, which a reset clears.
+    pub fn flag(&self, name: &str) -> Register<'_> {
+        self.register(name, 1).reset_to(0)
     }
 
     /// A memory of `depth` words.
@@ -245,6 +255,16 @@ impl<'m> Register<'m> {
     /// It takes `value`, resized to fit, on every clock edge.
     pub fn set(self, value: impl Operand<'m>) {
         self.set_when(self.0.builder.bit(true), value);
+    }
+
+    /// The bit is 1 from `start` until `end`. If both come at once, `start` wins.
+    pub fn set_between(self, start: Signal<'m>, end: Signal<'m>) {
+        self.set(start | (self.0 & !end));
+    }
+
+    /// It counts the edges at which `step` is 1, and returns to 0 at the `last`.
+    pub fn count(self, step: Signal<'m>, last: Signal<'m>) {
+        self.set_when(step, last.mux(self.0.builder.bit(false), self.0 + 1));
     }
 
     /// It takes `value`, resized to fit, on the edges at which `condition` is 1. A later call

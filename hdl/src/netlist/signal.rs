@@ -80,7 +80,7 @@ impl<'m> Signal<'m> {
 
     /// Its bits, if it is a constant.
     pub fn value(self) -> Option<u128> {
-        if let Driver::Constant(value) = self.driver() { Some(value) } else { None }
+        self.builder.value(self.net)
     }
 
     fn driver(self) -> Driver {
@@ -137,7 +137,13 @@ impl<'m> Signal<'m> {
 
     /// The bits in groups of `width`, the lowest first.
     pub fn split(self, width: u32) -> Vec<Self> {
-        (0..self.width / width).map(|part| self.bits(part * width..(part + 1) * width)).collect()
+        let count = self.width / width;
+        if count <= 64 {
+            return (0..count).map(|part| self.bits(part * width..(part + 1) * width)).collect();
+        }
+        // Each slice of a concatenation looks through all its parts.
+        let middle = count / 2 * width;
+        [0..middle, middle..self.width].map(|half| self.bits(half).split(width)).concat()
     }
 
     /// One net for this and the bits `above` it, where that needs no concatenation.
@@ -306,15 +312,20 @@ impl<'m> Signal<'m> {
 
     /// The option at this unsigned position. A position beyond them gives any of them.
     pub fn pick(self, options: &[Self]) -> Self {
+        let options: Vec<_> = options.iter().copied().map(Some).collect();
+        self.pick_some(&options).expect("there is an option")
+    }
+
+    /// The same, where an option that is `None` is never wanted.
+    pub fn pick_some(self, options: &[Option<Self>]) -> Option<Self> {
         if let [only] = options {
             return *only;
         }
         let level = (options.len() - 1).ilog2();
         let (low, high) = options.split_at(1 << level);
-        if level < self.width {
-            self.bit(level).mux(self.pick(high), self.pick(low))
-        } else {
-            self.pick(low)
+        match (self.pick_some(low), self.pick_some(high).filter(|_| level < self.width)) {
+            (Some(low), Some(high)) => Some(self.bit(level).mux(high, low)),
+            (low, high) => low.or(high),
         }
     }
 

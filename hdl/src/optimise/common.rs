@@ -3,9 +3,10 @@
 
 use std::collections::HashMap;
 
-use super::walk::{at_this_level, folds_among, reads_from, replace, replace_loads, rewrite};
 use crate::model::{
     Fold, FoldId, Graph, Model, Node, NodeId, Operator, Primitive, Range, Role, Stage, Store,
+    replace, replace_loads, rewrite,
+    walk::{at_this_level, folds_among, outermost_folds, reads_from},
 };
 
 /// Puts constants on the right, and gives `b + a` the form of an earlier `a + b`.
@@ -68,8 +69,7 @@ fn gain_by_fusing(graph: &Graph, stages: [&Stage; 2]) -> bool {
         .iter()
         .filter(|id| is_work(graph, **id) && second.binary_search(id).is_ok())
         .collect();
-    let [a, b] =
-        stages.map(|stage| folds_among(graph, &at_this_level(graph, &stage.roots(), false)));
+    let [a, b] = stages.map(|stage| outermost_folds(graph, &stage.roots()));
     let all: Vec<_> = a.iter().chain(&b).copied().collect();
     let one_pipeline = all.iter().all(|&fold| fold == all[0] || are_siblings(graph, all[0], fold));
     // A stage without a fold would be held to the pace of one that has, for the sake of a load.
@@ -121,22 +121,20 @@ fn merge_siblings(graph: &mut Graph, roots: &mut [NodeId]) {
         both.identity.extend(&graph[b].identity);
         both.terms.extend(&graph[b].terms);
         let old = [graph.totals(a), graph.totals(b)].concat();
-        let pairs: Vec<_> = old.into_iter().zip(graph.fold(both)).collect();
-        replace(graph, roots, &pairs);
+        let new = graph.fold(both);
+        replace(graph, roots, &old, &new);
     }
-    for id in folds_among(graph, &at_this_level(graph, roots, false)) {
+    for id in outermost_folds(graph, roots) {
         let mut fold = graph[id].clone();
         merge_siblings(graph, &mut fold.terms);
-        let pairs: Vec<_> = graph.totals(id).into_iter().zip(graph.fold(fold)).collect();
-        replace(graph, roots, &pairs);
+        let (old, new) = (graph.totals(id), graph.fold(fold));
+        replace(graph, roots, &old, &new);
     }
 }
 
 /// Makes one sum with several parts of the sums that a stage takes over the same loops.
 pub(super) fn merge_sums(model: &mut Model) {
     for stage in &mut model.stages {
-        let mut roots = stage.roots();
-        merge_siblings(&mut model.graph, &mut roots);
-        stage.set_roots(&roots);
+        stage.edit_roots(|roots| merge_siblings(&mut model.graph, roots));
     }
 }

@@ -1,8 +1,9 @@
 //! Constant folding: whatever is known before a job starts is computed now.
 
-use super::walk::{arrays_read, integer, rewrite, wrapped};
+use super::integers::{integer, wrapped};
 use crate::model::{
-    Array, Graph, Index, Model, Node, NodeId, Primitive, Role, Stage, Subnormals, Type,
+    Array, Graph, Index, Model, Node, NodeId, Primitive, Role, Stage, Subnormals, Type, rewrite,
+    walk::arrays_read,
 };
 
 /// The element that a load from a constant gives, if the index makes no difference.

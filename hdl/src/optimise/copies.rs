@@ -1,10 +1,10 @@
 //! Copy propagation: temporary arrays that save no work are not stored.
 
-use super::walk::{
-    all_roots, at_this_level, converted, folds_among, in_every_stage, loads, moved, reads_from,
-    replace_loads, steps,
+use super::{integers::converted, moves::moved};
+use crate::model::{
+    ArrayId, Graph, Model, Node, NodeId, Role, Stage, Store, replace_loads, steps,
+    walk::{arrays_read, at_this_level, folds_among, loads_from, outermost_folds, reads_from},
 };
-use crate::model::{ArrayId, Graph, Model, Node, NodeId, Role, Stage, Store};
 
 fn only_rearranges(graph: &Graph, store: &Store) -> bool {
     let is_wiring = |id| match graph[id] {
@@ -19,10 +19,7 @@ fn only_rearranges(graph: &Graph, store: &Store) -> bool {
 /// would have no second fold if it computed the element instead.
 fn sole_reader(model: &Model, writer: &Stage, store: &Store) -> Option<usize> {
     let graph = &model.graph;
-    let reads = |stage: &Stage| -> Vec<NodeId> {
-        let loads = loads(graph, &stage.roots()).into_iter();
-        loads.filter(|load| load.1 == store.array).map(|load| load.0).collect()
-    };
+    let reads = |stage: &Stage| loads_from(graph, &stage.roots(), store.array);
     let mut readers = model.stages.iter().filter(|stage| !reads(stage).is_empty());
     let reader = readers.next().filter(|_| readers.next().is_none())?;
     let (reads, always) = (reads(reader), at_this_level(graph, &reader.roots(), true));
@@ -32,10 +29,10 @@ fn sole_reader(model: &Model, writer: &Stage, store: &Store) -> Option<usize> {
             && always.contains(read)
             && loops.all(|range| graph.free_loops(*read).contains(&range.var))
     };
-    let has_fold = |roots: &[NodeId]| !folds_among(graph, &graph.reachable(roots)).is_empty();
+    let has_fold = |roots: &[NodeId]| !outermost_folds(graph, roots).is_empty();
     let in_a_fold = folds_among(graph, &graph.reachable(&reader.roots()))
         .into_iter()
-        .any(|fold| loads(graph, &graph.totals(fold)).iter().any(|load| load.1 == store.array));
+        .any(|fold| arrays_read(graph, &graph.totals(fold)).contains(&store.array));
     let suits = writer.stores.len() == 1
         && reads.iter().all(is_once)
         && steps(&reader.loops) <= steps(&writer.loops)
@@ -61,8 +58,9 @@ pub(super) fn propagate(model: &mut Model) {
         for number in 0..model.stages[position].stores.len() {
             let stage = model.stages[position].clone();
             let (store, array) = (&stage.stores[number], stage.stores[number].array);
-            let is_read = loads(&model.graph, &all_roots(model)).iter().any(|load| load.1 == array);
-            if model.arrays[array].role != Role::Temporary || !is_read {
+            if model.arrays[array].role != Role::Temporary
+                || !arrays_read(&model.graph, &model.roots()).contains(&array)
+            {
                 continue;
             }
             let depth = match only_rearranges(&model.graph, store) {
@@ -71,7 +69,7 @@ pub(super) fn propagate(model: &mut Model) {
                 false => sole_reader(model, &stage, store),
             };
             if let Some(depth) = depth {
-                in_every_stage(model, |model, roots| {
+                model.edit_roots(|model, roots| {
                     replace_loads(&mut model.graph, roots, array, |graph, index, part| {
                         let variables = stage.loops.iter().map(|range| range.var).zip(index);
                         moved(graph, &[store.parts[part]], &variables.collect::<Vec<_>>(), depth)[0]
@@ -80,7 +78,7 @@ pub(super) fn propagate(model: &mut Model) {
             } else if let Some((copier, output)) = copying_output(model, &stage, array) {
                 model.stages[copier].stores.retain(|store| store.array != output);
                 model.stages[position].stores[number].array = output;
-                in_every_stage(model, |model, roots| {
+                model.edit_roots(|model, roots| {
                     replace_loads(&mut model.graph, roots, array, |graph, index, part| {
                         graph.add(
                             model.arrays[array].parts[part],

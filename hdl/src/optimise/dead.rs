@@ -1,13 +1,15 @@
 //! Removes what can never be chosen, and what nothing reads.
 
+use std::collections::BTreeSet;
+
 use super::{
+    integers::{integer, wrapped},
     ranges::Ranges,
-    walk::{
-        all_roots, arrays_read, in_every_stage, integer, loads, reads_from, replace_loads, rewrite,
-        wrapped,
-    },
 };
-use crate::model::{Fold, Graph, Index, Model, Node, NodeId, Operator, Primitive, Role};
+use crate::model::{
+    Fold, Graph, Index, Model, Node, NodeId, Operator, Primitive, Role, replace_loads, rewrite,
+    walk::{arrays_read, loads, reads_from},
+};
 
 /// An arm without the branches that are decided wherever `negative` is below 0.
 fn given(graph: &mut Graph, negative: &Index, arm: NodeId) -> NodeId {
@@ -70,21 +72,21 @@ fn remove_totals(graph: &mut Graph, roots: &mut [NodeId]) {
 
 /// Drops the temporary arrays, parts of their elements, totals and constants that nothing reads.
 pub(super) fn remove(model: &mut Model) {
+    let mut read = BTreeSet::new();
     for position in (0..model.stages.len()).rev() {
-        let (stage, later) = (&model.stages[position], &model.stages[position + 1..]);
+        let stage = &model.stages[position];
         let scans = reads_from(&model.graph, stage, stage);
-        let read = loads(&model.graph, &later.iter().flat_map(|it| it.roots()).collect::<Vec<_>>());
         let mut stores = std::mem::take(&mut model.stages[position].stores);
         stores.retain_mut(|store| {
             let array = store.array;
-            let is_read = |part: &usize| read.iter().any(|load| (load.1, load.2) == (array, *part));
+            let is_read = |part: &usize| read.contains(&(array, *part));
             let used: Vec<_> = (0..store.parts.len()).filter(is_read).collect();
             if model.arrays[array].role != Role::Temporary {
                 return true;
             } else if let ([only], [_, _], false) = (&used[..], &store.parts[..], scans) {
                 let kind = model.arrays[array].parts[*only];
                 (store.parts, model.arrays[array].parts) = (vec![store.parts[*only]], vec![kind]);
-                in_every_stage(model, |model, roots| {
+                model.edit_roots(|model, roots| {
                     replace_loads(&mut model.graph, roots, array, |graph, index, _| {
                         graph.add(kind, Node::Load { array, index, part: 0 })
                     });
@@ -93,11 +95,13 @@ pub(super) fn remove(model: &mut Model) {
             !used.is_empty()
         });
         model.stages[position].stores = stores;
+        let loads = loads(&model.graph, &model.stages[position].roots());
+        read.extend(loads.iter().map(|load| (load.array, load.part)));
     }
     model.stages.retain(|stage| !stage.stores.is_empty());
-    in_every_stage(model, |model, roots| remove_totals(&mut model.graph, roots));
+    model.edit_roots(|model, roots| remove_totals(&mut model.graph, roots));
 
-    let read = arrays_read(&model.graph, &all_roots(model));
+    let read = arrays_read(&model.graph, &model.roots());
     for (id, array) in model.arrays.iter_mut().enumerate() {
         if matches!(array.role, Role::Constant(_)) && !read.contains(&id) {
             array.role = Role::Temporary;

@@ -1,10 +1,10 @@
 //! Division by a constant, without a divider.
 
 use super::{
+    integers::{integer, small, wrapped},
     ranges::Ranges,
-    walk::{integer, rewrite, small, wrapped},
 };
-use crate::model::{Graph, Model, Node, NodeId, Primitive, Type, bounds::Bounds};
+use crate::model::{Graph, Model, Node, NodeId, Primitive, Type, bounds::Bounds, rewrite};
 
 /// A float's reciprocal, if both are normal powers of two: multiplying by it then rounds the same
 /// number as dividing does.

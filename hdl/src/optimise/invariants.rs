@@ -5,12 +5,13 @@
 
 use super::{
     constants::table_limit,
-    walk::{
-        at_this_level, converted, folds_among, in_every_stage, integer, moved, renumbered, replace,
-        rewrite, steps, uses,
-    },
+    integers::{converted, integer},
+    moves::{moved, renumbered},
 };
-use crate::model::{Fold, Graph, Model, Node, NodeId, Operator, Primitive, Range, Stage};
+use crate::model::{
+    Fold, Graph, Model, Node, NodeId, Operator, Primitive, Range, Stage, replace, rewrite, steps,
+    walk::{at_this_level, folds_among, uses},
+};
 
 /// A costly value gets a stage of its own if it would be computed so many times over.
 const LEAST_REPEATS: usize = 4;
@@ -18,7 +19,7 @@ const LEAST_REPEATS: usize = 4;
 /// Takes a factor that is the same in every term out of an integer sum, and multiplies a term that
 /// is itself always the same.
 pub(super) fn factor(model: &mut Model) {
-    in_every_stage(model, |model, roots| {
+    model.edit_roots(|model, roots| {
         let uses = uses(&model.graph, roots);
         rewrite(&mut model.graph, roots, |graph, _, id| {
             let (kind, &Node::Total(fold, _)) = (graph.type_of(id), &graph[id]) else {
@@ -116,13 +117,7 @@ pub(super) fn hoist(model: &mut Model) {
             let earlier = model.temporary(&name, own, parts);
             let index: Vec<_> = loops.iter().map(Range::index).collect();
             let loads = model.load(earlier.stores[0].array, &index);
-            let mut roots = stage.roots();
-            replace(
-                &mut model.graph,
-                &mut roots,
-                &values.into_iter().zip(loads).collect::<Vec<_>>(),
-            );
-            stage.set_roots(&roots);
+            stage.edit_roots(|roots| replace(&mut model.graph, roots, &values, &loads));
             model.stages.push(earlier);
         }
         model.stages.push(stage);

@@ -6,14 +6,15 @@ mod constants;
 mod copies;
 mod dead;
 mod division;
+mod integers;
 mod invariants;
+mod moves;
 mod narrow;
 mod products;
 mod ranges;
 mod share;
-mod walk;
 
-use crate::model::{Model, NodeId, Role};
+use crate::model::{Model, NodeId, Role, walk::arrays_read};
 
 /// What a model is optimised for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +80,7 @@ pub fn optimise_for(model: &mut Model, target: Target, mut report: impl FnMut(&s
         for &(name, pass) in FOR_ALL.iter().chain(more) {
             let before = model.stages.clone();
             match pass {
-                Values(pass) => walk::in_every_stage(model, pass),
+                Values(pass) => model.edit_roots(pass),
                 Stages(pass) => pass(model),
             }
             if model.stages != before {
@@ -95,9 +96,9 @@ pub fn optimise_for(model: &mut Model, target: Target, mut report: impl FnMut(&s
 
 /// Optimises values that a circuit computes side by side, such as those of a nest's lanes. They
 /// keep their types and the loops of their folds, and read the same inputs and stages as before.
-pub fn optimise_values(model: &mut Model, roots: &mut [NodeId]) {
+pub(crate) fn optimise_values(model: &mut Model, roots: &mut [NodeId]) {
     let sources = |model: &Model, roots: &[NodeId]| {
-        let mut arrays = walk::arrays_read(&model.graph, roots);
+        let mut arrays = arrays_read(&model.graph, roots);
         arrays.retain(|&array| !matches!(model.arrays[array].role, Role::Constant(_)));
         arrays
     };

@@ -1,15 +1,16 @@
 //! Gives each integer the fewest bits that hold its values, or that anything looks at.
 
+use std::collections::BTreeMap;
+
 use super::{
+    integers::{contains, converted, integer, small, wrapped},
     ranges::Ranges,
-    walk::{
-        all_roots, arrays_read, contains, converted, in_every_stage, integer, loads, replace_loads,
-        rewrite, small, wrapped,
-    },
 };
 use crate::model::{
     Graph, Model, Node, NodeId, Operator, Primitive, Role, Type,
     bounds::{Bounds, fits},
+    replace_loads, rewrite,
+    walk::{Load, arrays_read, loads},
 };
 
 fn holding((least, greatest): Bounds) -> Type {
@@ -142,13 +143,19 @@ pub(super) fn to_used_bits(model: &mut Model, roots: &mut [NodeId]) {
 
 /// Narrows temporary and constant arrays in both ways.
 pub(super) fn arrays(model: &mut Model) {
-    let roots = all_roots(model);
+    let roots = model.roots();
     let (ranges, loads) = (Ranges::of(model, &roots), loads(&model.graph, &roots));
     let used = used_bits(&model.graph, &roots);
     let stores = model.stages.iter().flat_map(|stage| &stage.stores);
     let mut narrowed: Vec<_> = model.arrays.iter().map(|array| array.parts.clone()).collect();
     let mut by_use = narrowed.clone();
-    for &(load, array, part) in &loads {
+    // For each part of an array, a load of it and the most bits that any load needs.
+    let mut wanted = BTreeMap::new();
+    for Load { node, array, part } in loads {
+        let (_, bits) = wanted.entry((array, part)).or_insert((node, 0));
+        *bits = used[node.0].max(*bits);
+    }
+    for ((array, part), (load, bits)) in wanted {
         let kind = model.arrays[array].parts[part];
         let value = match model.arrays[array].role {
             _ if kind.is_float() => continue,
@@ -158,8 +165,6 @@ pub(super) fn arrays(model: &mut Model) {
             }
             _ => continue,
         };
-        let alike = loads.iter().filter(|other| (other.1, other.2) == (array, part));
-        let bits = alike.map(|other| used[other.0.0]).max().unwrap_or(0);
         by_use[array][part] = with_bits(kind, bits);
         let by_range = ranges.get(value).map(holding).filter(|new| new.bits() < kind.bits());
         narrowed[array][part] = by_range.unwrap_or(kind);
@@ -178,7 +183,7 @@ pub(super) fn arrays(model: &mut Model) {
                 *word = parts[part].wrap(old[part].integer(*word));
             }
         }
-        in_every_stage(model, |model, roots| {
+        model.edit_roots(|model, roots| {
             replace_loads(&mut model.graph, roots, array, |graph, index, part| {
                 let load = graph.add(parts[part], Node::Load { array, index, part });
                 wrapped(graph, load, old[part])

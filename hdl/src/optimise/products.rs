@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
     adders::{Adders, Digit, signed_digits},
+    integers::{converted, integer, small, wrapped},
     ranges::{Ranges, running_sums},
-    walk::{converted, integer, rewrite, small, uses, wrapped},
 };
-use crate::model::{Graph, Model, Node, NodeId, Primitive, Type, bounds::fits};
+use crate::model::{
+    Graph, Model, Node, NodeId, Primitive, Type, bounds::fits, rewrite, walk::uses,
+};
 
 /// The adder bits, at one LUT each, that are worth one 18 × 25 multiplier. A Zynq-7020 has 240 LUTs
 /// for each of its DSP blocks.

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use psiray::element::Op;
 
-use super::walk::{converted, integer, steps};
+use super::integers::{converted, integer};
 use crate::model::{
     Fold, Graph, Model, Node, NodeId, Operator, Primitive, Role,
     bounds::{Bounds, fits, hull, of_type, operation, sum},
+    steps,
 };
 
 /// By node. Floats have no bounds, nor has a `u128` that may use its top bit.

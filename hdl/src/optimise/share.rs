@@ -1,9 +1,11 @@
 //! One operator for the two arms of a choice, of which only one counts.
 
-use super::walk::{integer, rewrite, uses, wrapped};
+use super::integers::{integer, wrapped};
 use crate::model::{
     Fold, Graph, Index, Model, Node, NodeId, Primitive, Type,
     bounds::{hull, of_type},
+    rewrite,
+    walk::uses,
 };
 
 enum Condition {

@@ -1,25 +1,16 @@
 //! Puts a plan's nests, links and ports together.
 
 use super::{
-    Core,
-    banks::Banks,
-    buffer::Turns,
+    Core, Flow,
     datapath::Datapath,
-    fifo::fifo,
-    pipeline::{GATE, Timed},
-    window::{self, Chunked},
+    links::{self, Channel, Written},
+    window,
 };
 use crate::{
-    model::{Array, Index, Range},
+    model::Array,
     netlist::{Builder, Signal, bits_for},
     schedule::{End, Link, Nest, Plan, Route},
 };
-
-/// A link, once its writer is built.
-enum Channel<'m, 'p> {
-    Stream(Chunked<'m>),
-    Buffer(Turns<'m, 'p>, Vec<Banks<'m, 'p>>),
-}
 
 struct Assembly<'m, 'p> {
     m: &'m Builder,
@@ -31,7 +22,7 @@ struct Assembly<'m, 'p> {
     latencies: Vec<u32>,
 }
 
-/// The parts of a chunk's elements, from `width` of each part's type to `new_width`.
+/// A chunk with each part of its elements padded to whole bytes, or with that padding removed.
 fn repacked<'m>(chunk: Signal<'m>, array: &Array, to_bytes: bool) -> Signal<'m> {
     let (bits, stored) = (array.parts[0].bits(), array.parts[0].bits().next_multiple_of(8));
     let (from, to) = if to_bytes { (bits, stored) } else { (stored, bits) };
@@ -83,7 +74,7 @@ impl<'m, 'p> Assembly<'m, 'p> {
     fn input(&mut self, number: usize) {
         let (m, model) = (self.m, &self.plan.model);
         let (array, lanes) = (&model.arrays[number], self.plan.inputs[number].lanes);
-        let bits: u32 = array.parts.iter().map(|part| part.bits().next_multiple_of(8)).sum();
+        let bits = 8 * array.element_bytes() as u32;
         let data =
             repacked(m.input(&format!("in{number}_data"), bits * lanes as u32), array, false);
         let valid = m.input(&format!("in{number}_valid"), 1);
@@ -97,7 +88,7 @@ impl<'m, 'p> Assembly<'m, 'p> {
         let last = Datapath::new(model, &walk, valid & ready.get(), self.length)
             .counters
             .are_last(&walk.loops);
-        self.channels[link] = Some(Channel::Stream(Chunked { valid, data, last, ready }));
+        self.channels[link] = Some(Channel::Stream(Flow { valid, data, ready }, last));
     }
 
     fn nest(&mut self, number: usize) {
@@ -114,12 +105,12 @@ impl<'m, 'p> Assembly<'m, 'p> {
         let (mut conditions, mut buffers) = (self.pacing(&path), Vec::new());
         for (position, link) in self.links(|link| link.to == End::Nest(number)) {
             match (self.channels[position].take(), &link.route) {
-                (Some(Channel::Stream(source)), Route::Stream { window: Some(plan), .. }) => {
+                (Some(Channel::Stream(source, last)), Route::Stream { window: Some(plan), .. }) => {
                     m.comment(&format!(
                         "Its window on {}.",
                         self.plan.model.arrays[link.array].name
                     ));
-                    conditions.push(window::read(&mut path, link.array, plan, source));
+                    conditions.push(window::read(&mut path, link.array, plan, source, last));
                 }
                 (Some(Channel::Buffer(turns, copies)), _) => {
                     path.banks.extend(copies.into_iter().map(|banks| (link.array, banks)));
@@ -142,12 +133,10 @@ impl<'m, 'p> Assembly<'m, 'p> {
         }
         self.latencies.push(0);
         for (position, link) in self.links(|link| link.from == End::Nest(number)) {
-            let elements = &elements[nest
-                .arrays
-                .iter()
-                .position(|&array| array == link.array)
-                .expect("the nest fills it")];
-            let (channel, has_room, cycle) = self.write(&mut path, link, elements);
+            let store = nest.arrays.iter().position(|&array| array == link.array);
+            let elements = &elements[store.expect("the nest fills it")];
+            let Written { channel, has_room, cycle } =
+                links::write(&mut path, self.plan, link, elements);
             self.channels[position] = Some(channel);
             self.latencies[number] = self.latencies[number].max(cycle);
             conditions.push(has_room);
@@ -173,107 +162,12 @@ impl<'m, 'p> Assembly<'m, 'p> {
         }
         // The length may change between jobs, so no nest runs ahead into the next.
         if let Some((job_ends, nests)) = &mut self.job {
-            let done = m.register(&format!("{}_done", nest.name), 1).reset_to(0);
+            let done = m.flag(&format!("{}_done", nest.name));
             done.set((done.get() | path.ends(&nest.loops)) & !*job_ends);
             nests.push(done.get());
             conditions.push(!done.get());
         }
         conditions
-    }
-
-    /// Builds the writer's end of a link. Also returns whether it has room, and the cycle in which
-    /// the elements enter it.
-    fn write(
-        &self,
-        path: &mut Datapath<'m, 'p>,
-        link: &'p Link,
-        elements: &[Timed<'m>],
-    ) -> (Channel<'m, 'p>, Signal<'m>, u32) {
-        let (m, model, nest) = (self.m, &self.plan.model, path.nest);
-        let array = &model.arrays[link.array];
-        let reader = match link.to {
-            End::Nest(reader) => &self.plan.nests[reader].name,
-            End::Port(_) => "port",
-        };
-        let name = format!("{}_to_{reader}", array.name);
-        m.comment(&format!(
-            "{} on its way to {}.",
-            array.name,
-            if reader == "port" { "its port" } else { reader }
-        ));
-        let stores =
-            if nest.scans { path.fire } else { path.ends(&nest.loops[nest.carry.clone()]) };
-        let axes = model.ranges_over(link.array);
-        // Negative while an index, moved on by `more` along an axis, is inside that axis.
-        let beyond =
-            |axis: &Range, at: &Index, more: usize| axis.beyond(at.clone() + more as isize);
-        match &link.route {
-            Route::Buffer(buffer) => {
-                let mut is_inside = |index: &[Index]| {
-                    let tests = index
-                        .iter()
-                        .zip(&array.dims)
-                        .map(|(at, &extent)| path.is_negative(&(at.clone() + -(extent as isize))));
-                    let tests: Vec<_> = tests.collect();
-                    path.cuts.combine(&tests, GATE, |tests| m.all(tests.iter().copied()))
-                };
-                let enables: Vec<_> =
-                    nest.lanes.iter().map(|lane| is_inside(&lane.index)).collect();
-                let turns = Turns::new(
-                    m,
-                    &name,
-                    buffer,
-                    array.dims.first().unwrap_or(&1).next_multiple_of(nest.slab),
-                );
-                let width = elements[0].signal.width();
-                let mut copies: Vec<_> = buffer
-                    .copies
-                    .iter()
-                    .map(|plan| Banks::new(m, &name, width, plan, turns.sides()))
-                    .collect();
-                let cycle = copies
-                    .iter_mut()
-                    .map(|banks| banks.write(path, &enables, elements, stores))
-                    .max()
-                    .unwrap_or(0);
-                let has_room = turns.write(path, cycle);
-                (Channel::Buffer(turns, copies), has_room, cycle)
-            }
-            Route::Stream { depth, .. } => {
-                let (first, lanes) = (axes.iter().zip(&nest.lanes[0].index), nest.lanes.len());
-                let is_inside = m.all(
-                    first
-                        .clone()
-                        .map(|(axis, at)| path.now(Datapath::is_negative, &beyond(axis, at, 0))),
-                );
-                let steps =
-                    (0..axes.len()).map(|axis| if axis + 1 == axes.len() { lanes } else { 1 });
-                let goes_on: Vec<_> = first
-                    .zip(steps)
-                    .map(|((axis, at), step)| path.is_negative(&beyond(axis, at, step)))
-                    .collect();
-                let last =
-                    path.cuts.combine(&goes_on, GATE, |goes_on| !m.any(goes_on.iter().copied()));
-                let word = path.cuts.combine(&[elements, &[last]].concat(), GATE, |all| {
-                    m.join(all.iter().copied())
-                });
-                let (book, ready) = (stores & is_inside, m.wire(&format!("{name}_ready"), 1));
-                let depth = depth + word.cycle as usize + 3;
-                let queue = fifo(
-                    &name,
-                    depth,
-                    [book, book.delay_cleared(word.cycle)],
-                    word.signal,
-                    ready.get(),
-                );
-                let (data, last) = (queue.data.bits(0..queue.data.width() - 1), queue.data.top());
-                (
-                    Channel::Stream(Chunked { valid: queue.valid, data, last, ready }),
-                    queue.has_room,
-                    word.cycle,
-                )
-            }
-        }
     }
 
     /// Adds the output ports, and returns whether the last chunk of the last to end moves now.
@@ -282,7 +176,7 @@ impl<'m, 'p> Assembly<'m, 'p> {
         m.comment("The outputs.");
         let mut ended = Vec::new();
         for (position, link) in self.links(|link| matches!(link.to, End::Port(_))) {
-            let (End::Port(number), Some(Channel::Stream(source))) =
+            let (End::Port(number), Some(Channel::Stream(source, last))) =
                 (link.to, self.channels[position].take())
             else {
                 unreachable!("a stream feeds each port");
@@ -292,17 +186,15 @@ impl<'m, 'p> Assembly<'m, 'p> {
             let mut may_leave = m.bit(true);
             // The job's end tells the interface that the length may change.
             if let Some((job_ends, nests)) = &self.job {
-                may_leave = !source.last | m.all(nests.iter().copied());
-                let sent = m.register(&format!("{}_sent", array.name), 1).reset_to(0);
+                may_leave = !last | m.all(nests.iter().copied());
+                let sent = m.flag(&format!("{}_sent", array.name));
                 ended.push(sent.get());
-                sent.set(
-                    (sent.get() & !*job_ends) | (source.valid & may_leave & ready & source.last),
-                );
+                sent.set((sent.get() & !*job_ends) | (source.valid & may_leave & ready & last));
             }
             source.ready.set(ready & (may_leave | !source.valid));
             m.output(&format!("out{number}_data"), repacked(source.data, array, true));
             m.output(&format!("out{number}_valid"), source.valid & may_leave);
-            m.output(&format!("out{number}_last"), source.last);
+            m.output(&format!("out{number}_last"), last);
         }
         m.all(ended)
     }

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     model::Index,
     netlist::{Builder, Ram, Signal, bits_for},
-    schedule::{Banked, Reach},
+    schedule::{Banked, Digit, Reach},
 };
 
 #[derive(Clone)]
@@ -20,6 +20,9 @@ pub(super) struct Banks<'m, 'p> {
     sides: Option<[Signal<'m>; 2]>,
 }
 
+/// The lane that is at a bank, if any, and what it adds to the shared address.
+type Visitor = Option<(usize, isize)>;
+
 /// How the lanes of the writer or of the reader meet the banks.
 struct Switch<'m> {
     /// For each digit: its banks, the words between its rows, and the lanes' reach.
@@ -29,23 +32,10 @@ struct Switch<'m> {
     lanes: usize,
 }
 
-/// The option at `position`, where an option that is `None` is never wanted.
-fn pick_some<'m>(position: Signal<'m>, options: &[Option<Signal<'m>>]) -> Option<Signal<'m>> {
-    if options.len() == 1 {
-        return options[0];
-    }
-    let level = (options.len() - 1).ilog2();
-    let (low, high) = options.split_at(1 << level);
-    match (pick_some(position, low), pick_some(position, high)) {
-        (Some(low), Some(high)) => Some(position.bit(level).mux(high, low)),
-        (low, high) => low.or(high),
-    }
-}
-
 impl<'m> Switch<'m> {
     fn new(plan: &Banked, lanes: &[Vec<Index>], path: &mut Datapath<'m, '_>) -> Self {
         let mut stride = plan.depth();
-        let digit = |digit: &crate::schedule::Digit| {
+        let digit = |digit: &Digit| {
             stride /= digit.rows;
             (digit.banks, stride, digit.reach(lanes))
         };
@@ -75,8 +65,8 @@ impl<'m> Switch<'m> {
         (bank, offset)
     }
 
-    /// For each bank and each position, the lane that is at it and that lane's offset.
-    fn visitors(&self, banks: usize) -> Vec<Vec<Option<(usize, isize)>>> {
+    /// For each bank and each position, the lane that is there.
+    fn visitors(&self, banks: usize) -> Vec<Vec<Visitor>> {
         let mut visitors = vec![vec![None; self.positions()]; banks];
         for (position, lane) in (0..self.positions())
             .flat_map(|position| (0..self.lanes).map(move |lane| (position, lane)))
@@ -96,15 +86,28 @@ impl<'m> Switch<'m> {
         let mut options: Vec<_> = options.collect();
         for (turn, count) in self.turns.iter().rev().zip(self.counts().rev()) {
             options =
-                options.chunks(count).map(|options| pick_some(turn.at(cycle), options)).collect();
+                options.chunks(count).map(|options| turn.at(cycle).pick_some(options)).collect();
         }
         options[0]
+    }
+
+    /// The address at each bank that has visitors.
+    fn addresses(
+        &self,
+        visitors: &[Vec<Visitor>],
+        plan: &Banked,
+        path: &mut Datapath<'m, '_>,
+    ) -> Vec<Option<Timed<'m>>> {
+        visitors
+            .iter()
+            .map(|visitors| self.address(visitors, bits_for(plan.depth()), path))
+            .collect()
     }
 
     /// The address at a bank that has visitors, cut to `width` bits.
     fn address(
         &self,
-        visitors: &[Option<(usize, isize)>],
+        visitors: &[Visitor],
         width: u32,
         path: &mut Datapath<'m, '_>,
     ) -> Option<Timed<'m>> {
@@ -159,10 +162,7 @@ impl<'m, 'p> Banks<'m, 'p> {
         let lanes: Vec<_> = path.nest.lanes.iter().map(|lane| lane.index.clone()).collect();
         let switch = Switch::new(self.plan, &lanes, path);
         let visitors = switch.visitors(self.rams.len());
-        let addresses: Vec<_> = visitors
-            .iter()
-            .map(|visitors| switch.address(visitors, bits_for(self.plan.depth()), path))
-            .collect();
+        let addresses = switch.addresses(&visitors, self.plan, path);
         let all = [enables, elements, &switch.turns]
             .concat()
             .into_iter()
@@ -173,7 +173,7 @@ impl<'m, 'p> Banks<'m, 'p> {
                 cycle,
                 visitors.iter().map(|visitor| visitor.map(|(lane, _)| elements[lane].at(cycle))),
             );
-            let enable = |visitor: &Option<(usize, isize)>| {
+            let enable = |visitor: &Visitor| {
                 Some(visitor.map_or(path.m.bit(false), |(lane, _)| enables[lane].at(cycle)))
             };
             let enable = switch.pick(cycle, visitors.iter().map(enable));
@@ -196,10 +196,7 @@ impl<'m, 'p> Banks<'m, 'p> {
     pub fn read(&self, path: &mut Datapath<'m, '_>) -> Vec<Timed<'m>> {
         let switch = Switch::new(self.plan, &self.plan.reads, path);
         let visitors = switch.visitors(self.rams.len());
-        let addresses: Vec<_> = visitors
-            .iter()
-            .map(|visitors| switch.address(visitors, bits_for(self.plan.depth()), path))
-            .collect();
+        let addresses = switch.addresses(&visitors, self.plan, path);
         let cycle =
             path.cuts.start(addresses.iter().flatten().chain(&switch.turns).copied(), CYCLE / 2).0;
         path.last_read = path.last_read.max(cycle);

@@ -28,13 +28,11 @@ pub(super) struct Turns<'m, 'p> {
 
 impl<'m> Progress<'m> {
     fn new(m: &'m Builder, name: &str, sides: usize) -> Self {
-        let flags = |what: &str| {
-            (0..sides).map(|_| m.register(&format!("{name}_{what}"), 1).reset_to(0)).collect()
-        };
+        let flags = |what: &str| (0..sides).map(|_| m.flag(&format!("{name}_{what}"))).collect();
         Self {
             started_all: flags("issued"),
             finished: flags("done"),
-            side: m.register(&format!("{name}_side"), 1).reset_to(0),
+            side: m.flag(&format!("{name}_side")),
         }
     }
 

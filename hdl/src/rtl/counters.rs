@@ -33,9 +33,8 @@ impl<'m> Counters<'m> {
         length: Option<Signal<'m>>,
     ) -> Self {
         let mut counters: Vec<Counter<'m>> = Vec::new();
-        for (range, letter) in
-            loops.iter().zip(('i'..='z').cycle()).collect::<Vec<_>>().into_iter().rev()
-        {
+        for (depth, range) in loops.iter().enumerate().rev() {
+            let letter = ('i'..='z').cycle().nth(depth).expect("a cycle has no end");
             let name = format!("{name}_{letter}");
             let steps = counters.first().map_or(fire, |inner| inner.steps & inner.is_last.get());
             let (steps, is_last) =

@@ -10,7 +10,7 @@ use super::{
     pipeline::{CYCLE, Cuts, GATE, MEMORY, Timed},
 };
 use crate::{
-    model::{ArrayId, Atom, Index, Model, Node, NodeId, Primitive, Range, Role},
+    model::{ArrayId, Atom, Index, Model, Node, NodeId, Primitive, Range, Role, step_number},
     netlist::{Builder, Signal},
     schedule::{Nest, operation_of},
 };
@@ -140,12 +140,12 @@ impl<'m, 'p> Datapath<'m, 'p> {
 
     fn element(&mut self, array: ArrayId, index: &[Index]) -> Timed<'m> {
         let key = (array, index.to_vec());
-        if let Role::Constant(words) = &self.model.arrays[array].role {
-            if !self.elements.contains_key(&key) {
-                let element = self.look_up(array, words, index);
-                self.elements.insert(key.clone(), element);
-            }
-        } else if !self.elements.contains_key(&key) {
+        if let Some(&known) = self.elements.get(&key) {
+            return known;
+        } else if let Role::Constant(words) = &self.model.arrays[array].role {
+            let element = self.look_up(array, words, index);
+            self.elements.insert(key.clone(), element);
+        } else {
             let holds = |(held, banks): &&(_, Banks<'_, '_>)| {
                 *held == array && banks.plan.reads.contains(&key.1)
             };
@@ -183,10 +183,7 @@ impl<'m, 'p> Datapath<'m, 'p> {
                     })
                     .constant
             };
-            let address = used.iter().fold(Index::default(), |sum, range| {
-                sum * range.var.extent as isize + range.index()
-            });
-            (address, (0..points).map(at).collect())
+            (step_number(used.iter().copied()), (0..points).map(at).collect())
         } else {
             (position.clone(), (0..array.size() as isize).collect())
         };

@@ -29,7 +29,7 @@ pub fn fifo<'m>(
     let (m, bits) = (data.builder(), bits_for(depth));
     let counter = |what: &str| m.register(&format!("{name}_{what}"), bits + 1).reset_to(0);
     let (booked, pushed, fetched) = (counter("booked"), counter("pushed"), counter("fetched"));
-    let valid = m.register(&format!("{name}_valid"), 1).reset_to(0);
+    let valid = m.flag(&format!("{name}_valid"));
     let is_free = !valid.get() | ready;
     let has_word = !pushed.get().equals(fetched.get());
     let fetch = (has_word & is_free).named(&format!("{name}_fetch"));

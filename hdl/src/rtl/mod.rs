@@ -11,6 +11,8 @@ mod buffer;
 mod counters;
 mod datapath;
 mod fifo;
+mod flow;
+mod links;
 mod operators;
 mod pipeline;
 mod ports;
@@ -19,6 +21,5 @@ mod window;
 
 pub use assemble::build;
 pub use fifo::fifo;
+pub(crate) use flow::Flow;
 pub use ports::Core;
-
-pub use crate::schedule::{Chunks, Feed};

@@ -2,7 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::{model::Signature, netlist::Module, schedule::Chunks};
+use super::Flow;
+use crate::{
+    model::Signature,
+    netlist::{Builder, Module, Signal},
+    schedule::Chunks,
+};
 
 /// A design's datapath, memories and control, without a bus.
 ///
@@ -41,4 +46,36 @@ pub struct Core {
 impl Core {
     /// The cycles that `length` holds after a job.
     pub const SETTLING: u32 = 4;
+
+    /// Places it in `m`, with a flow of chunks for each input, and returns one for each output.
+    pub(crate) fn place<'m>(
+        &self,
+        m: &'m Builder,
+        inputs: &[Flow<'m>],
+        length: Option<Signal<'m>>,
+    ) -> Vec<Flow<'m>> {
+        m.comment("The datapath.");
+        let ready = |name: &str| m.wire(&format!("{name}_chunk_ready"), 1);
+        let readies: Vec<_> =
+            self.signature.outputs.iter().map(|output| ready(&output.name)).collect();
+        let mut ports: Vec<_> =
+            length.into_iter().map(|length| ("length".into(), length)).collect();
+        for (number, input) in inputs.iter().enumerate() {
+            ports.push((format!("in{number}_data"), input.data));
+            ports.push((format!("in{number}_valid"), input.valid));
+        }
+        for (number, ready) in readies.iter().enumerate() {
+            ports.push((format!("out{number}_ready"), ready.get()));
+        }
+        let placed = m.instance("core", &self.module, &ports);
+        for (number, input) in inputs.iter().enumerate() {
+            input.ready.set(placed.port(&format!("in{number}_ready")));
+        }
+        let output = |(number, ready)| {
+            let [data, valid] =
+                ["data", "valid"].map(|end| placed.port(&format!("out{number}_{end}")));
+            Flow { data, valid, ready }
+        };
+        readies.into_iter().enumerate().map(output).collect()
+    }
 }

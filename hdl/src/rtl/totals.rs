@@ -5,8 +5,8 @@ use super::{
     pipeline::{CYCLE, Cuts, Timed},
 };
 use crate::{
-    model::{FoldId, Index, Node, NodeId, Range},
-    netlist::Signal,
+    model::{FoldId, NodeId, step_number, walk::loads},
+    netlist::{Signal, Wire},
     schedule::feedback_latency,
 };
 
@@ -30,7 +30,7 @@ impl<'m> Datapath<'m, '_> {
     pub fn total(&mut self, id: FoldId) -> Vec<Timed<'m>> {
         let (graph, nest) = (&self.model.graph, self.nest);
         let (fold, (carried, next)) = (&graph[id], graph.step(id));
-        let innermost = fold.loops[fold.loops.len() - 1].var;
+        let innermost = fold.innermost();
         let inside = nest
             .loops
             .iter()
@@ -52,13 +52,10 @@ impl<'m> Datapath<'m, '_> {
     /// Makes the values of a scan's lane, which reads its own array one step back, known.
     pub fn scan(&mut self, next: &[NodeId]) {
         let (graph, array) = (&self.model.graph, self.nest.arrays[0]);
-        let reached = graph.reachable(next);
-        let earlier = |wanted: usize| {
-            let is_it = |id: &&NodeId| matches!(graph[**id], Node::Load { array: read, part, .. } if (read, part) == (array, wanted));
-            reached.iter().find(is_it).copied()
-        };
+        let loads = loads(graph, next);
+        let earlier = |part| loads.iter().find(|load| (load.array, load.part) == (array, part));
         let (carried, next): (Vec<_>, Vec<_>) =
-            (0..next.len()).filter_map(|part| Some((earlier(part)?, next[part]))).unzip();
+            (0..next.len()).filter_map(|part| Some((earlier(part)?.node, next[part]))).unzip();
         let totals = self.close(&Feedback {
             carried: &carried,
             next: &next,
@@ -133,8 +130,9 @@ impl<'m> Datapath<'m, '_> {
         let spare = slots
             .checked_sub((done - fetched) as usize)
             .filter(|&spare| feedback.is_unbroken && latency > 0 && spare <= LONGEST_DELAY);
-        let slot = self.slot();
-        let keep = |(so_far, next): (crate::netlist::Wire<'m>, Timed<'m>)| {
+        // Which of a lane's results the point that starts now belongs to.
+        let slot = self.now(Self::index, &step_number(&self.nest.loops[self.nest.carry.end..]));
+        let keep = |(so_far, next): (Wire<'m>, Timed<'m>)| {
             let next = Timed { signal: next.at(done), cycle: done, ..next };
             if let Some(spare) = spare {
                 so_far.set(next.signal.delay(spare as u32));
@@ -150,14 +148,5 @@ impl<'m> Datapath<'m, '_> {
             if latency == 0 { Timed::new(next.signal.delay(1), done + 1) } else { next }
         };
         earlier.into_iter().zip(next).map(keep).collect()
-    }
-
-    /// Which of a lane's results the point that starts now belongs to.
-    fn slot(&mut self) -> Signal<'m> {
-        let loops = self.nest.loops[self.nest.carry.end..].iter();
-        let slot = loops.fold(Index::default(), |slot, range: &Range| {
-            slot * range.var.extent as isize + range.index()
-        });
-        self.now(Self::index, &slot)
     }
 }

@@ -1,24 +1,15 @@
 //! A shift register between a stream and a nest, with line buffers between distant taps.
 
 use super::{
+    Flow,
     datapath::Datapath,
     pipeline::{MEMORY, Timed},
 };
 use crate::{
     model::ArrayId,
-    netlist::{Signal, Wire, bits_for},
+    netlist::{Signal, bits_for},
     schedule::Window,
 };
-
-/// Chunks on their way to a reader.
-#[derive(Clone, Copy)]
-pub(super) struct Chunked<'m> {
-    pub valid: Signal<'m>,
-    pub data: Signal<'m>,
-    /// Whether this chunk is the job's last.
-    pub last: Signal<'m>,
-    pub ready: Wire<'m>,
-}
 
 /// `chunk` as it was so many shifts earlier.
 fn line<'m>(name: &str, chunk: Signal<'m>, shift: Signal<'m>, length: usize) -> Signal<'m> {
@@ -50,7 +41,8 @@ fn is_real<'m>(
     }))
 }
 
-/// Gives `path` the window's taps, and returns whether the nest may start a point.
+/// Gives `path` the window's taps, and returns whether the nest may start a point. `last` tells
+/// that the source's chunk ends its job.
 ///
 /// A point starts in the cycle in which its last chunk is shifted in, or later, and reads the taps
 /// in the next. After the array's last chunk comes filler; after the last point, the rest is drained.
@@ -58,10 +50,11 @@ pub(super) fn read<'m>(
     path: &mut Datapath<'m, '_>,
     array: ArrayId,
     plan: &Window,
-    source: Chunked<'m>,
+    source: Flow<'m>,
+    last: Signal<'m>,
 ) -> Signal<'m> {
     let (m, name) = (path.m, format!("{}_{}", path.nest.name, path.model.arrays[array].name));
-    let flag = |what: &str| m.register(&format!("{name}_{what}"), 1).reset_to(0);
+    let flag = |what: &str| m.flag(&format!("{name}_{what}"));
     let (exhausted, finished) = (flag("exhausted"), flag("finished"));
     let lead = plan.needed.constant as usize;
     let count = m
@@ -85,7 +78,7 @@ pub(super) fn read<'m>(
     let can_shift = named(source.valid | !takes, "can_shift");
     source.ready.set(is_hungry & takes);
     shift.set(is_hungry & can_shift);
-    let now_exhausted = named(exhausted.get() | (shift.get() & takes & source.last), "has_all");
+    let now_exhausted = named(exhausted.get() | (shift.get() & takes & last), "has_all");
     let now_finished = named(finished.get() | path.ends(&path.nest.loops), "used_all");
     restart.set(now_exhausted & now_finished);
     exhausted.set(now_exhausted & !now_finished);
@@ -106,7 +99,8 @@ pub(super) fn read<'m>(
             (chunk, age, delay) =
                 (chunk.sampled(shift.get()).named(&format!("{name}_tap{}", age + 1)), age + 1, 0);
         }
-        let signal = chunk.split(chunk.width() / plan.lanes as u32)[lane];
+        let (lane, width) = (lane as u32, chunk.width() / plan.lanes as u32);
+        let signal = chunk.bits(lane * width..(lane + 1) * width);
         path.elements.insert((array, index.clone()), Timed { signal, cycle: 1, delay });
     }
     ((is_complete | (lacks_one & can_shift)) & !finished.get()).named(&format!("{name}_ready"))

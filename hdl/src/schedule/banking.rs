@@ -4,8 +4,9 @@
 //! dealt to its banks in turn. Banks on a whole axis are thus cyclic, and banks on its blocks are
 //! block banks.
 
-use super::gcd;
-use crate::model::Index;
+use num_integer::gcd;
+
+use crate::model::{Atom, Index, NodeId};
 
 /// A part of an index that chooses among banks.
 #[derive(Clone, Copy, Debug)]
@@ -160,7 +161,7 @@ impl Banked {
         writes: &[Vec<Index>],
         reads: &[Vec<Index>],
     ) -> Vec<Self> {
-        fn motion(read: &[Index]) -> Vec<&Vec<(isize, crate::model::Atom<crate::model::NodeId>)>> {
+        fn motion(read: &[Index]) -> Vec<&Vec<(isize, Atom<NodeId>)>> {
             read.iter().map(|at| &at.terms).collect()
         }
         let mut reads = reads.to_vec();

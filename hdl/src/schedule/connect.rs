@@ -4,22 +4,12 @@ use std::collections::BTreeMap;
 
 use super::{
     Banked, Buffer, Chunks, End, Feed, Link, Nest, Overlap, Plan, Route, Window,
-    defaults::per_beat,
     lift::copy,
-    prepare::loads,
     progress::Progress,
     rejoin::{Waits, in_flight, rejoins},
     window::{best_chunk, window},
 };
-use crate::{
-    Error, Result,
-    model::{Array, ArrayId, Index, Model, Role},
-};
-
-/// The most bits that one link may hold, which is more than the block RAM of any one chip.
-const MOST_BITS: usize = 1 << 29;
-/// The most memories in one link.
-const MOST_BANKS: usize = 1 << 14;
+use crate::model::{Array, ArrayId, Index, Model, Role, walk::elements_read};
 
 /// A link whose route is not chosen yet.
 struct Edge {
@@ -32,15 +22,11 @@ struct Edge {
 /// The distinct indices at which a nest reads each array that is not a constant.
 fn reads_of(model: &Model, nest: &Nest) -> BTreeMap<ArrayId, Vec<Vec<Index>>> {
     let mut reads: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (array, index) in loads(&model.graph, &nest.roots()) {
+    for (array, index) in elements_read(&model.graph, &nest.roots()) {
         let is_carried = nest.scans && array == nest.arrays[0];
         if !is_carried && !matches!(model.arrays[array].role, Role::Constant(_)) {
             reads.entry(array).or_default().push(index.to_vec());
         }
-    }
-    for indices in reads.values_mut() {
-        indices.sort();
-        indices.dedup();
     }
     // A nest that reads nothing learns of each job from its first input.
     if reads.is_empty() {
@@ -115,7 +101,7 @@ impl Network {
         feed: &Feed,
     ) -> (Chunks, End) {
         let input = self.model.arrays[array].clone();
-        let beat = per_beat(&input, feed).min(input.dims.last().copied().unwrap_or(1));
+        let beat = feed.per_beat(&input).min(input.dims.last().copied().unwrap_or(1));
         let beats = chunk_count(&input, beat);
         let suited = readers.iter().find_map(|(nest, reads)| {
             let window =
@@ -150,7 +136,7 @@ impl Network {
     ) -> Chunks {
         let output = self.model.arrays[array].clone();
         if !self.nests[writer].in_order || self.overlap != Overlap::Streamed {
-            let lanes = per_beat(&output, feed).min(output.dims.last().copied().unwrap_or(1));
+            let lanes = feed.per_beat(&output).min(output.dims.last().copied().unwrap_or(1));
             let is_tiled = self.nests[writer].tile_loops > 0;
             writer = self.add_copy(array, lanes, End::Nest(writer), "store");
             self.nests[writer].tile_loops =
@@ -271,60 +257,13 @@ impl Network {
     }
 }
 
-fn check_totals(model: &Model, nest: &Nest) -> Result<()> {
-    let each: usize = nest.roots().iter().map(|&id| model.graph.type_of(id).bits() as usize).sum();
-    let bits = each.saturating_mul(nest.slots());
-    if bits > MOST_BITS && !nest.carry.is_empty() {
-        let name = &nest.name;
-        let what = format!("{bits} bits of totals for `{name}`, beyond the limit of {MOST_BITS}");
-        return Err(Error::unsupported(what, "use smaller tiles"));
-    }
-    Ok(())
-}
-
-fn check_size(model: &Model, link: &Link) -> Result<()> {
-    let array = &model.arrays[link.array];
-    let (banks, elements) = match &link.route {
-        Route::Stream { depth, window } => window.as_ref().map_or((0, 0), |window| {
-            let oldest = window.taps.iter().map(|&(_, age, _)| age).max().unwrap_or(0);
-            (0, (depth + oldest) * window.lanes)
-        }),
-        Route::Buffer(Buffer { copies, sides, .. }) => {
-            copies.iter().fold((0, 0), |(banks, elements), copy| {
-                (
-                    banks + copy.banks(),
-                    copy.depth().saturating_mul(copy.banks() * sides).saturating_add(elements),
-                )
-            })
-        }
-    };
-    let (name, bits) = (
-        &array.name,
-        elements.saturating_mul(array.parts.iter().map(|part| part.bits() as usize).sum()),
-    );
-    if bits > MOST_BITS {
-        let way_out = "read it in order and once, declare it after the inputs that share its stream, \
-                       or make it smaller";
-        return Err(Error::unsupported(
-            format!("a buffer of {bits} bits for `{name}`, beyond the limit of {MOST_BITS}"),
-            way_out,
-        ));
-    } else if banks > MOST_BANKS {
-        return Err(Error::unsupported(
-            format!("{banks} banks for `{name}`, beyond the limit of {MOST_BANKS}"),
-            "use fewer lanes",
-        ));
-    }
-    Ok(())
-}
-
 pub(super) fn connect(
     model: Model,
     nests: Vec<Nest>,
     overlap: Overlap,
     feed: &Feed,
     in_step: Vec<bool>,
-) -> Result<Plan> {
+) -> Plan {
     let reads: Vec<_> = nests.iter().map(|nest| reads_of(&model, nest)).collect();
     let mut writers = vec![None; model.arrays.len()];
     let mut network =
@@ -354,26 +293,14 @@ pub(super) fn connect(
     }
     let mut outputs = Vec::new();
     for number in 0..network.model.signature.outputs.len() {
-        let array =
-            network.model.arrays.iter().position(|array| array.role == Role::Output(number));
-        let Some((array, Some(End::Nest(writer)))) = array.map(|array| (array, writers[array]))
-        else {
+        let array = network.model.output(number);
+        let Some(End::Nest(writer)) = writers[array] else {
             unreachable!("a stage fills each output");
         };
         outputs.push(network.add_output(array, number, writer, feed));
     }
 
     let links = network.links(&inputs);
-    network.nests.iter().try_for_each(|nest| check_totals(&network.model, nest))?;
-    links.iter().try_for_each(|link| check_size(&network.model, link))?;
-    Ok(Plan {
-        model: network.model,
-        nests: network.nests,
-        links,
-        overlap,
-        feed: feed.clone(),
-        inputs,
-        outputs,
-        in_step,
-    })
+    let Network { model, nests, .. } = network;
+    Plan { model, nests, links, overlap, feed: feed.clone(), inputs, outputs, in_step }
 }

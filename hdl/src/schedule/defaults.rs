@@ -1,14 +1,12 @@
 //! Checks the lanes and tiles that the user chose, and chooses the rest.
 
-use psiray::element::Order;
-
 use super::{
     Axis, Feed, Schedule, Split,
-    prepare::{is_window, loads, outermost_folds, scan_axis, steps},
+    outline::{NestShape, fold_of, is_window, sum_loops},
 };
 use crate::{
     Error, Result,
-    model::{Array, FoldId, Model, Node, Primitive, Range, Role, Stage},
+    model::{Index, Model, Node, Primitive, Range, Role, Stage, steps, walk::loads},
     names::plain,
 };
 
@@ -21,60 +19,11 @@ pub(crate) const MOST_LANES: usize = 8192;
 /// The most points in one nest, which take a month on one lane at 100 MHz.
 const MOST_WORK: usize = 1 << 48;
 
-/// The loops of a nest, before it is scheduled.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct NestShape {
-    /// The array that it fills, as [`Schedule::nest`] knows it.
-    pub name: String,
-    /// Each loop that can have lanes and tiles, with its extent.
-    pub axes: Vec<(Axis, usize)>,
-    /// The points of all its loops.
-    pub work: usize,
-}
-
 /// A split for each loop of a stage.
 #[derive(Clone)]
 pub(super) struct Splits {
     pub result: Vec<Split>,
     pub sum: Vec<Split>,
-}
-
-pub(super) fn fold_of(model: &Model, stage: &Stage) -> Option<FoldId> {
-    outermost_folds(&model.graph, &stage.roots()).pop()
-}
-
-fn sum_loops<'m>(model: &'m Model, stage: &Stage) -> &'m [Range] {
-    fold_of(model, stage).map_or(&[], |fold| &model.graph[fold].loops)
-}
-
-impl NestShape {
-    fn extent(&self, axis: Axis) -> Option<usize> {
-        self.axes.iter().find(|(at, _)| *at == axis).map(|&(_, extent)| extent)
-    }
-
-    /// The points that it starts with so many lanes on each axis.
-    pub(crate) fn steps(&self, lanes: impl IntoIterator<Item = usize>) -> u64 {
-        let shorten = |steps: usize, (&(_, extent), lanes): (&(Axis, usize), usize)| {
-            steps / extent.max(1) * extent.div_ceil(lanes)
-        };
-        self.axes.iter().zip(lanes).fold(self.work, shorten) as u64
-    }
-
-    pub(super) fn of(model: &Model, stage: &Stage) -> Self {
-        let (scan, sums) = (scan_axis(&model.graph, stage), sum_loops(model, stage));
-        let in_order =
-            fold_of(model, stage).is_some_and(|fold| model.graph[fold].order == Order::Written);
-        let result = (0..stage.loops.len()).filter(|&axis| Some(axis) != scan);
-        let result = result.map(|axis| (Axis::Result(axis), stage.loops[axis].var.extent));
-        let sum = (0..sums.len())
-            .filter(|_| !in_order)
-            .map(|axis| (Axis::Sum(axis), sums[axis].var.extent));
-        Self {
-            name: model.arrays[stage.stores[0].array].name.clone(),
-            axes: result.chain(sum).collect(),
-            work: steps(&stage.loops).saturating_mul(steps(sums)),
-        }
-    }
 }
 
 impl Splits {
@@ -91,12 +40,6 @@ impl Splits {
             split.lanes.saturating_mul(split.outer_lanes).saturating_mul(lanes)
         })
     }
-}
-
-/// The elements of `array` that can move in a cycle.
-pub(crate) fn per_beat(array: &Array, feed: &Feed) -> usize {
-    let bits: u32 = array.parts.iter().map(|part| part.bits().next_multiple_of(8)).sum();
-    feed.elements.unwrap_or((feed.bits / bits).max(1) as usize)
 }
 
 /// The lanes on the last two axes that take fewest steps. A width that is a power of two keeps
@@ -155,19 +98,19 @@ impl Chooser<'_> {
         };
         let sums = &model.graph[fold].loops;
         let reads = loads(&model.graph, &model.graph[fold].terms);
-        let largest = reads.iter().max_by_key(|(array, _)| model.arrays[*array].size());
+        let largest = reads.iter().max_by_key(|load| model.arrays[load.array].size());
         if is_window(&model.graph, fold) && steps(sums) <= LONGEST_UNROLLED_WINDOW {
             for axis in (0..sums.len()).rev() {
                 allowed /= spread(Axis::Sum(axis), allowed);
             }
             spread(last, self.keeping_up(results).min(allowed));
-        } else if let Some((_, index)) =
-            largest.filter(|(array, _)| 2 * model.arrays[*array].size() > shape.work)
+        } else if let Some(load) =
+            largest.filter(|load| 2 * model.arrays[load.array].size() > shape.work)
         {
+            let index = model.graph[load.node].indices();
             // Each element is read once, so lanes and loops follow the array's own order.
-            let walks = |at: Option<&_>, range: &Range| {
-                at.is_some_and(|at: &crate::model::Index| at.slope(range.var) != 0)
-            };
+            let walks =
+                |at: Option<&Index>, range: &Range| at.is_some_and(|at| at.slope(range.var) != 0);
             let along = sums.iter().position(|range| walks(index.last(), range));
             spread(along.map_or(last, Axis::Sum), self.keeping_up(shape.work).min(allowed));
             if walks(index.first(), &sums[0])
@@ -246,7 +189,7 @@ pub(super) fn splits(model: &Model, schedule: &Schedule, feed: &Feed) -> Result<
     let ports =
         model.arrays.iter().filter(|array| matches!(array.role, Role::Input(_) | Role::Output(_)));
     let transfer =
-        ports.map(|array| array.size().div_ceil(per_beat(array, feed))).max().unwrap_or(1);
+        ports.map(|array| array.size().div_ceil(feed.per_beat(array))).max().unwrap_or(1);
     let chooser = Chooser { model, multipliers: schedule.multipliers, transfer };
     for ((stage, shape), (splits, by_hand)) in model.stages.iter().zip(&shapes).zip(&mut all) {
         if !*by_hand {

@@ -4,12 +4,13 @@ use psiray::element::Order;
 
 use super::{
     Lane, Nest, Schedule, Split,
-    defaults::{Splits, fold_of},
-    prepare::{own_loads, replace, scan_axis, steps},
+    defaults::Splits,
+    outline::{fold_of, scan_axis},
+    prepare::replace_totals,
     sums::{Fresh, Lifted, Sum, at_index, lane_indices, unrolled},
     timing::interval,
 };
-use crate::model::{ArrayId, Fold, Model, NodeId, Range, Stage, Store};
+use crate::model::{ArrayId, Fold, Model, NodeId, Range, Stage, Store, steps, walk::loads_from};
 
 /// Simplifies the values of a nest's lanes, in place.
 pub(crate) type Refine<'a> = &'a dyn Fn(&mut Model, &mut [NodeId]);
@@ -95,12 +96,12 @@ impl Lifter<'_> {
         if scan.is_some() {
             let (array, roots) = (stage.stores[0].array, stage.roots());
             carry.interval =
-                interval(self.model, &own_loads(&self.model.graph, array, &roots), &roots);
+                interval(self.model, &loads_from(&self.model.graph, &roots, array), &roots);
         } else if let Some(fold) = fold_of(self.model, &stage) {
             let mut sum = Sum::new(&self.model.graph, fold, &splits.sum, &mut self.fresh);
             if sum.loops().is_empty() {
                 let totals = unrolled(&mut self.model.graph, fold);
-                replace(&mut self.model.graph, &mut stage, fold, &totals);
+                replace_totals(&mut self.model.graph, &mut stage, fold, &totals);
                 return self.add(stage, &result, &splits, carry, None);
             }
             let (original, (carried, next)) =
@@ -139,7 +140,7 @@ impl Lifter<'_> {
                     self.model.graph.fold(Fold { loops: vec![slot.clone()], terms, ..original });
                 carry = Carry { loops: vec![slot], tile_loops: 0, interval };
             }
-            replace(&mut self.model.graph, &mut stage, fold, &totals);
+            replace_totals(&mut self.model.graph, &mut stage, fold, &totals);
         }
         self.add(stage, &result, &splits, carry, scan);
     }

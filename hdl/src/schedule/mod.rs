@@ -12,6 +12,8 @@ mod choices;
 mod connect;
 mod defaults;
 mod lift;
+mod limits;
+mod outline;
 mod padding;
 mod plan;
 mod prepare;
@@ -23,9 +25,9 @@ mod window;
 
 pub use banking::{Banked, Digit, Reach};
 pub use choices::{Axis, Overlap, Schedule, Split};
-pub use defaults::NestShape;
-pub(crate) use defaults::{MOST_LANES, per_beat};
+pub(crate) use defaults::MOST_LANES;
 pub(crate) use lift::Refine;
+pub use outline::NestShape;
 pub use plan::{Buffer, Chunks, End, Feed, Lane, Link, Nest, Plan, Route, Window};
 pub use sums::block_long_sums;
 pub use timing::{feedback_latency, operation_of};
@@ -54,7 +56,7 @@ pub(crate) fn nests(model: &Model) -> Result<(Model, Vec<NestShape>)> {
 /// If the schedule does not suit the model, or the circuit would be beyond a limit of size.
 pub fn plan(model: &Model, schedule: &Schedule, feed: &Feed, refine: Refine<'_>) -> Result<Plan> {
     let mut model = model.clone();
-    let in_step = prepare::inputs_in_step(&model);
+    let in_step = outline::inputs_in_step(&model);
     if schedule.splits.is_empty() {
         prepare::flatten(&mut model);
     }
@@ -64,9 +66,7 @@ pub fn plan(model: &Model, schedule: &Schedule, feed: &Feed, refine: Refine<'_>)
     }
     let splits = defaults::splits(&model, schedule, feed)?;
     let nests = lift::nests(&mut model, splits, schedule, refine);
-    connect::connect(model, nests, schedule.overlap, feed, in_step)
-}
-
-pub(crate) fn gcd(a: usize, b: usize) -> usize {
-    if b == 0 { a } else { gcd(b, a % b) }
+    let plan = connect::connect(model, nests, schedule.overlap, feed, in_step);
+    limits::check(&plan)?;
+    Ok(plan)
 }

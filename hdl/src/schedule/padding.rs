@@ -3,8 +3,7 @@
 //! Taps that are each clamped or reflected do not move together, so each would need a copy of the
 //! rows in use. Those of the padded array share one shift register.
 
-use super::prepare::loads;
-use crate::model::{ArrayId, Atom, Index, Model, Range, Rewrite, Role, Stage};
+use crate::model::{ArrayId, Atom, Index, Model, Range, Role, Stage, replace, walk::elements_read};
 
 /// Brings an index back into an axis of an extent.
 type Pad = fn(Index, usize) -> Index;
@@ -44,16 +43,14 @@ fn padded(model: &mut Model, array: ArrayId, index: &[Index]) -> Option<(Stage, 
 
 /// Adds a stage to the model for each padded array over which `stage` slides.
 pub(super) fn separate(model: &mut Model, stage: &mut Stage) {
-    let reads = loads(&model.graph, &stage.roots()).into_iter();
-    let mut reads: Vec<_> = reads.map(|(array, index)| (array, index.to_vec())).collect();
-    reads.sort();
-    reads.dedup();
-    let mut rewrite = Rewrite::default();
+    let reads = elements_read(&model.graph, &stage.roots()).into_iter();
+    let reads: Vec<_> = reads.map(|(array, index)| (array, index.to_vec())).collect();
+    let (mut old, mut new) = (Vec::new(), Vec::new());
     for (array, index) in reads {
         let Some((earlier, read)) = padded(model, array, &index) else { continue };
-        let (old, new) = (model.load(array, &index), model.load(earlier.stores[0].array, &read));
-        rewrite.done.extend(old.into_iter().zip(new));
+        old.extend(model.load(array, &index));
+        new.extend(model.load(earlier.stores[0].array, &read));
         model.stages.push(earlier);
     }
-    stage.map_roots(|root| rewrite.node(&mut model.graph, root));
+    stage.edit_roots(|roots| replace(&mut model.graph, roots, &old, &new));
 }

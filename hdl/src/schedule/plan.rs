@@ -3,7 +3,7 @@
 use std::ops::Range as Span;
 
 use super::{Banked, Overlap};
-use crate::model::{ArrayId, Atom, Index, Loop, Model, NodeId, Range};
+use crate::model::{Array, ArrayId, Atom, Index, Loop, Model, NodeId, Range, Signature, steps};
 
 /// What an interface can deliver. Default schedules keep up with it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -151,6 +151,18 @@ pub struct Buffer {
     pub ring: Option<usize>,
 }
 
+impl Feed {
+    /// For inputs of which none waits for another.
+    pub fn side_by_side(signature: &Signature, bits: u32) -> Self {
+        Self { bits, elements: None, in_turn: vec![false; signature.inputs.len()] }
+    }
+
+    /// The elements of `array` that can move in a cycle.
+    pub fn per_beat(&self, array: &Array) -> usize {
+        self.elements.unwrap_or((self.bits as usize / (8 * array.element_bytes())).max(1))
+    }
+}
+
 impl Plan {
     /// Whether nothing can hold a nest up once it has begun a tile's totals.
     pub fn is_unbroken(&self, number: usize) -> bool {
@@ -191,9 +203,10 @@ impl Nest {
         loops.retain(|range| range.var.extent > 1);
         Self { name: format!("{}_in", model.arrays[array].name), loops, ..Self::default() }
     }
+
     /// The results that each lane takes in turn.
     pub fn slots(&self) -> usize {
-        self.loops[self.carry.end..].iter().map(|range| range.var.extent).product()
+        steps(&self.loops[self.carry.end..])
     }
 
     /// The values that the lanes store.

@@ -1,57 +1,22 @@
 //! Rewrites that make each stage fit one pipeline.
 
-use super::{padding, sums};
+use std::collections::BTreeSet;
+
+use super::{
+    outline::{is_window, scan_axis},
+    padding, sums,
+};
 use crate::{
     Error, Result,
     model::{
-        Atom, FoldId, Graph, Index, Model, Node, NodeId, Operator, Primitive, Range, Rewrite, Role,
-        Stage,
+        FoldId, Graph, Model, Node, NodeId, Operator, Primitive, Range, Role, Stage, replace,
+        rewrite, steps,
+        walk::{arrays_read, outermost_folds},
     },
 };
 
 /// A window of up to so many terms that is not a stage's main reduction is unrolled.
 const SMALL_WINDOW: usize = 64;
-
-/// The loads among `roots` and their operands, as arrays and indices.
-pub(super) fn loads<'g>(graph: &'g Graph, roots: &[NodeId]) -> Vec<(usize, &'g [Index])> {
-    let load = |id| match &graph[id] {
-        Node::Load { array, index, .. } => Some((*array, &index[..])),
-        _ => None,
-    };
-    graph.reachable(roots).into_iter().filter_map(load).collect()
-}
-
-/// The loads of a scan from the array that it fills.
-pub(super) fn own_loads(graph: &Graph, array: usize, roots: &[NodeId]) -> Vec<NodeId> {
-    let is_own =
-        |id: &NodeId| matches!(graph[*id], Node::Load { array: read, .. } if read == array);
-    graph.reachable(roots).into_iter().filter(is_own).collect()
-}
-
-/// The axis along which a stage scans, if it does.
-pub(super) fn scan_axis(graph: &Graph, stage: &Stage) -> Option<usize> {
-    let earlier = *own_loads(graph, stage.stores[0].array, &stage.roots()).first()?;
-    graph[earlier].indices().iter().position(|at| at.constant < 0)
-}
-
-/// Inputs are in step if one stage walks along the first axes of both together.
-pub(super) fn inputs_in_step(model: &Model) -> Vec<bool> {
-    let mut in_step = vec![false; model.signature.inputs.len()];
-    for stage in &model.stages {
-        let mut walks: Vec<_> = (loads(&model.graph, &stage.roots()).into_iter())
-            .filter(|(array, _)| *array < in_step.len())
-            .filter_map(|(array, index)| {
-                Some((&index.iter().find(|at| !at.terms.is_empty())?.terms, array))
-            })
-            .collect();
-        walks.sort();
-        walks.dedup();
-        for pair in walks.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-            pair.iter().for_each(|&(_, array)| in_step[array] = true);
-        }
-    }
-    in_step
-}
 
 /// Gives a design that works element by element one axis, so that rows need not fill whole beats.
 pub(super) fn flatten(model: &mut Model) {
@@ -71,61 +36,31 @@ pub(super) fn flatten(model: &mut Model) {
         return;
     }
     let flat = Range::fixed(1, dims.iter().product());
-    let Model { arrays, stages, graph, .. } = model;
-    let mut rule = |graph: &mut Graph, id| match graph[id] {
-        Node::Load { array, part, .. } if arrays[array].dims == dims => {
-            graph.add(graph.type_of(id), Node::Load { array, index: vec![flat.index()], part })
-        }
-        _ => id,
-    };
-    for stage in stages {
-        let mut rewrite = Rewrite::default();
-        stage.map_roots(|root| rewrite.node_with(graph, root, &mut rule));
-        stage.loops = vec![flat.clone()];
-    }
-    arrays
+    model.edit_roots(|Model { arrays, graph, .. }, roots| {
+        rewrite(graph, roots, |graph, _, id| match graph[id] {
+            Node::Load { array, part, .. } if arrays[array].dims == dims => Some(
+                graph.add(graph.type_of(id), Node::Load { array, index: vec![flat.index()], part }),
+            ),
+            _ => None,
+        });
+    });
+    model.stages.iter_mut().for_each(|stage| stage.loops = vec![flat.clone()]);
+    model
+        .arrays
         .iter_mut()
         .filter(|array| array.dims == dims)
         .for_each(|array| array.dims = vec![flat.var.extent]);
 }
 
-/// The folds that `roots` reach without passing through another.
-pub(super) fn outermost_folds(graph: &Graph, roots: &[NodeId]) -> Vec<FoldId> {
-    let (mut seen, mut pending, mut folds) =
-        (rustc_hash::FxHashSet::default(), roots.to_vec(), Vec::new());
-    while let Some(id) = pending.pop() {
-        match graph[id] {
-            _ if !seen.insert(id) => {}
-            Node::Total(fold, _) => folds.push(fold),
-            _ => pending.extend(graph.operands(id)),
-        }
-    }
-    folds.sort_unstable();
-    folds.dedup();
-    folds
-}
-
-pub(super) fn steps(loops: &[Range]) -> usize {
-    loops.iter().fold(1, |steps, range| range.var.extent.saturating_mul(steps))
-}
-
-/// Whether a fold slides over an array: one index has a variable of its own and one from outside.
-pub(super) fn is_window(graph: &Graph, fold: FoldId) -> bool {
-    let is_own =
-        |atom: &Atom<NodeId>| graph[fold].loops.iter().any(|range| *atom == Atom::Loop(range.var));
-    let slides = |at: &Index| {
-        let leaves = at.leaves();
-        leaves.iter().any(|atom| is_own(atom)) && !leaves.iter().all(|atom| is_own(atom))
-    };
-    graph[fold].loops.iter().all(|range| range.stop.is_none())
-        && loads(graph, &graph[fold].terms).iter().any(|(_, index)| index.iter().any(slides))
-}
-
 /// Puts `values` in place of the parts of `fold` wherever `stage` uses them.
-pub(super) fn replace(graph: &mut Graph, stage: &mut Stage, fold: FoldId, values: &[NodeId]) {
-    let mut rewrite = Rewrite::default();
-    rewrite.done.extend(graph.totals(fold).into_iter().zip(values.iter().copied()));
-    stage.map_roots(|root| rewrite.node(graph, root));
+pub(super) fn replace_totals(
+    graph: &mut Graph,
+    stage: &mut Stage,
+    fold: FoldId,
+    values: &[NodeId],
+) {
+    let totals = graph.totals(fold);
+    stage.edit_roots(|roots| replace(graph, roots, &totals, values));
 }
 
 /// The stage that computes `fold` for every point of the loops in `scope` that it depends on, and
@@ -184,7 +119,7 @@ fn separate(model: &mut Model, mut stage: Stage) -> Result<()> {
             separate(model, earlier)?;
             loads
         };
-        replace(&mut model.graph, &mut stage, extra, &values);
+        replace_totals(&mut model.graph, &mut stage, extra, &values);
     }
     model.stages.push(stage);
     Ok(())
@@ -194,13 +129,12 @@ fn separate(model: &mut Model, mut stage: Stage) -> Result<()> {
 pub(super) fn one_fold_a_stage(model: &mut Model) -> Result<()> {
     std::mem::take(&mut model.stages).into_iter().try_for_each(|stage| separate(model, stage))?;
     // Nothing would drain an array that nothing reads.
-    for position in (0..model.stages.len()).rev() {
-        let roots: Vec<_> = model.stages[position + 1..].iter().flat_map(Stage::roots).collect();
-        let read: Vec<_> = loads(&model.graph, &roots).iter().map(|(array, _)| *array).collect();
-        let stores = &mut model.stages[position].stores;
-        stores.retain(|store| {
+    let mut read = BTreeSet::new();
+    for stage in model.stages.iter_mut().rev() {
+        stage.stores.retain(|store| {
             model.arrays[store.array].role != Role::Temporary || read.contains(&store.array)
         });
+        read.extend(arrays_read(&model.graph, &stage.roots()));
     }
     model.stages.retain(|stage| !stage.stores.is_empty());
     Ok(())

@@ -32,8 +32,9 @@ pub(super) struct Waits {
     waits: Vec<Wait>,
 }
 
-fn ends(link: &Link) -> Option<[usize; 2]> {
-    let (End::Nest(writer), End::Nest(reader)) = (link.from, link.to) else { return None };
+/// The writer and the reader, if both are nests.
+fn between_nests(ends: [End; 2]) -> Option<[usize; 2]> {
+    let [End::Nest(writer), End::Nest(reader)] = ends else { return None };
     Some([writer, reader])
 }
 
@@ -45,7 +46,7 @@ pub(super) fn in_flight(model: &Model, nest: &Nest) -> usize {
 }
 
 fn pace(model: &Model, nests: &[Nest], link: &Link) -> Option<Pace> {
-    let [from, to] = ends(link)?;
+    let [from, to] = between_nests([link.from, link.to])?;
     let (writer, outermost) = (&nests[from], nests[to].loops.first()?.var);
     let walks = writer.lanes[0].index.first()?.slope(writer.loops.first()?.var);
     (walks == writer.slab as isize).then_some(())?;
@@ -88,13 +89,9 @@ fn reached(start: usize, end: usize, steps: &[[usize; 2]]) -> Vec<usize> {
 
 /// Whether the link of this number, of those with these ends, leaves a fork whose paths meet again.
 pub(super) fn rejoins(links: &[[End; 2]], number: usize) -> bool {
-    let between_nests = |link: &[End; 2]| match *link {
-        [End::Nest(writer), End::Nest(reader)] => Some([writer, reader]),
-        _ => None,
-    };
-    let Some([fork, reader]) = between_nests(&links[number]) else { return false };
+    let Some([fork, reader]) = between_nests(links[number]) else { return false };
     let others = links.iter().enumerate().filter(|(other, _)| *other != number);
-    let others: Vec<_> = others.filter_map(|(_, link)| between_nests(link)).collect();
+    let others: Vec<_> = others.filter_map(|(_, &link)| between_nests(link)).collect();
     let both_ways: Vec<_> = others.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).collect();
     let joined = reached(reader, fork, &both_ways);
     others.iter().any(|[from, to]| *from == fork && joined.contains(to))
@@ -110,8 +107,8 @@ impl Waits {
     ) -> Self {
         let paces: Vec<_> = links.iter().map(|link| pace(model, nests, link)).collect();
         let mut waits = Vec::new();
-        for (link, ends) in links.iter().map(ends).enumerate() {
-            let Some([writer, reader]) = ends else { continue };
+        for (link, &Link { from, to, .. }) in links.iter().enumerate() {
+            let Some([writer, reader]) = between_nests([from, to]) else { continue };
             waits.push(Wait { waiting: reader, awaited: writer, link });
             if !is_whole(link, paces[link].is_some()) {
                 waits.push(Wait { waiting: writer, awaited: reader, link });

@@ -1,11 +1,13 @@
 //! Reductions rewritten in the order in which a circuit takes their terms.
 
+use std::collections::HashMap;
+
 use psiray::element::Order;
 
-use super::{Split, prepare::steps};
+use super::Split;
 use crate::model::{
     Fold, FoldId, Graph, Index, Loop, Model, Node, NodeId, Operator, Primitive, Range, Rewrite,
-    Type,
+    Type, rewrite, steps,
 };
 
 /// A float total takes up to so many terms one after another. A longer sum is taken in blocks.
@@ -123,18 +125,13 @@ fn lane_terms(graph: &mut Graph, fold: &Fold, axes: &[Lifted]) -> Vec<Vec<NodeId
     lane_indices(axes).into_iter().map(lane).collect()
 }
 
-fn combined(graph: &mut Graph, fold: &Fold, left: &[NodeId], right: &[NodeId]) -> Vec<NodeId> {
-    let kinds: Vec<_> = fold.start.iter().map(|&part| graph.type_of(part)).collect();
-    graph.combine(fold.operator, &kinds, left, right)
-}
-
 fn tree(graph: &mut Graph, fold: &Fold, terms: &[Vec<NodeId>]) -> Vec<NodeId> {
     if let [only] = terms {
         return only.clone();
     }
     let (left, right) = terms.split_at(terms.len().next_power_of_two() / 2);
     let (left, right) = (tree(graph, fold, left), tree(graph, fold, right));
-    combined(graph, fold, &left, &right)
+    graph.combine(fold, &left, &right)
 }
 
 /// A fold with a lane for each term.
@@ -150,11 +147,11 @@ pub(super) fn unrolled(graph: &mut Graph, id: FoldId) -> Vec<NodeId> {
     if fold.order == Order::Written {
         return terms
             .iter()
-            .fold(fold.start.clone(), |total, term| combined(graph, &fold, &total, term));
+            .fold(fold.start.clone(), |total, term| graph.combine(&fold, &total, term));
     }
     let total = tree(graph, &fold, &terms);
     if fold.start != fold.identity {
-        return combined(graph, &fold, &fold.start, &total);
+        return graph.combine(&fold, &fold.start, &total);
     }
     let part = |(total, start): (NodeId, NodeId)| {
         let kind = graph.type_of(start);
@@ -277,22 +274,16 @@ impl Sum {
 /// Rewrites each long float sum as a sum of blocks, so that its error grows slowly.
 pub fn block_long_sums(model: &mut Model) {
     let mut fresh = Fresh::after(model);
-    let mut blocked = std::collections::HashMap::new();
-    let mut rule = |graph: &mut Graph, id| match graph[id] {
-        Node::Total(fold, part)
-            if graph[fold].order == Order::Blocked
-                && steps(&graph[fold].loops) > LONGEST_PLAIN_SUM =>
-        {
-            let totals = blocked.entry(fold).or_insert_with(|| {
-                let splits = vec![Split::default(); graph[fold].loops.len()];
-                Sum::new(graph, fold, &splits, &mut fresh).totals(graph, true, &mut fresh)
-            });
-            totals[part]
-        }
-        _ => id,
-    };
-    let mut rewrite = Rewrite::default();
-    for stage in &mut model.stages {
-        stage.map_roots(|root| rewrite.node_with(&mut model.graph, root, &mut rule));
-    }
+    let mut blocked = HashMap::new();
+    model.edit_roots(|model, roots| {
+        rewrite(&mut model.graph, roots, |graph, _, id| {
+            let Node::Total(fold, part) = graph[id] else { return None };
+            let Fold { order, loops, .. } = &graph[fold];
+            (*order == Order::Blocked && steps(loops) > LONGEST_PLAIN_SUM).then_some(())?;
+            let splits = vec![Split::default(); loops.len()];
+            let totals =
+                || Sum::new(graph, fold, &splits, &mut fresh).totals(graph, true, &mut fresh);
+            Some(blocked.entry(fold).or_insert_with(totals)[part])
+        });
+    });
 }

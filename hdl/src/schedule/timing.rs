@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::{
-    model::{Graph, Model, Node, NodeId, Subnormals},
+    model::{Graph, Model, Node, NodeId, Subnormals, walk::loads},
     units::Operation,
 };
 
@@ -46,7 +46,6 @@ pub(super) fn interval(model: &Model, carried: &[NodeId], next: &[NodeId]) -> u3
 
 /// More cycles than a pipeline for these values is likely to take.
 pub(super) fn rough_latency(model: &Model, roots: &[NodeId]) -> usize {
-    let mut leaves = model.graph.reachable(roots);
-    leaves.retain(|&id| matches!(model.graph[id], Node::Load { .. }));
+    let leaves: Vec<_> = loads(&model.graph, roots).iter().map(|load| load.node).collect();
     feedback_latency(model, &leaves, roots) as usize + 24
 }

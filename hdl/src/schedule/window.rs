@@ -1,7 +1,9 @@
 //! Finds the reads that a shift register can serve.
 
+use num_integer::gcd;
+
 use super::{
-    Window, gcd,
+    Window,
     progress::{never_falls, slopes},
 };
 use crate::model::{Array, Index, Range};

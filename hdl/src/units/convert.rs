@@ -3,9 +3,8 @@
 use std::cmp::Ordering;
 
 use super::{
-    divide::sign_and_size,
     float::{Float, Number},
-    parts::{negated_if, split_distance},
+    parts::{negated_if, sign_and_size, split_distance},
 };
 use crate::{
     model::Type,

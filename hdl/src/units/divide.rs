@@ -2,15 +2,9 @@
 
 use super::{
     float::{Float, Number},
-    parts::{add_or_subtract, negated_if},
+    parts::{add_or_subtract, negated_if, pause, sign_and_size},
 };
 use crate::netlist::Signal;
-
-/// The cycles of delay after a step of a division or a root, if `left` steps follow. Two steps
-/// fit a cycle where their carry chains are short.
-pub fn pause(width: u32, left: u32) -> u32 {
-    u32::from(width > 16 || left.is_multiple_of(2))
-}
 
 struct Division<'m> {
     quotient: Signal<'m>,
@@ -41,12 +35,6 @@ fn divide<'m>(high: Signal<'m>, mut low: Signal<'m>, mut divisor: Signal<'m>) ->
     }
     let remainder = rest.bits(0..width - 1) + rest.top().mux(divisor, 0);
     Division { quotient: !digits.expect("a dividend has bits"), remainder, cycles }
-}
-
-/// Whether an integer is negative, and its magnitude, after one cycle.
-pub fn sign_and_size(x: Signal<'_>) -> (Signal<'_>, Signal<'_>) {
-    let negative = x.builder().bit(x.is_signed()) & x.top();
-    (negative.delay(1), negated_if(negative, x).delay(1).named("size"))
 }
 
 /// `a / b`, rounded towards zero and wrapped into `width` bits.

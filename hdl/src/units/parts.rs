@@ -88,3 +88,15 @@ pub fn add_or_subtract<'m>(a: Signal<'m>, subtracts: Signal<'m>, b: Signal<'m>) 
 pub fn negated_if<'m>(negative: Signal<'m>, value: Signal<'m>) -> Signal<'m> {
     (value.with_sign(false) ^ negative.repeat(value.width())) + negative
 }
+
+/// Whether an integer is negative, and its magnitude, after one cycle.
+pub fn sign_and_size(x: Signal<'_>) -> (Signal<'_>, Signal<'_>) {
+    let negative = x.builder().bit(x.is_signed()) & x.top();
+    (negative.delay(1), negated_if(negative, x).delay(1).named("size"))
+}
+
+/// The cycles of delay after a step of a division or a root, if `left` steps follow. Two steps
+/// fit a cycle where their carry chains are short.
+pub fn pause(width: u32, left: u32) -> u32 {
+    u32::from(width > 16 || left.is_multiple_of(2))
+}

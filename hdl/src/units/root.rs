@@ -1,8 +1,8 @@
 //! The float square root.
 
 use super::{
-    divide::pause,
     float::{Float, Number},
+    parts::pause,
 };
 use crate::netlist::Signal;
 

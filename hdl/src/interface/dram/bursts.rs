@@ -1,7 +1,7 @@
 //! Cuts an array into bursts, and drives an AXI4 address channel with them.
 
 use crate::{
-    interface::{MasterPort, lite::Job},
+    interface::{MasterPort, control::Job},
     model::Parameter,
     netlist::{Builder, Signal},
 };
@@ -75,7 +75,7 @@ impl<'a, 'm> Transfer<'a, 'm> {
     pub fn request(&self, channel: &str, allowed: Signal<'m>) -> Request<'m> {
         let (m, low) = (self.builder(), self.master.burst.ilog2());
         let port = |signal: &str| self.port(&format!("{channel}{signal}"));
-        let asking = m.register(&self.net("asking"), 1).reset_to(0);
+        let asking = m.flag(&self.net("asking"));
         let next = m.register(&self.net("next_beat"), self.first_beat.width());
         let end_width = (self.most_beats + self.master.burst).ilog2() + 1;
         let bursts_after = m.register(&self.net("bursts_after"), end_width - low);
@@ -102,7 +102,7 @@ impl<'a, 'm> Transfer<'a, 'm> {
         next.set_when(self.accepted, self.first_beat);
         bursts_after.set_when(moves, bursts_after.get() - 1);
         bursts_after.set_when(self.launch, end.bits(low..end_width));
-        asking.set(self.launch | (asking.get() & !(moves & is_last)));
+        asking.set_between(self.launch, moves & is_last);
         Request { moves, len }
     }
 }

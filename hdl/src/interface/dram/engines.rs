@@ -5,9 +5,9 @@
 
 use super::bursts::Transfer;
 use crate::{
-    interface::{Fault, MasterPort, flow::Flow, gearbox::Regrouped, lite::Job},
+    interface::{Fault, MasterPort, control::Job, gearbox::Regrouped},
     netlist::{Signal, bits_for},
-    rtl::fifo,
+    rtl::{Flow, fifo},
 };
 
 /// The cycles that a beat's place in the buffer is taken beyond the memory's latency.

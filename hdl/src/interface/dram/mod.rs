@@ -5,11 +5,12 @@ mod engines;
 
 use bursts::Transfer;
 
-use super::{Fault, MasterPort, RegisterMap, Registers, Top, lite::Job};
+use super::{Fault, MasterPort, RegisterMap, Registers, Top, control::Job};
 use crate::{
     Error, Result,
     model::{Parameter, Signature, bytes_of},
-    rtl::{Core, Feed},
+    rtl::Core,
+    schedule::Feed,
 };
 
 const SUMMARY: &str = "Each array is in memory, and has an AXI4 master of its own. Write their \
@@ -72,7 +73,7 @@ impl Dram {
         } else if !(32..=64).contains(&address_bits) {
             format!("an address has from 32 to 64 bits, not {address_bits}")
         } else {
-            return Ok(Feed { bits, elements: None, in_turn: vec![false; signature.inputs.len()] });
+            return Ok(Feed::side_by_side(signature, bits));
         };
         Err(Error::Invalid(problem))
     }

@@ -6,13 +6,8 @@ mod send;
 mod settings;
 
 use self::{jobs::Jobs, receive::receive, send::send, settings::Settings};
-use super::{StreamPort, Top, flow::place_core};
-use crate::{
-    Error, Result,
-    model::Signature,
-    names::plain,
-    rtl::{Core, Feed},
-};
+use super::{StreamPort, Top};
+use crate::{Error, Result, model::Signature, names::plain, rtl::Core, schedule::Feed};
 
 const SUMMARY: &str = "A job is one packet on each stream, and starts with its first beat. Arrays \
     travel row-major,\nthe first element in the lowest bits, and each starts on a new beat. If a \
@@ -64,7 +59,7 @@ impl Stream {
             let Some(input) = inputs.iter().find(|input| input.name == *name) else {
                 return invalid(format!("there is no input `{name}` to keep in registers"));
             };
-            if input.beyond_length.is_some() || input.bytes_at(0) > LARGEST_HELD {
+            if input.beyond_length.is_some() || input.greatest_bytes() > LARGEST_HELD {
                 return invalid(format!(
                     "`{name}` must have a fixed shape and at most {LARGEST_HELD} bytes to be kept \
                      in registers"
@@ -117,7 +112,7 @@ impl Stream {
         }
         inputs.sort_by_key(|&(position, _)| position);
         let inputs: Vec<_> = inputs.into_iter().map(|(_, flow)| flow).collect();
-        let outputs = place_core(&m, core, &inputs, settings.length.map(|length| length.value));
+        let outputs = core.place(&m, &inputs, settings.length.map(|length| length.value));
 
         // A skid buffer costs a multiplexer for each bit, so only a core that needs one gets one.
         let paths = core.module.combinational_paths();

@@ -2,14 +2,9 @@
 
 use super::{Jobs, Settings};
 use crate::{
-    interface::{
-        StreamPort,
-        flow::Flow,
-        gearbox::regroup,
-        walk::{Pieces, Size, Walk},
-    },
+    interface::{StreamPort, gearbox::to_chunks},
     netlist::bits_for,
-    rtl::Core,
+    rtl::{Core, Flow},
 };
 
 /// Adds the port, and returns the chunks of each array, with its position among the inputs.
@@ -28,7 +23,7 @@ pub(super) fn receive<'m>(
         [("tdata", 8 * bytes), ("tkeep", bytes), ("tlast", 1), ("tvalid", 1)]
             .map(|(end, width)| m.input(&name(end), width));
     let [padding, discarding, faulty] =
-        ["padding", "discarding", "faulty"].map(|end| m.register(&name(end), 1).reset_to(0));
+        ["padding", "discarding", "faulty"].map(|end| m.flag(&name(end)));
     let [allowed, ready, wrong] = ["allowed", "room", "wrong"].map(|end| m.wire(&name(end), 1));
     m.output(&name("tready"), discarding.get() | ready.get() & allowed.get() & !padding.get());
     let offered =
@@ -44,12 +39,8 @@ pub(super) fn receive<'m>(
         let chosen = if count == 1 { m.bit(true) } else { turn.get().equals(place) };
         // A condition of its own lets each array's register clear itself, which takes no logic.
         let data = (chosen & !padding.get()).mux(data, 0);
-        let beat = format!("{}_beat", array.name);
-        let beats = Flow::new(&beat, data, offered & chosen);
-        let size = Size::of(m, array, settings.length);
-        let walk = Walk::new(&beat, size, Pieces::words(port.bytes), beats.moves());
-        let pieces = Pieces::chunks(core.inputs[position], array);
-        let regrouped = regroup(&format!("{}_chunk", array.name), beats, walk, pieces);
+        let beats = Flow::new(&format!("{}_beat", array.name), data, offered & chosen);
+        let (regrouped, walk) = to_chunks(core, position, beats, settings.length, "beat");
         jobs.at_work.push(!regrouped.empty);
         chunks.push((position, regrouped.flow));
         readies.push(beats.ready.get());
@@ -65,7 +56,7 @@ pub(super) fn receive<'m>(
     let ends = ends.named(&name("ends"));
     ready.set(turn.get().pick(&readies));
     wrong.set(faulty.get() | last ^ ends | !turn.get().pick(&keeps));
-    turn.set_when(step & array_ends, ends.mux(m.bit(false), turn.get() + 1));
+    turn.count(step & array_ends, ends);
     faulty.set_when(step, wrong.get() & !ends);
     padding.set_when(step, (padding.get() | last) & !ends);
     discarding.set_when(valid & last, 0);

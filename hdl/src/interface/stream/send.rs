@@ -4,11 +4,10 @@ use super::Jobs;
 use crate::{
     interface::{
         StreamPort,
-        flow::Flow,
-        gearbox::regroup,
-        walk::{Pieces, RunLength, Size, Walk},
+        gearbox::{Regrouped, to_words},
+        walk::RunLength,
     },
-    rtl::Core,
+    rtl::{Core, Flow},
 };
 
 /// Adds the port. With `needs_skid`, its `tready` reaches the core only through a register.
@@ -24,11 +23,8 @@ pub(super) fn send<'m>(
     let array = &core.signature.outputs[position];
     m.comment(&format!("The chunks of `{}` become beats.", array.name));
     let chunks = if needs_skid { chunks.skidded(&format!("{}_skid", array.name)) } else { chunks };
-    let (size, pieces) =
-        (Size::of(m, array, length), Pieces::chunks(core.outputs[position], array));
-    let walk = Walk::new(&format!("{}_chunk", array.name), size, pieces, chunks.moves());
-    let beats = regroup(&format!("{}_beat", array.name), chunks, walk, Pieces::words(port.bytes));
-    let (walk, beats) = (beats.walk, beats.flow);
+    let Regrouped { flow: beats, walk, .. } =
+        to_words(core, position, chunks, length, "beat", port.bytes);
 
     m.comment(&format!(
         "{stream}: the last beat waits for the job's packets, and loses a byte if one was wrong."

@@ -7,12 +7,11 @@ use super::Jobs;
 use crate::{
     interface::{
         Fault, Progress, RegisterMap, Registers,
-        flow::Flow,
         walk::{Pieces, RunLength},
     },
     model::Signature,
     netlist::{Builder, Register, Signal, bits_for},
-    rtl::Core,
+    rtl::{Core, Flow},
 };
 
 /// The idle cycles after a write at which the values are copied, and at which counters restart.
@@ -36,7 +35,7 @@ pub(super) struct Settings<'m> {
 pub(super) fn map(signature: &Signature, streamed: &[bool]) -> Option<RegisterMap> {
     let held = signature.inputs.iter().zip(streamed).filter(|(_, streamed)| !**streamed);
     let map = held.fold(RegisterMap::with_length_of(signature), |map, (input, _)| {
-        map.argument(&input.name, 8 * input.bytes_at(0) as u32)
+        map.argument(&input.name, 8 * input.greatest_bytes() as u32)
     });
     (!map.arguments.is_empty()).then_some(map)
 }
@@ -87,7 +86,7 @@ impl<'m> Settings<'m> {
             let valid = m.wire(&name("wanted"), 1);
             let flow = Flow::new(&name("replay"), index.get().pick(&chunks), valid.get());
             let last = index.get().equals(chunks.len() - 1);
-            index.set_when(flow.moves(), last.mux(m.bit(false), index.get() + 1));
+            index.count(flow.moves(), last);
             valid.set(jobs.follow(&array.name, flow.moves() & last)[1]);
             let flow = flow.staged(&name("chunk"));
             jobs.at_work.push(flow.valid);

@@ -5,13 +5,14 @@ use psiray::{
     form::program::{Stage, Transform},
 };
 
-use super::{
-    Translator,
-    operations::{self, Arithmetic, Real, Value, format_of},
-};
+use super::Translator;
 use crate::{
     Error, Result,
-    model::{ArrayId, Atom, Fold, Index, Node, NodeId, Operator, Primitive, Range, Type, parts_of},
+    model::{
+        ArrayId, Atom, Fold, Index, Node, NodeId, Operator, Primitive, Range, Type,
+        arithmetic::{self, Arithmetic, Real, Value, format_of},
+        parts_of,
+    },
 };
 
 fn with_axis(loops: &[Range], axis: usize, at: Index) -> Vec<Index> {
@@ -64,8 +65,8 @@ impl Translator<'_> {
         let parts = parts
             .map(|(&start, earlier)| graph.branch(step_back.clone(), start, earlier))
             .collect();
-        let term = operations::apply(graph, Op::Cast, &[term], element)?;
-        let total = operations::apply(graph, op, &[Value { element, parts }, term], element)?;
+        let term = arithmetic::apply(graph, Op::Cast, &[term], element)?;
+        let total = arithmetic::apply(graph, op, &[Value { element, parts }, term], element)?;
         let stage = self.model.stages.len() - 1;
         self.model.stages[stage].stores[0].parts = total.parts;
         Ok(array)

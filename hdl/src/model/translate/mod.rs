@@ -1,22 +1,19 @@
 //! Turns psiray's programs into stages of a model.
 
-mod complex;
 mod lines;
-pub(crate) mod operations;
-mod scaled;
 pub(crate) mod stretch;
 
 use std::collections::HashMap;
 
-use operations::{Value, refusal};
 use psiray::{
     element::{ElementType, Op, Order, Scalar},
     form::program::{self, Program, Source, Term, TermKind},
 };
 
 use super::{
-    ArrayId, Atom, Fold, Index, Loop, Model, Node, Operator, Range, Role, Type, data::bits_of,
-    parts_of,
+    ArrayId, Atom, Fold, Index, Loop, Model, Node, NodeId, Operator, Range, Role, Type,
+    arithmetic::{self, Value, refusal},
+    data::{bits_of, part_of},
 };
 use crate::{Error, Result};
 
@@ -85,7 +82,7 @@ impl Translator<'_> {
     }
 
     /// Adds a stage, and returns its array.
-    fn store(&mut self, name: &str, loops: &[Range], parts: Vec<super::NodeId>) -> Result<ArrayId> {
+    fn store(&mut self, name: &str, loops: &[Range], parts: Vec<NodeId>) -> Result<ArrayId> {
         if loops.iter().skip(1).any(|range| range.stop.is_some()) {
             return Err(Error::unsupported(
                 format!("`{name}`, in which the run-time length is not the first axis"),
@@ -132,12 +129,12 @@ impl Translator<'_> {
     }
 
     fn constant(&mut self, scalar: Scalar, element: ElementType) -> Value {
-        let kind = parts_of(element).pop().unwrap_or(Type::BOOL);
+        let kind = part_of(element);
         let parts = bits_of(scalar, kind).map(|bits| self.model.graph.constant(kind, bits));
         Value { element, parts: parts.collect() }
     }
 
-    fn load(&mut self, source: Source, index: &[program::Index]) -> Result<Vec<super::NodeId>> {
+    fn load(&mut self, source: Source, index: &[program::Index]) -> Result<Vec<NodeId>> {
         let array = match source {
             Source::Input(number) => self.leaves[number],
             Source::Stage(number) => self.stages[number],
@@ -154,9 +151,9 @@ impl Translator<'_> {
         start: Value,
         loops: Vec<Range>,
         term: Value,
-    ) -> Result<Vec<super::NodeId>> {
+    ) -> Result<Vec<NodeId>> {
         // An operator that cannot be built is refused here, so that later uses cannot fail.
-        operations::apply(
+        arithmetic::apply(
             &mut self.model.graph,
             op,
             &[start.clone(), term.clone()],
@@ -188,7 +185,7 @@ impl Translator<'_> {
             TermKind::Apply { op, operands } => {
                 let operands =
                     operands.iter().map(|term| self.term(term)).collect::<Result<Vec<_>>>()?;
-                return operations::apply(&mut self.model.graph, *op, &operands, element);
+                return arithmetic::apply(&mut self.model.graph, *op, &operands, element);
             }
             TermKind::Select { index, bound, below, above } => {
                 let index = self.index(index)? + -bound;

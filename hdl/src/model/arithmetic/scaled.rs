@@ -3,7 +3,7 @@
 
 use psiray::element::Format;
 
-use super::operations::{Arithmetic, Real};
+use super::real::{Arithmetic, Real};
 use crate::model::Primitive::{Add, CopySign, Div, Mul, Neg, Or, Sqrt, Sub};
 
 type Complex = [Real; 2];

@@ -1,30 +1,22 @@
-//! psiray's scalar operations, spelled out in primitives.
+//! Operations on real numbers: integers, fixed-point numbers and floats.
 
 use psiray::element::{ElementType, Format, Op};
 
-use super::complex;
 use crate::{
     Error, Result,
-    model::{Graph, NodeId, Operator, Primitive, Rounding, Type, parts_of},
+    model::{Graph, NodeId, Primitive, Rounding, Type},
 };
-
-/// An element, as the nodes of its real parts.
-#[derive(Clone)]
-pub(crate) struct Value {
-    pub element: ElementType,
-    pub parts: Vec<NodeId>,
-}
 
 /// A real number. A truth value is a one-bit integer.
 #[derive(Clone, Copy)]
-pub(super) struct Real {
+pub struct Real {
     pub format: Format,
     pub node: NodeId,
 }
 
 const TRUTH: Format = Format::Int { signed: false, bits: 1 };
 
-pub(super) fn format_of(element: ElementType) -> Format {
+pub fn format_of(element: ElementType) -> Format {
     match element {
         ElementType::Real(format) | ElementType::Complex(format) => format,
         _ => TRUTH,
@@ -35,27 +27,8 @@ fn fraction_of(format: Format) -> u32 {
     if let Format::Fixed { fraction, .. } = format { fraction } else { 0 }
 }
 
-pub(super) fn refusal(op: Op, element: ElementType) -> Error {
-    let name = format!("{op:?}").to_lowercase();
-    match op {
-        Op::Closure => Error::unsupported(
-            "a closure",
-            "write it with built-in operations, such as operators, `select` and `cast`",
-        ),
-        Op::Named(name) => Error::unsupported(
-            format!("the user-defined operation `{name}`"),
-            "write it with built-in operations",
-        ),
-        _ => Error::unsupported(
-            format!("`{name}` of {element}"),
-            "use a polynomial or `gather` from a constant table, or compute it on the CPU and \
-             declare the result as an input",
-        ),
-    }
-}
-
 /// Builds operations on reals.
-pub(super) struct Arithmetic<'g>(pub &'g mut Graph);
+pub struct Arithmetic<'g>(pub &'g mut Graph);
 
 impl Arithmetic<'_> {
     pub fn make(&mut self, primitive: Primitive, format: Format, operands: &[Real]) -> Real {
@@ -286,83 +259,4 @@ impl Arithmetic<'_> {
         let by_position = self.of(Primitive::And, &[holds, earlier]);
         self.of(Primitive::Or, &[wins, by_position])
     }
-}
-
-impl Value {
-    pub(super) fn reals(&self) -> Vec<Real> {
-        let format = format_of(self.element);
-        self.parts.iter().map(|&node| Real { format, node }).collect()
-    }
-}
-
-/// By repeated squaring from the exponent's lowest bit up, as on the CPU.
-fn power(graph: &mut Graph, base: &Value, exponent: i32) -> Result<Value> {
-    let element = base.element;
-    let parts = [1, 0].map(|part| Arithmetic(graph).whole(format_of(element), part).node);
-    let one = Value { element, parts: parts[..base.parts.len()].into() };
-    let (mut bits, mut square) = (exponent.unsigned_abs(), base.clone());
-    let mut power = if bits & 1 == 1 { base.clone() } else { one.clone() };
-    while bits > 1 {
-        bits >>= 1;
-        square = apply(graph, Op::Mul, &[square.clone(), square], element)?;
-        if bits & 1 == 1 {
-            power = apply(graph, Op::Mul, &[power, square.clone()], element)?;
-        }
-    }
-    if exponent < 0 { apply(graph, Op::Div, &[one, power], element) } else { Ok(power) }
-}
-
-/// `op` of `operands`, as an element of type `element`.
-pub(crate) fn apply(
-    graph: &mut Graph,
-    op: Op,
-    operands: &[Value],
-    element: ElementType,
-) -> Result<Value> {
-    let reals: Vec<_> = operands.iter().map(Value::reals).collect();
-    let (mut arithmetic, to) = (Arithmetic(graph), format_of(element));
-    let parts = match op {
-        Op::Powi(exponent) => return power(graph, &operands[0], exponent),
-        Op::Select => {
-            let arms = reals[1].iter().zip(&reals[2]);
-            Some(arms.map(|(&yes, &no)| arithmetic.select(reals[0][0], yes, no)).collect())
-        }
-        _ if parts_of(element).len() == 1 && reals.iter().all(|parts| parts.len() == 1) => {
-            arithmetic.real(op, &reals.concat(), to)?.map(|real| vec![real])
-        }
-        _ => complex::apply(&mut arithmetic, op, &reals, to)?,
-    };
-    let parts: Vec<Real> = parts.ok_or_else(|| refusal(op, operands[0].element))?;
-    Ok(Value { element, parts: parts.into_iter().map(|part| part.node).collect() })
-}
-
-pub(crate) fn combine(
-    graph: &mut Graph,
-    operator: Operator,
-    kinds: &[Type],
-    totals: &[NodeId],
-    terms: &[NodeId],
-) -> Result<Vec<NodeId>> {
-    Ok(match operator {
-        Operator::Sum => (0..kinds.len())
-            .map(|part| graph.apply(Primitive::Add, kinds[part], &[totals[part], terms[part]]))
-            .collect(),
-        Operator::Other(op, element) => {
-            let operands = [totals, terms].map(|parts| Value { element, parts: parts.into() });
-            apply(graph, op, &operands, element)?.parts
-        }
-        Operator::ArgMax | Operator::ArgMin => {
-            let real = |parts: &[NodeId], part: usize| {
-                let format = match kinds[part] {
-                    Type::Int { signed, bits } => Format::Int { signed, bits },
-                    Type::Float { exponent, fraction } => Format::Float { exponent, fraction },
-                };
-                Real { format, node: parts[part] }
-            };
-            let [total, term] = [totals, terms].map(|parts| [real(parts, 0), real(parts, 1)]);
-            let mut arithmetic = Arithmetic(graph);
-            let wins = arithmetic.precedes(term, total, operator == Operator::ArgMin, true);
-            (0..2).map(|part| arithmetic.select(wins, term[part], total[part]).node).collect()
-        }
-    })
 }

@@ -1,19 +1,15 @@
-//! AXI4-Lite: the register block, and the interface that keeps every array behind it.
+//! The interface that keeps every array behind an AXI4-Lite port.
 
-mod job;
-mod map;
-mod registers;
-
-pub(crate) use job::Job;
-pub use map::{Argument, Fault, RegisterMap, Window};
-pub use registers::{Progress, Registers};
-
-use super::{Top, flow::Flow};
+use super::{
+    Top,
+    control::{Job, RegisterMap, Registers, Window},
+};
 use crate::{
     Error, Result,
-    model::{Parameter, Signature, bytes_of},
+    model::{Parameter, Signature},
     netlist::{Signal, bits_for},
-    rtl::{Core, Feed},
+    rtl::{Core, Flow},
+    schedule::Feed,
 };
 
 const SUMMARY: &str = "Every array is in RAM behind the AXI4-Lite port. Write the inputs, set bit 0 \
@@ -29,10 +25,6 @@ const SUMMARY: &str = "Every array is in RAM behind the AXI4-Lite port. Write th
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Lite;
-
-fn greatest_bytes(array: &Parameter) -> usize {
-    array.dims.iter().product::<usize>() * bytes_of(array.element)
-}
 
 /// The address of an array's word in this cycle and in the next. It returns to 0 after the `last`.
 fn sweep<'m>(window: &Window, moves: Signal<'m>, last: Signal<'m>) -> [Signal<'m>; 2] {
@@ -52,7 +44,7 @@ impl Lite {
     /// # Errors
     /// If an array is larger than [`MOST_BYTES`](Self::MOST_BYTES).
     pub fn map(signature: &Signature) -> Result<RegisterMap> {
-        let size = |array: &Parameter| match greatest_bytes(array) {
+        let size = |array: &Parameter| match array.greatest_bytes() {
             bytes @ ..=Self::MOST_BYTES => Ok(bytes as u32),
             bytes => Err(Error::Invalid(format!(
                 "`{}` takes {bytes} bytes, but an array behind AXI4-Lite may take {} at most: \
@@ -73,7 +65,7 @@ impl Lite {
 
     pub(super) fn feed(signature: &Signature) -> Result<Feed> {
         Self::map(signature)?;
-        Ok(Feed { bits: 32, elements: None, in_turn: vec![false; signature.inputs.len()] })
+        Ok(Feed::side_by_side(signature, 32))
     }
 
     pub(super) fn wrap(core: &Core) -> Result<Top> {

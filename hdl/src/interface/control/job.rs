@@ -3,13 +3,12 @@
 use super::{Fault, Progress, RegisterMap, Registers};
 use crate::{
     interface::{
-        flow::{Flow, place_core},
-        gearbox::{Regrouped, regroup},
-        walk::{Pieces, RunLength, Size, Walk},
+        gearbox::{Regrouped, to_chunks, to_words},
+        walk::{RunLength, Size, Walk},
     },
     model::{Parameter, Signature},
     netlist::{Register, Signal},
-    rtl::Core,
+    rtl::{Core, Flow},
 };
 
 /// The job in hand, and the gearboxes between a core and whatever holds its arrays.
@@ -44,7 +43,7 @@ impl<'m> Job<'m> {
     ) -> Self {
         let m = registers.start().builder();
         m.comment("One job runs at a time. One with a bad argument is done at once.");
-        let busy = m.register("busy", 1).reset_to(0);
+        let busy = m.flag("busy");
         let asked = (registers.start() & !busy.get()).named("asked");
         let mut faults = refusals.to_vec();
         let length = core.signature.length.as_ref().map(|length| {
@@ -69,8 +68,8 @@ impl<'m> Job<'m> {
 
     /// A bit that is 1 from the cycle after the launch until `end`. The job waits for it to fall.
     pub fn pending_until(&mut self, name: &str, end: Signal<'m>) -> Signal<'m> {
-        let pending = end.builder().register(&format!("{name}_pending"), 1).reset_to(0);
-        pending.set(self.launch | (pending.get() & !end));
+        let pending = end.builder().flag(&format!("{name}_pending"));
+        pending.set_between(self.launch, end);
         self.wait_while(pending.get());
         pending.get()
     }
@@ -85,12 +84,7 @@ impl<'m> Job<'m> {
 
     /// Gives the core its next input, from `words`, and returns where those are in the array.
     pub fn feed(&mut self, words: Flow<'m>) -> Walk<'m> {
-        let number = self.chunks.len();
-        let (array, bytes) = (&self.core.signature.inputs[number], words.data.width() / 8);
-        let (name, pieces) = (&array.name, Pieces::words(bytes as usize));
-        let walk = Walk::new(&format!("{name}_words"), self.size_of(array), pieces, words.moves());
-        let pieces = Pieces::chunks(self.core.inputs[number], array);
-        let chunks = regroup(&format!("{name}_chunk"), words, walk, pieces);
+        let (chunks, walk) = to_chunks(self.core, self.chunks.len(), words, self.length, "words");
         self.wait_while(!chunks.empty);
         self.chunks.push(chunks.flow);
         walk
@@ -100,27 +94,24 @@ impl<'m> Job<'m> {
     /// They must move only while pending, since a core may offer a word before its job begins.
     pub fn results(&self, bytes: usize) -> Vec<Regrouped<'m>> {
         let (m, core) = (self.launch.builder(), self.core);
-        let flows = place_core(m, core, &self.chunks, self.length.map(|length| length.value));
-        let words = |((array, &chunks), flow): ((&Parameter, _), Flow<'m>)| {
-            let (name, pieces) = (&array.name, Pieces::chunks(chunks, array));
-            m.comment(&format!("Packs `{name}` into words."));
-            let walk =
-                Walk::new(&format!("{name}_chunk"), self.size_of(array), pieces, flow.moves());
-            regroup(&format!("{name}_result"), flow, walk, Pieces::words(bytes))
+        let flows = core.place(m, &self.chunks, self.length.map(|length| length.value));
+        let words = |(number, chunks): (usize, _)| {
+            m.comment(&format!("Packs `{}` into words.", core.signature.outputs[number].name));
+            to_words(core, number, chunks, self.length, "result", bytes)
         };
-        core.signature.outputs.iter().zip(&core.outputs).zip(flows).map(words).collect()
+        flows.into_iter().enumerate().map(words).collect()
     }
 
     /// Ends each job when nothing is at work, and completes `registers`.
     pub fn finish(self, registers: Registers<'m>) {
         let m = self.launch.builder();
         m.comment("A job ends when every array has moved.");
-        let launched = m.register("launched", 1).reset_to(0);
+        let launched = m.flag("launched");
         let at_work = m.any(self.at_work).named("at_work");
         launched.set(self.launch | (launched.get() & at_work));
         let settling = if self.length.is_some() { Core::SETTLING } else { 0 };
         let ended = (launched.get() & !at_work).delay_cleared(settling).named("ended");
-        self.busy.set(self.accepted | (self.busy.get() & !ended));
+        self.busy.set_between(self.accepted, ended);
         let done = (ended | (self.asked & !self.accepted)).named("done");
         let idle = !self.busy.get() & !registers.start();
         registers.finish(Progress { idle, ready: self.asked, done }, &self.faults);

@@ -3,7 +3,7 @@
 use psiray::element::{Format, Op};
 
 use super::{
-    operations::{Arithmetic, Real},
+    real::{Arithmetic, Real},
     scaled::Scaled,
 };
 use crate::{

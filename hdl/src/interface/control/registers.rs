@@ -65,13 +65,13 @@ fn port(name: &str) -> String {
 fn answer<'m>(m: &'m Builder, channel: &str, pending: Register<'m>, asked: Signal<'m>) {
     m.output(&port(&format!("{channel}resp")), m.constant(0, 2));
     m.output(&port(&format!("{channel}valid")), pending.get());
-    pending.set(asked | (pending.get() & !m.input(&port(&format!("{channel}ready")), 1)));
+    pending.set_between(asked, m.input(&port(&format!("{channel}ready")), 1));
 }
 
 /// A bit that `event` sets and `clear` clears. No event is lost to a clear in the same cycle.
 fn sticky<'m>(name: &str, event: Signal<'m>, clear: Signal<'m>) -> Signal<'m> {
-    let flag = event.builder().register(name, 1).reset_to(0);
-    flag.set(event | (flag.get() & !clear));
+    let flag = event.builder().flag(name);
+    flag.set_between(event, clear);
     flag.get()
 }
 
@@ -85,8 +85,8 @@ impl<'m> Registers<'m> {
     /// The port of a circuit that brings its own memories, and ends with [`Self::finish_with`].
     pub(crate) fn without_memories(m: &'m Builder, map: &RegisterMap) -> Self {
         m.comment("AXI4-Lite: a write is taken once both its address and its data are there.");
-        let writing = m.register("host_writes", 1).reset_to(0);
-        let written = m.register("write_answered", 1).reset_to(0);
+        let writing = m.flag("host_writes");
+        let written = m.flag("write_answered");
         let address = m.input(&port("awaddr"), map.address_bits());
         let has_address = m.input(&port("awvalid"), 1);
         m.output(&port("awready"), writing.get());
@@ -96,7 +96,7 @@ impl<'m> Registers<'m> {
         answer(m, "b", written, writing.get());
         let write = Access { happens: writing.get(), address };
 
-        let answered = m.register("read_answered", 1).reset_to(0);
+        let answered = m.flag("read_answered");
         let address = m.input(&port("araddr"), map.address_bits());
         let happens = (m.input(&port("arvalid"), 1) & !answered.get()).named("host_reads");
         m.output(&port("arready"), !answered.get());
@@ -108,7 +108,7 @@ impl<'m> Registers<'m> {
             read: Access { happens, address },
             data,
             strobes,
-            start: m.register("ap_start", 1).reset_to(0),
+            start: m.flag("ap_start"),
             arguments: Vec::new(),
             memories: Vec::new(),
         };
@@ -238,7 +238,7 @@ impl<'m> Registers<'m> {
         let m = self.data.builder();
         m.comment("0x00: start, done, idle, ready and auto-restart");
         let written = self.writes_byte(RegisterMap::CONTROL);
-        let restart = m.register("auto_restart", 1).reset_to(0);
+        let restart = m.flag("auto_restart");
         restart.set_when(written, self.data.bit(7));
         self.start.set_when(ready, restart.get());
         self.start.set_when(written & self.data.bit(0), 1);
