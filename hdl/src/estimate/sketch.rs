@@ -145,7 +145,7 @@ impl Sketcher {
                 }
                 _ => {}
             }
-            let operands = graph.operands(id).into_iter().map(|operand| arrivals[operand.0]);
+            let operands = graph.operands(id).iter().map(|operand| arrivals[operand.0]);
             arrivals[id.0] = operands.max().unwrap_or(0) + latency;
         }
         (area, arrivals.into_iter().max().unwrap_or(0) + FETCH)

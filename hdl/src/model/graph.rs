@@ -97,6 +97,7 @@ pub struct Fold {
 struct Entry {
     kind: Type,
     node: Node,
+    operands: Vec<NodeId>,
     free: Vec<Loop>,
 }
 
@@ -234,8 +235,8 @@ impl Graph {
     }
 
     /// The nodes that a node is computed from: for a total, the fold's start and terms.
-    pub fn operands(&self, id: NodeId) -> Vec<NodeId> {
-        self.operands_of(&self[id])
+    pub fn operands(&self, id: NodeId) -> &[NodeId] {
+        &self.entries[id.0].operands
     }
 
     fn operands_of(&self, node: &Node) -> Vec<NodeId> {
@@ -263,10 +264,7 @@ impl Graph {
             if *word & bit == 0 {
                 *word |= bit;
                 all.push(id);
-                match &self[id] {
-                    Node::Apply(_, operands) => pending.extend(operands),
-                    node => pending.extend(self.operands_of(node)),
-                }
+                pending.extend_from_slice(self.operands(id));
             }
         }
         all.sort_unstable();
@@ -294,12 +292,14 @@ impl Graph {
             return id;
         }
         let id = NodeId(self.entries.len());
-        self.entries.push(Entry { kind, node: key.1.clone(), free: self.free_in(&key.1) });
+        let (node, operands) = (key.1.clone(), self.operands_of(&key.1));
+        let free = self.free_in(&node, &operands);
+        self.entries.push(Entry { kind, node, operands, free });
         self.known.insert(key, id);
         id
     }
 
-    fn free_in(&self, node: &Node) -> Vec<Loop> {
+    fn free_in(&self, node: &Node, operands: &[NodeId]) -> Vec<Loop> {
         let inherited = |nodes: &[NodeId]| -> Vec<Loop> {
             nodes.iter().flat_map(|&id| self.free_loops(id)).copied().collect()
         };
@@ -312,7 +312,7 @@ impl Graph {
                 free.retain(|var| loops.iter().all(|range| range.var != *var));
                 [free, inherited(start)].concat()
             }
-            _ => inherited(&self.operands_of(node)),
+            _ => inherited(operands),
         };
         free.extend(node.indices().iter().flat_map(loops_in));
         free.sort_unstable();

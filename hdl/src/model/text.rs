@@ -225,7 +225,7 @@ fn lines(model: &Model, stage: &Stage) -> Vec<String> {
     let (graph, mut uses, mut folds) = (&model.graph, HashMap::new(), HashSet::new());
     let is_first = |id: &NodeId| !matches!(graph[*id], Node::Total(fold, _) if !folds.insert(fold));
     let users = graph.reachable(&stage.roots()).into_iter().filter(is_first);
-    for id in users.flat_map(|id| graph.operands(id)).chain(stage.roots()) {
+    for id in users.flat_map(|id| graph.operands(id)).copied().chain(stage.roots()) {
         *uses.entry(id).or_default() += 1;
     }
     Printer { model, blocks: Vec::new(), uses, names_given: 0 }.nest(&stage.loops, |printer| {

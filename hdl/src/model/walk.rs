@@ -37,7 +37,7 @@ pub fn elements_read<'g>(graph: &'g Graph, roots: &[NodeId]) -> BTreeSet<(ArrayI
 pub fn uses(graph: &Graph, roots: &[NodeId]) -> Vec<u32> {
     let mut uses = vec![0; graph.size()];
     let operands = graph.reachable(roots).into_iter().flat_map(|id| graph.operands(id));
-    operands.chain(roots.iter().copied()).for_each(|id| uses[id.0] += 1);
+    operands.chain(roots).for_each(|id| uses[id.0] += 1);
     uses
 }
 

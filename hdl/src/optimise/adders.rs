@@ -1,6 +1,6 @@
 //! Plans a sum of constant multiples as shifts and additions.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 /// A value that is shifted left, and perhaps negated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -57,7 +57,7 @@ impl Adders {
 
     /// Two or more pairs of one pattern that have no digit in common.
     fn commonest_pairs(&self) -> Option<Vec<[Digit; 2]>> {
-        let mut pairs: HashMap<_, Vec<[Digit; 2]>> = HashMap::new();
+        let mut pairs: FxHashMap<_, Vec<[Digit; 2]>> = FxHashMap::default();
         for (position, &a) in self.digits.iter().enumerate() {
             for &b in &self.digits[position + 1..] {
                 let alike = pairs.entry(pattern(a, b)).or_default();

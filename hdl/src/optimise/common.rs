@@ -1,10 +1,11 @@
 //! Common subexpressions. Equal nodes are one already, so these passes make more of them equal, and
 //! bring equal ones into one loop.
 
-use std::collections::HashMap;
+use psiray::element::Order;
+use rustc_hash::FxHashMap;
 
 use crate::model::{
-    Fold, FoldId, Graph, Model, Node, NodeId, Operator, Primitive, Range, Role, Stage, Store,
+    Fold, FoldId, Graph, Loop, Model, Node, NodeId, Operator, Primitive, Range, Role, Stage, Store,
     replace, replace_loads, rewrite,
     walk::{at_this_level, folds_among, outermost_folds, reads_from},
 };
@@ -12,7 +13,7 @@ use crate::model::{
 /// Puts constants on the right, and gives `b + a` the form of an earlier `a + b`.
 pub(super) fn normalise(model: &mut Model, roots: &mut [NodeId]) {
     use Primitive::{Add, And, Equal, Mul, Or, Xor};
-    let mut first_forms = HashMap::new();
+    let mut first_forms = FxHashMap::default();
     rewrite(&mut model.graph, roots, |graph, _, id| {
         let &Node::Apply(primitive @ (Add | Mul | And | Or | Xor | Equal), ref operands) =
             &graph[id]
@@ -65,15 +66,17 @@ fn is_work(graph: &Graph, id: NodeId) -> bool {
 /// Whether two stages share a value, and one pipeline can hold the folds of both.
 fn gain_by_fusing(graph: &Graph, stages: [&Stage; 2]) -> bool {
     let [first, second] = stages.map(|stage| graph.reachable(&stage.roots()));
-    let shared: Vec<_> = first
-        .iter()
-        .filter(|id| is_work(graph, **id) && second.binary_search(id).is_ok())
-        .collect();
+    let is_shared = |id: &NodeId| is_work(graph, *id) && first.binary_search(id).is_ok();
+    let shared: Vec<_> = second.into_iter().filter(is_shared).collect();
     let [a, b] = stages.map(|stage| outermost_folds(graph, &stage.roots()));
-    let all: Vec<_> = a.iter().chain(&b).copied().collect();
-    let one_pipeline = all.iter().all(|&fold| fold == all[0] || are_siblings(graph, all[0], fold));
+    let mut all = a.iter().chain(&b);
+    let one_pipeline = all.next().is_none_or(|&first| {
+        let sum = Sum::of(graph, first);
+        let is_sibling = |fold| Some(sum.as_ref()?.is_sibling(&Sum::of(graph, fold)?));
+        all.all(|&fold| fold == first || is_sibling(fold) == Some(true))
+    });
     // A stage without a fold would be held to the pace of one that has, for the sake of a load.
-    let only_loads = shared.iter().all(|id| matches!(graph[**id], Node::Load { .. }));
+    let only_loads = shared.iter().all(|id| matches!(graph[*id], Node::Load { .. }));
     !shared.is_empty()
         && (a == b || (one_pipeline && !(only_loads && a.is_empty() != b.is_empty())))
 }
@@ -97,31 +100,58 @@ pub(super) fn fuse_stages(model: &mut Model) {
     model.stages = fused;
 }
 
-/// Whether two sums run over the same loops, equally often, and neither needs the other.
-fn are_siblings(graph: &Graph, a: FoldId, b: FoldId) -> bool {
-    let outline = |id: FoldId| -> (&[Range], _, _, _) {
-        let Fold { loops, order, start, identity, .. } = &graph[id];
-        (loops, order, start == identity, graph.free_loops(graph.totals(id)[0]))
-    };
-    let needs = |a, b| folds_among(graph, &graph.reachable(&graph.totals(a))).contains(&b);
-    [a, b].iter().all(|&id| graph[id].operator == Operator::Sum)
-        && outline(a) == outline(b)
-        && !needs(a, b)
-        && !needs(b, a)
+/// What decides whether a sum can share its loops with another.
+struct Sum<'g> {
+    id: FoldId,
+    /// Its loops, its order, whether it starts afresh, and the loops that repeat it.
+    outline: (&'g [Range], Order, bool, &'g [Loop]),
+    needs: Vec<FoldId>,
+}
+
+impl<'g> Sum<'g> {
+    fn of(graph: &'g Graph, id: FoldId) -> Option<Self> {
+        let (Fold { loops, order, operator, start, identity, .. }, total) =
+            (&graph[id], graph.totals(id)[0]);
+        (*operator == Operator::Sum).then(|| Self {
+            id,
+            outline: (loops, *order, start == identity, graph.free_loops(total)),
+            needs: folds_among(graph, &graph.reachable(&[total])),
+        })
+    }
+
+    fn is_sibling(&self, other: &Self) -> bool {
+        self.outline == other.outline
+            && !self.needs.contains(&other.id)
+            && !other.needs.contains(&self.id)
+    }
+}
+
+/// Two or more sums that the roots always need, each a sibling of all the others.
+fn siblings_among(graph: &Graph, roots: &[NodeId]) -> Option<Vec<FoldId>> {
+    let folds = folds_among(graph, &at_this_level(graph, roots, true));
+    let sums: Vec<_> = folds.into_iter().filter_map(|id| Sum::of(graph, id)).collect();
+    (0..sums.len()).find_map(|first| {
+        let mut group: Vec<&Sum<'_>> = Vec::new();
+        for sum in &sums[first..] {
+            if group.iter().all(|member| member.is_sibling(sum)) {
+                group.push(sum);
+            }
+        }
+        (group.len() > 1).then(|| group.iter().map(|sum| sum.id).collect())
+    })
 }
 
 /// Merges sibling sums among `roots`, and then among the terms of each fold.
 fn merge_siblings(graph: &mut Graph, roots: &mut [NodeId]) {
-    loop {
-        let folds = folds_among(graph, &at_this_level(graph, roots, true));
-        let mut pairs = folds.iter().flat_map(|&a| folds.iter().map(move |&b| (a, b)));
-        let Some((a, b)) = pairs.find(|&(a, b)| a < b && are_siblings(graph, a, b)) else { break };
-        let mut both = graph[a].clone();
-        both.start.extend(&graph[b].start);
-        both.identity.extend(&graph[b].identity);
-        both.terms.extend(&graph[b].terms);
-        let old = [graph.totals(a), graph.totals(b)].concat();
-        let new = graph.fold(both);
+    while let Some(siblings) = siblings_among(graph, roots) {
+        let mut merged = graph[siblings[0]].clone();
+        for &other in &siblings[1..] {
+            merged.start.extend(&graph[other].start);
+            merged.identity.extend(&graph[other].identity);
+            merged.terms.extend(&graph[other].terms);
+        }
+        let old: Vec<_> = siblings.iter().flat_map(|&id| graph.totals(id)).collect();
+        let new = graph.fold(merged);
         replace(graph, roots, &old, &new);
     }
     for id in outermost_folds(graph, roots) {

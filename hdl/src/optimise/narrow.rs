@@ -123,7 +123,7 @@ fn used_bits(graph: &Graph, roots: &[NodeId]) -> Vec<u32> {
     let mut used = vec![0; graph.size()];
     roots.iter().for_each(|&root| used[root.0] = graph.type_of(root).bits());
     for id in graph.reachable(roots).into_iter().rev() {
-        for (operand, bits) in graph.operands(id).into_iter().zip(needed(graph, id, used[id.0])) {
+        for (&operand, bits) in graph.operands(id).iter().zip(needed(graph, id, used[id.0])) {
             used[operand.0] = used[operand.0].max(bits.min(graph.type_of(operand).bits()));
         }
     }

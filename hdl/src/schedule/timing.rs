@@ -20,8 +20,8 @@ pub fn operation_of(graph: &Graph, id: NodeId, subnormals: Subnormals) -> Option
 fn arrivals(model: &Model, sources: &[NodeId], roots: &[NodeId]) -> FxHashMap<NodeId, u32> {
     let mut arrivals: FxHashMap<_, _> = sources.iter().map(|&source| (source, 0)).collect();
     for id in model.graph.reachable(roots) {
-        let operands = model.graph.operands(id).into_iter();
-        if let Some(&latest) = operands.filter_map(|operand| arrivals.get(&operand)).max() {
+        let operands = model.graph.operands(id).iter();
+        if let Some(&latest) = operands.filter_map(|operand| arrivals.get(operand)).max() {
             let own =
                 operation_of(&model.graph, id, model.subnormals).map_or(0, |unit| unit.latency());
             arrivals.insert(id, latest + own);

@@ -36,7 +36,7 @@ impl<'m> Facts<'m> {
         }
         let graph = &self.model.graph;
         let (kind, node) = (graph.type_of(id), &graph[id]);
-        let operands: Vec<_> = graph.operands(id).into_iter().map(|id| self.of(id)).collect();
+        let operands: Vec<_> = graph.operands(id).iter().map(|&id| self.of(id)).collect();
         let mut needs_guard =
             operands.iter().any(|fact| fact.needs_guard) || node.indices().iter().any(is_computed);
         let (exact, is_flushed) = match node {

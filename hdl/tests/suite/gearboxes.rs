@@ -20,7 +20,17 @@ impl Cut {
         Self { dims: [bytes, 1], follows_length: false, chunks: Chunks { lanes, ragged_row: None } }
     }
 
-    pub fn random(rng: &mut fastrand::Rng, greatest: Option<usize>) -> Self {
+    /// Up to `most` arrays. If there is a run-time length, the first has it.
+    pub fn several(rng: &mut fastrand::Rng, most: usize, greatest: Option<usize>) -> Vec<Self> {
+        let mut cuts: Vec<_> =
+            (0..rng.usize(1..=most)).map(|_| Self::random(rng, greatest)).collect();
+        if let Some(greatest) = greatest {
+            (cuts[0].follows_length, cuts[0].dims[0]) = (true, greatest);
+        }
+        cuts
+    }
+
+    fn random(rng: &mut fastrand::Rng, greatest: Option<usize>) -> Self {
         let follows_length = greatest.is_some() && rng.u8(..4) > 0;
         let rows =
             greatest.filter(|_| follows_length).map_or(rng.usize(1..6), |n| n + rng.usize(..2));
@@ -105,11 +115,7 @@ fn any_words_become_any_chunks_and_back() {
     for seed in 0..90 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let greatest = rng.bool().then(|| rng.usize(2..9));
-        let mut cuts: Vec<_> =
-            (0..rng.usize(1..4)).map(|_| Cut::random(&mut rng, greatest)).collect();
-        if let Some(greatest) = greatest {
-            (cuts[0].follows_length, cuts[0].dims[0]) = (true, greatest);
-        }
+        let cuts = Cut::several(&mut rng, 3, greatest);
         let stream = Stream::bits(8 * rng.u32(1..10));
         let interface: Interface = match seed % 3 {
             0 => RamPorts::elements_per_word(rng.usize(1..10)).into(),

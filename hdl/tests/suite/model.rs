@@ -29,6 +29,12 @@ fn a_wrong_element_or_shape_is_no_agreement() {
     assert!(case.agrees(&outputs[1..]).is_err());
 }
 
+#[test]
+fn equal_bits_of_two_types_differ() {
+    let (integers, floats) = (Data::of(&array![0i32, 0]), Data::of(&array![0.0f32, 0.0]));
+    assert_eq!(integers.first_difference(&floats), Some(0));
+}
+
 /// Half of the parts have random bits, and so any exponent; the rest are edge cases or modest.
 fn complex_numbers<T: Element>(seed: u64) -> Array<T, shape![_]> {
     let mut rng = Rng::with_seed(seed);

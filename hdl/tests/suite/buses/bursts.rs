@@ -14,11 +14,7 @@ fn any_array_passes_through_windows_and_bursts() {
     for seed in 0..48 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let greatest = rng.bool().then(|| rng.usize(2..60));
-        let mut cuts: Vec<_> =
-            (0..rng.usize(1..3)).map(|_| Cut::random(&mut rng, greatest)).collect();
-        if let Some(greatest) = greatest {
-            (cuts[0].follows_length, cuts[0].dims[0]) = (true, greatest);
-        }
+        let cuts = Cut::several(&mut rng, 2, greatest);
         let dram = Dram::bits(32 << rng.u32(..3)).tile(1 << rng.u32(..8)).latency(rng.usize(1..12));
         let interface: Interface = match seed % 3 {
             0 => Lite.into(),

@@ -169,3 +169,13 @@ fn a_run_time_length_survives() {
     assert_eq!((model.stages.len(), count(&model, Primitive::Mul)), (3, 2), "{model}");
     assert!(model.to_string().contains("s2: i37 = 0\nfor i in 0..n:\n"), "{model}");
 }
+
+#[test]
+fn many_sums_over_one_loop_become_one() {
+    let x = vector::<i32>(40);
+    let lag =
+        |design: Design, k| design.lowered(&format!("r{k}"), x.take(8).inner(x.drop(k).take(8)));
+    let design = (0..32).fold(Design::new("test").input("x", &x), lag);
+    let (model, _) = checked(&design, Software, &jobs(&design, 0));
+    assert_eq!(model.to_string().matches("for ").count(), 1, "{model}");
+}

@@ -18,10 +18,6 @@ pub struct Bench {
     cycles: usize,
 }
 
-fn bytes(of: Type) -> usize {
-    of.bits().div_ceil(8) as usize
-}
-
 impl Bench {
     pub fn new(operations: Vec<Operation>, vectors: usize) -> Self {
         let cycles = vectors + operations.iter().map(Operation::latency).max().unwrap() as usize;
@@ -41,8 +37,8 @@ impl Bench {
 
     /// The bytes of one cycle's operands, and of its results.
     fn record_sizes(&self) -> [usize; 2] {
-        let operands = self.streams.iter().flat_map(|(types, _)| types).map(|&of| bytes(of));
-        [operands.sum(), self.operations.iter().map(|unit| bytes(unit.result)).sum()]
+        let operands = self.streams.iter().flat_map(|(types, _)| types).map(|&of| of.bytes());
+        [operands.sum(), self.operations.iter().map(|unit| unit.result.bytes()).sum()]
     }
 
     /// The operands are registered, so a unit's result shows `latency` records later.
@@ -52,7 +48,7 @@ impl Bench {
         let mut end = 0;
         let mut next = |(name, &of): (&'static str, &Type)| {
             let start = end;
-            end += 8 * bytes(of) as u32;
+            end += 8 * of.bytes() as u32;
             (name, record.bits(start..start + of.bits()).delay(1))
         };
         let ports = self.streams.iter().map(|(types, _)| ["a", "b"].into_iter().zip(types));
@@ -60,7 +56,7 @@ impl Bench {
         let results = self.operations.iter().enumerate().map(|(number, operation)| {
             let inputs = &inputs[self.stream_of(operation)];
             let unit = m.instance(&format!("unit{number}"), &operation.module(), inputs);
-            unit.port("y").resize(8 * bytes(operation.result) as u32)
+            unit.port("y").resize(8 * operation.result.bytes() as u32)
         });
         m.output("results", m.join(results));
         let files = [("bench.v".into(), m.finish().verilog()), (driver.0.into(), driver.1.into())];
@@ -83,7 +79,7 @@ impl Bench {
     fn check(&self, step: usize, result: impl Fn(usize, usize, usize) -> Option<u128>) {
         let (mut offset, mut faults) = (0, Vec::new());
         for unit in &self.operations {
-            let (latency, size) = (unit.latency() as usize, bytes(unit.result));
+            let (latency, size) = (unit.latency() as usize, unit.result.bytes());
             let [left, right] = [unit.operands[0], unit.operands[unit.operands.len() - 1]];
             let pairs = &self.streams[self.stream_of(unit)].1;
             faults.extend((0..self.vectors).step_by(step).find_map(|cycle| {
