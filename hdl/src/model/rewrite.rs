@@ -31,8 +31,12 @@ impl Rewrite {
         }
         let (kind, mut node) = (graph.type_of(id), graph[id].clone());
         let copy = if let Node::Total(fold, part) = node {
-            let fold = self.fold(graph, graph[fold].clone());
-            graph.fold(fold)[part]
+            let copy = self.fold(graph, graph[fold].clone());
+            let totals = graph.fold(copy);
+            for (old, &new) in graph.totals(fold).into_iter().zip(&totals) {
+                self.done.entry(old).or_insert(new);
+            }
+            totals[part]
         } else {
             match &mut node {
                 Node::Load { index, .. } => {

@@ -44,12 +44,12 @@ pub struct Signature {
 
 impl Parameter {
     /// The number of elements, at the greatest length.
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.dims.iter().product()
     }
 
     /// Their size in bytes.
-    pub fn greatest_bytes(&self) -> usize {
+    pub(crate) fn greatest_bytes(&self) -> usize {
         self.size() * bytes_of(self.element)
     }
 
@@ -60,11 +60,6 @@ impl Parameter {
             dims[0] = length.saturating_add_signed(beyond);
         }
         dims
-    }
-
-    /// The number of elements, at the greatest length.
-    pub(crate) fn size(&self) -> usize {
-        self.dims.iter().product()
     }
 
     /// The bytes that each step along the first axis takes.

@@ -8,6 +8,7 @@ use std::{
 use super::{
     Atom, FoldId, Index, Loop, Model, Node, NodeId, Operator, Primitive, Range, Role, Stage, Type,
 };
+use crate::text::list;
 
 /// The lines inside some loops, and the names that they define.
 #[derive(Default)]
@@ -42,10 +43,6 @@ fn symbol(primitive: Primitive) -> Option<&'static str> {
     let comparisons = [(Equal, "=="), (Less, "<"), (LessOrEqual, "<=")];
     let mut all = arithmetic.into_iter().chain(logic).chain(comparisons);
     all.find(|known| known.0 == primitive).map(|known| known.1)
-}
-
-fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
 impl Printer<'_> {

@@ -1,6 +1,6 @@
 //! Removes what can never be chosen, and what nothing reads.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{
     integers::{integer, wrapped},
@@ -50,23 +50,26 @@ pub(super) fn prune_branches(model: &mut Model, roots: &mut [NodeId]) {
 
 /// Leaves each sum the parts that are used, each once.
 fn remove_totals(graph: &mut Graph, roots: &mut [NodeId]) {
-    let live = graph.reachable(roots);
+    let (live, mut trimmed) = (graph.reachable(roots), HashMap::new());
     rewrite(graph, roots, |graph, old, id| {
-        let (&Node::Total(old, _), &Node::Total(fold, part)) = (&graph[old], &graph[id]) else {
+        let (&Node::Total(old, _), &Node::Total(copy, part)) = (&graph[old], &graph[id]) else {
             return None;
         };
-        let (totals, fold) = (graph.totals(old), graph[fold].clone());
-        let outline = |part: usize| [fold.start[part], fold.identity[part], fold.terms[part]];
-        let mut kept = Vec::new();
-        for part in (0..totals.len()).filter(|&part| live.binary_search(&totals[part]).is_ok()) {
-            if !kept.contains(&outline(part)) {
-                kept.push(outline(part));
+        (graph[copy].operator == Operator::Sum).then_some(())?;
+        let outline =
+            |fold: &Fold, part: usize| [fold.start[part], fold.identity[part], fold.terms[part]];
+        let (kept, totals) = trimmed.entry(old).or_insert_with(|| {
+            let (fold, mut kept) = (graph[copy].clone(), Vec::new());
+            for (part, total) in graph.totals(old).iter().enumerate() {
+                if live.binary_search(total).is_ok() && !kept.contains(&outline(&fold, part)) {
+                    kept.push(outline(&fold, part));
+                }
             }
-        }
-        let place = kept.iter().position(|&kept| kept == outline(part))?;
-        let [start, identity, terms] = [0, 1, 2].map(|at| kept.iter().map(|it| it[at]).collect());
-        let is_sum = fold.operator == Operator::Sum;
-        is_sum.then(|| graph.fold(Fold { start, identity, terms, ..fold })[place])
+            let [start, identity, terms] =
+                [0, 1, 2].map(|at| kept.iter().map(|it| it[at]).collect());
+            (kept, graph.fold(Fold { start, identity, terms, ..fold }))
+        });
+        Some(totals[kept.iter().position(|&kept| kept == outline(&graph[copy], part))?])
     });
 }
 

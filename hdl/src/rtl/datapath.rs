@@ -10,7 +10,10 @@ use super::{
     pipeline::{CYCLE, Cuts, GATE, MEMORY, Timed},
 };
 use crate::{
-    model::{ArrayId, Atom, Index, Model, Node, NodeId, Primitive, Range, Role, step_number},
+    model::{
+        ArrayId, Atom, Index, Model, Node, NodeId, Primitive, Range, Role, offsets::coordinates,
+        step_number,
+    },
     netlist::{Builder, Signal},
     schedule::{Nest, operation_of},
 };
@@ -174,12 +177,12 @@ impl<'m, 'p> Datapath<'m, 'p> {
             leaves.iter().all(|leaf| used.iter().any(|range| **leaf == Atom::Loop(range.var)));
         let (address, positions): (_, Vec<_>) = if only_loops && points <= array.size() {
             let at = |point: usize| {
-                let steps = Index::from(point as isize).unravel(&extents);
+                let steps = coordinates(point, &extents);
                 let step_of =
                     |leaf: &Atom<_>| used.iter().position(|range| *leaf == Atom::Loop(range.var));
                 position
                     .substitute(&mut |leaf| {
-                        step_of(leaf).map(|at| steps[at].clone()).unwrap_or_default()
+                        Index::from(step_of(leaf).map_or(0, |at| steps[at] as isize))
                     })
                     .constant
             };

@@ -68,7 +68,7 @@ impl Bench {
         for cycle in 0..self.cycles {
             for (types, pairs) in &self.streams {
                 for (&of, bits) in types.iter().zip(pairs[cycle]) {
-                    records.extend_from_slice(&bits.to_le_bytes()[..bytes(of)]);
+                    records.extend_from_slice(&bits.to_le_bytes()[..of.bytes()]);
                 }
             }
         }
