@@ -13,7 +13,7 @@ pub(crate) use testbench::{MOST_JOBS, recorder};
 
 use crate::{Data, Result, interface::Top};
 
-/// The names and texts of a circuit's files: `NAME.v`, a [`testbench`] for the job given, the page
+/// The names and texts of a circuit's files: `NAME.v`, a testbench for the job given, the page
 /// `NAME.md` and, unless it has plain RAM ports, `NAME_driver.h` and `NAME_driver.py`. The page
 /// quotes `cycles` as the estimated time of a job at the greatest length.
 ///

@@ -35,7 +35,7 @@ pub struct Core {
     /// How each output leaves.
     pub outputs: Vec<Chunks>,
     /// For each input, whether it is consumed in step with another, and so needs a stream of its
-    /// own. The others may share one where the feed said [`in_turn`](crate::schedule::Feed::in_turn).
+    /// own. The others may share one where the feed said `in_turn`.
     pub in_step: Vec<bool>,
     /// More cycles than a job at the greatest length takes when nothing stalls it.
     pub cycle_limit: u64,

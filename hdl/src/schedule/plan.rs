@@ -106,7 +106,7 @@ pub struct Link {
     pub route: Route,
 }
 
-/// What lies between the ends of a [`Link`].
+/// What lies between the ends of a link.
 #[derive(Clone, Debug)]
 pub enum Route {
     /// Chunks in row-major order. A nest writes them into a FIFO.
