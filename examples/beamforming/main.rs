@@ -128,8 +128,8 @@ fn run(options: Options, out: &mut impl Write) -> Outcome {
     // Each column of B steers a beam at one source, so Bᴴ C is what those beams hear in the
     // snapshots C. Beams overlap; A, the inverse of Bᴴ B, takes the other sources out of each.
     let b = scan.gather(&sources).t().eval();
-    let identity = Array::from_fn([sources.len(); 2], |[i, j]| Complex::from(f64::from(i == j)));
-    let a = linalg::solve(b.h().inner(&b), &identity).map_err(
+
+    let a = linalg::solve(b.h().inner(&b), eye(sources.len())).map_err(
         |_| "two peaks cannot be told apart: antennas over half a wavelength apart alias",
     )?;
     let signals = a.inner(b.h().inner(&snapshots));

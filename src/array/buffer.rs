@@ -99,7 +99,7 @@ impl<T: Copy> Buffer<T> {
 }
 
 #[cfg(all(feature = "std", target_os = "linux"))]
-pub(crate) fn advise_huge_pages(first: *mut u8, bytes: usize) {
+fn advise_huge_pages(first: *mut u8, bytes: usize) {
     const HUGE_PAGE: usize = 2 << 20;
     if bytes >= 2 * HUGE_PAGE {
         let skipped = first.align_offset(HUGE_PAGE);
@@ -116,4 +116,4 @@ pub(crate) fn advise_huge_pages(first: *mut u8, bytes: usize) {
 }
 
 #[cfg(not(all(feature = "std", target_os = "linux")))]
-pub(crate) fn advise_huge_pages(_: *mut u8, _: usize) {}
+fn advise_huge_pages(_: *mut u8, _: usize) {}

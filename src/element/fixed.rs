@@ -10,7 +10,7 @@ use fixed::{
     types::extra::{LeEqU8, LeEqU16, LeEqU32, LeEqU64, LeEqU128, Sum},
 };
 
-use super::{CastTo, Element, ElementType, Format, Real, Scalar, math::two_to};
+use super::{CastTo, Element, ElementType, Format, Real, Scalar, Unary, ops::Round, two_to};
 
 /// A type that casts to every fixed-point type.
 pub trait Quantize: Element {
@@ -33,7 +33,7 @@ macro_rules! quantize {
 }
 
 quantize! {
-    [] f64: |value| Target::from_bits(nearest_whole(value * two_to(Target::FRAC_NBITS as i32)).cast_to());
+    [] f64: |value| Target::from_bits(Round.apply(value * two_to(Target::FRAC_NBITS as i32)).cast_to());
     [] f32: |value| f64::from(value).quantize();
     [T: Quantize] Wrapping<T>: |value| value.0.quantize();
 }
@@ -42,13 +42,6 @@ quantize! {
 quantize! {
     [] half::f16: |value| value.to_f64().quantize();
     [] half::bf16: |value| value.to_f64().quantize();
-}
-
-/// Rounds ties to even, by additions that every level has as vector instructions.
-#[inline(always)]
-fn nearest_whole(value: f64) -> f64 {
-    let whole = two_to(52).copysign(value);
-    if value.abs() < two_to(52) { value + whole - whole } else { value }
 }
 
 macro_rules! integers {

@@ -19,6 +19,7 @@ pub use cast::CastTo;
 pub use kind::{Element, ElementType, Format, Part, Scalar};
 #[cfg(feature = "std")]
 pub(crate) use math::Out;
+pub(crate) use math::two_to;
 pub use math::{Analytic, Float, Function, Modulus};
 pub use monoid::{Monoid, Order, Starting};
 pub use number::{Number, Real};

@@ -112,6 +112,13 @@ pub enum Op {
     Closure,
 }
 
+impl Op {
+    /// Whether it runs no code of the user's, so that nothing could tell if it ran twice.
+    pub(crate) const fn is_built_in(self) -> bool {
+        !matches!(self, Self::Named(_) | Self::Closure)
+    }
+}
+
 /// A function of one element. Implement it to give an operation a name that `explain()` shows.
 #[diagnostic::on_unimplemented(
     message = "the operation `{Self}` is not defined for elements of type `{A}`"

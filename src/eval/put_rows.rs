@@ -12,7 +12,7 @@ use super::{
     pool::Line,
     tile::{Borrowed, Column, Tile},
 };
-use crate::element::{Binary, Element, ElementType, Op, simd::vectorized};
+use crate::element::{Binary, Element, ElementType, simd::vectorized};
 
 /// What an assignment does with each `Value`.
 pub trait Put<Value>: Copy {
@@ -66,7 +66,7 @@ impl<Slot: Element, Value, Operation: Binary<Slot, Value, Output = Slot>> Put<Va
 {
     type Slot = Slot;
     const READS: bool = true;
-    const BUILT_IN: bool = !matches!(Operation::OP, Op::Closure | Op::Named(_));
+    const BUILT_IN: bool = Operation::OP.is_built_in();
 
     #[inline(always)]
     unsafe fn merged(self, slot: *const Slot, value: Value) -> Slot {

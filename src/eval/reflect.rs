@@ -4,7 +4,7 @@ use core::array::from_fn;
 
 use fearless_simd::{Simd, SimdBase, SimdFloat, SimdFloatElement};
 
-use crate::element::simd::vectorized;
+use crate::element::{Float, simd::vectorized};
 
 /// Columns and directions come in whole multiples of this size, which every vector divides.
 pub const GRAIN_BYTES: usize = 64;
@@ -13,21 +13,11 @@ const TOGETHER: usize = 4;
 /// Dot products start afresh after this many terms, which bounds their rounding error.
 const RUN: usize = 4096;
 
-pub trait Vectors: SimdFloatElement + num_traits::Float {
-    type Vector<S: Simd>: SimdFloat<S, Element = Self>;
-}
-impl Vectors for f32 {
-    type Vector<S: Simd> = S::f32s;
-}
-impl Vectors for f64 {
-    type Vector<S: Simd> = S::f64s;
-}
-
 /// Subtracts `scale * (d · x) * d`, for each of the `directions`, from each column `x`. Columns
 /// start every `stride` elements and are as long as a direction.
 ///
 /// A complex reflection is this on the parts, with `v` and `i v` as the directions.
-pub fn reflect<R: Vectors, const N: usize>(
+pub fn reflect<R: SimdFloatElement + Float, const N: usize>(
     directions: [&[R]; N],
     scale: R,
     columns: &mut [R],
@@ -51,19 +41,24 @@ pub fn reflect<R: Vectors, const N: usize>(
 }
 
 #[inline(always)]
-unsafe fn reflect_group<R: Vectors, S: Simd, const N: usize, const COLUMNS: usize>(
+unsafe fn reflect_group<
+    R: SimdFloatElement + Float,
+    S: Simd,
+    const N: usize,
+    const COLUMNS: usize,
+>(
     simd: S,
     directions: [&[R]; N],
     scale: R,
     columns: [*mut R; COLUMNS],
 ) {
-    let (len, lanes) = (directions[0].len(), R::Vector::<S>::LEN);
+    let (len, lanes) = (directions[0].len(), R::Native::<S>::LEN);
     // SAFETY: a vector is its lanes and a token, and whole vectors lie below `len` (E2).
-    let load = |from: *const R, at| unsafe { from.add(at).cast::<R::Vector<S>>().read_unaligned() };
+    let load = |from: *const R, at| unsafe { from.add(at).cast::<R::Native<S>>().read_unaligned() };
 
     let mut dots = [[R::zero(); N]; COLUMNS];
     for start in (0..len).step_by(RUN) {
-        let mut sums = [[R::Vector::<S>::splat(simd, R::zero()); N]; COLUMNS];
+        let mut sums = [[R::Native::<S>::splat(simd, R::zero()); N]; COLUMNS];
         for at in (start..len.min(start + RUN)).step_by(lanes) {
             for k in 0..COLUMNS {
                 for d in 0..N {
@@ -88,7 +83,7 @@ unsafe fn reflect_group<R: Vectors, S: Simd, const N: usize, const COLUMNS: usiz
         }
         for k in 0..COLUMNS {
             // SAFETY: as for `load`.
-            unsafe { columns[k].add(at).cast::<R::Vector<S>>().write_unaligned(values[k]) }
+            unsafe { columns[k].add(at).cast::<R::Native<S>>().write_unaligned(values[k]) }
         }
     }
 }

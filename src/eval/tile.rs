@@ -249,7 +249,7 @@ impl<Operation: Binary<A::Elem, B::Elem>, A: Tile, B: Tile> Tile for Combined<Op
     type Elem = Operation::Output;
     const REPEATABLE: bool = A::REPEATABLE
         && B::REPEATABLE
-        && !matches!(Operation::OP, Op::Closure | Op::Named(_))
+        && Operation::OP.is_built_in()
         && !matches!(A::Elem::TYPE, ElementType::Opaque);
     const IS_PRODUCT: bool = matches!(Operation::OP, Op::Mul | Op::NormSqr)
         || matches!(Operation::OP, Op::Cast) && A::IS_PRODUCT;

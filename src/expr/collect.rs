@@ -3,25 +3,13 @@
 
 use alloc::vec::Vec;
 
-use super::{Evaluate, Expr, IntoExpr, Node, Statistics};
+use super::{Expr, IntoExpr, Node, Statistics};
 use crate::{
     Array, ShapeError, View,
     element::Element,
     eval,
     shape::{First, HasAxis, InsertAxis, OrPanic, Shape, rules::Agree},
 };
-
-/// Calls `read` on the elements in row-major order, which are computed unless they lie so already.
-#[inline]
-pub(super) fn with_elements<N: Node, S: Shape, R>(
-    operand: Expr<N, S>,
-    read: impl FnOnce(&[N::Elem]) -> R,
-) -> Result<R, ShapeError> {
-    if let Some(elements) = operand.node.stored() {
-        return Ok(read(elements));
-    }
-    Ok(read(operand.try_eval()?.as_slice()))
-}
 
 fn kept<T: Element>(values: &[T], mask: &[bool]) -> Array<T, (usize,)> {
     let Some(&filler) = values.first() else { return Vec::new().into() };
@@ -54,7 +42,7 @@ pub trait Masked: IntoExpr {
             if values.dims().as_ref() != mask.dims().as_ref() {
                 return Err(ShapeError::mismatch("masked", values.dims(), mask.dims()));
             }
-            with_elements(mask, |mask| with_elements(values, |values| kept(values, mask)))?
+            mask.with_elements(false, |mask| values.with_elements(false, |values| kept(values, mask)))?
         }
     }
 }

@@ -213,6 +213,22 @@ pub trait Evaluate: Runnable {
 
 impl<X: Runnable> Evaluate for X {}
 
+#[cfg(feature = "alloc")]
+impl<N: Node, S: Shape> Expr<N, S> {
+    /// Calls `read` on the elements in row-major order, which are computed unless they lie so already.
+    #[inline]
+    pub(crate) fn with_elements<R>(
+        self,
+        parallel: bool,
+        read: impl FnOnce(&[N::Elem]) -> R,
+    ) -> Result<R, ShapeError> {
+        if let Some(elements) = self.node.stored() {
+            return Ok(read(elements));
+        }
+        Ok(read(eval::to_array(self.node.form(), self.shape, parallel)?.as_slice()))
+    }
+}
+
 /// Evaluates the expression, and prints the result as an [`Array`].
 ///
 /// ```

@@ -29,15 +29,7 @@ impl<T: Analytic> SweepOp<T, ()> for Function {
     type Output = T;
 
     fn op(&self) -> Op {
-        match self {
-            Self::Exp => Op::Exp,
-            Self::Ln => Op::Ln,
-            Self::Log2 => Op::Log2,
-            Self::Log10 => Op::Log10,
-            Self::Sin => Op::Sin,
-            Self::Cos => Op::Cos,
-            Self::Tanh => Op::Tanh,
-        }
+        Function::op(*self)
     }
 
     #[inline]

@@ -1,9 +1,8 @@
 //! Writing at positions that come from data.
 
 use super::{
-    IntoExpr, Node, Reduce, Within,
+    Expr, IntoExpr, Reduce, Within,
     aim::{Resized, resized},
-    collect::with_elements,
 };
 use crate::{
     Array, ShapeError, View,
@@ -23,7 +22,7 @@ fn scatter<T: Element, S: HasAxis<First>, E: Extent, Y: Within<Resized<S, First,
         return Err(ShapeError::count("scatter", dims, 0, "has no position", furthest as i128));
     }
     let shape: Resized<S, First, E> = resized(dims.as_ref(), 0, positions.len());
-    let mut write = |values: &[T]| {
+    let write = |values: &[T]| {
         if let Some(slots) = out.view_mut().into_slice() {
             return eval::scatter(values, positions, slots.len() / dims[0].max(1), slots);
         }
@@ -34,12 +33,7 @@ fn scatter<T: Element, S: HasAxis<First>, E: Extent, Y: Within<Resized<S, First,
             out[index] = value;
         }
     };
-    let node = source.within("scatter", shape)?;
-    match node.stored() {
-        Some(values) => write(values),
-        None => write(eval::to_array(node.form(), shape, Y::PARALLEL)?.as_slice()),
-    }
-    Ok(())
+    Expr { node: source.within("scatter", shape)?, shape }.with_elements(Y::PARALLEL, write)
 }
 
 macro_rules! scatters {
@@ -75,7 +69,7 @@ macro_rules! scatters {
                 positions: impl IntoExpr<Elem = usize, Shape = (E,)>,
                 source: impl Within<Resized<S, First, E>, Item = T>,
             ) -> Result<(), ShapeError> {
-                with_elements(positions.lazy(), |positions| scatter::<_, _, E, _>(self.view_mut(), positions, source))?
+                positions.lazy().with_elements(false, |positions| scatter::<_, _, E, _>(self.view_mut(), positions, source))?
             }
         }
     };

@@ -26,7 +26,7 @@ pub(super) fn floated<N: Node<Elem: Sample>, S: Shape>(operand: Expr<N, S>) -> E
 
 #[inline(always)]
 pub(super) fn as_float<R: Float>(count: usize) -> R {
-    num_traits::cast(count).expect("a float has the range of a count")
+    R::of(count as f64)
 }
 
 #[inline(always)]

@@ -4,6 +4,7 @@
 
 use core::ops::{Add, Mul, Sub};
 
+use super::Region;
 #[cfg(feature = "std")]
 use super::program::Index;
 use crate::shape::Rank;
@@ -32,7 +33,8 @@ pub fn volume<L: Rank>(dims: L::Each<usize>) -> usize {
     size
 }
 
-fn gcd(a: usize, b: usize) -> usize {
+/// The greatest common divisor.
+pub fn gcd(a: usize, b: usize) -> usize {
     match (a, b) {
         (1, _) | (_, 1) => 1,
         (0, _) => b,
@@ -247,80 +249,5 @@ impl<L: Rank, R: Rank> Map<L, R> {
     #[cfg(feature = "std")]
     pub fn lower(&self, loops: &[Index]) -> std::vec::Vec<Index> {
         self.index().iter().map(|axis| axis.lower(loops)).collect()
-    }
-}
-
-/// The box of points that an evaluation may read, which is never empty, and how many reads it makes.
-#[derive(Clone, Copy)]
-pub struct Region<L: Rank> {
-    pub first: Point<L>,
-    pub last: Point<L>,
-    /// Along each axis only every so many points are read, the first and the last among them.
-    pub spacing: Point<L>,
-    pub reads: usize,
-}
-
-impl<L: Rank> Region<L> {
-    /// Every point of these extents, once.
-    #[inline(always)]
-    pub fn whole(dims: &[usize]) -> Self {
-        Self::between(L::splat(0), L::each(|k| dims[k] as isize - 1))
-    }
-
-    /// Every point of the box with these corners, once.
-    #[inline(always)]
-    pub fn between(first: Point<L>, last: Point<L>) -> Self {
-        let region = Self { first, last, spacing: L::splat(1), reads: 0 };
-        Self { reads: volume::<L>(region.dims()), ..region }
-    }
-
-    /// Every point of the same box, once.
-    #[inline(always)]
-    pub fn once(self) -> Self {
-        Self::between(self.first, self.last)
-    }
-
-    /// Whether some points of the box are not read.
-    #[inline(always)]
-    pub fn has_gaps(&self) -> bool {
-        self.spacing.as_ref().iter().any(|&spacing| spacing != 1)
-    }
-
-    /// How many points are read along each axis.
-    #[inline]
-    pub fn counts(&self) -> L::Each<usize> {
-        let dims = self.dims();
-        L::each(|k| {
-            if self.spacing[k] == 1 { dims[k] } else { dims[k].div_ceil(self.spacing[k] as usize) }
-        })
-    }
-
-    /// From loops over [`Self::counts`] to the points that are read.
-    #[inline]
-    pub fn points(&self) -> Map<L, L> {
-        Map::new(|k| Affine::of_loop(k) * self.spacing[k] + self.first[k])
-    }
-
-    /// The inverse of [`Self::points`].
-    #[cfg(feature = "std")]
-    pub fn lower(&self, index: &[Index]) -> std::vec::Vec<Index> {
-        let steps = |k: usize| (index[k].clone() + -self.first[k], self.spacing[k] as usize);
-        let divided = |(index, spacing): (Index, usize)| match spacing {
-            1 => index,
-            _ => index.unravel(&[usize::MAX, spacing]).swap_remove(0),
-        };
-        (0..L::N).map(steps).map(divided).collect()
-    }
-
-    /// The points whose coordinate `axis` is `first..=last` in place of what it was, each read once.
-    #[inline]
-    pub fn with(mut self, axis: usize, (first, last): (isize, isize)) -> Self {
-        (self.first[axis], self.last[axis]) = (first, last);
-        self.once()
-    }
-
-    #[inline(always)]
-    pub fn dims(&self) -> L::Each<usize> {
-        L::each(|k| (self.last[k] - self.first[k] + 1) as usize)
     }
 }

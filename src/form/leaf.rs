@@ -10,10 +10,10 @@ use core::marker::PhantomData;
 #[cfg(feature = "std")]
 use {
     super::{
-        Lowering, Zip,
+        Lowering,
         program::{Index, Source, Term, TermKind},
     },
-    crate::element::ops,
+    crate::element::Op,
 };
 
 /// Reads a view.
@@ -64,7 +64,7 @@ impl<T: Element, L: Rank> Form for Splat<T, L> {
 
     #[cfg(feature = "std")]
     fn lower(&self, _: &[Index], _: &mut Lowering) -> Term {
-        Term::new::<T>(TermKind::Constant(self.0.to_scalar()))
+        Term::constant(self.0)
     }
 }
 
@@ -83,7 +83,7 @@ impl<L: Rank> Form for Iota<L> {
 
     #[cfg(feature = "std")]
     fn lower(&self, index: &[Index], _: &mut Lowering) -> Term {
-        Term::new::<usize>(TermKind::Index(self.0.lower(index)))
+        Term::index(self.0.lower(index))
     }
 }
 
@@ -106,10 +106,9 @@ impl<T: Element, L: Rank> Form for Diagonal<T, L> {
     }
 
     #[cfg(feature = "std")]
-    fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
-        let [on, off] = [self.on, self.off].map(|value| Splat::<T, L>(value, PhantomData));
-        let left = Zip { operation: ops::Equal, left: Iota(self.row), right: Iota(self.col) };
-        let right = Zip { operation: ops::Pair, left: on, right: off };
-        Zip { operation: ops::Choose, left, right }.lower(index, lowering)
+    fn lower(&self, index: &[Index], _: &mut Lowering) -> Term {
+        let places = [self.row, self.col].map(|place| Term::index(place.lower(index)));
+        let equal = Term::apply::<bool>(Op::Eq, places);
+        Term::apply::<T>(Op::Select, [equal, Term::constant(self.on), Term::constant(self.off)])
     }
 }

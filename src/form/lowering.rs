@@ -1,5 +1,6 @@
 //! Builds a [`Program`] from a form.
 
+use core::any::TypeId;
 use std::{boxed::Box, vec, vec::Vec};
 
 use super::{
@@ -9,7 +10,7 @@ use super::{
 };
 use crate::{
     array::View,
-    element::{Element, Monoid, Op, Scalar},
+    element::{Element, ElementType, Monoid, Op, Scalar},
     shape::{Rank, Shape},
 };
 
@@ -42,6 +43,10 @@ struct StageState {
     kernels: Vec<Kernel>,
 }
 
+fn indices(loops: &[Loop]) -> Vec<Index> {
+    loops.iter().map(|&this| this.into()).collect()
+}
+
 impl Lowering {
     pub fn new(with_values: bool) -> Self {
         Self { values: with_values.then(Vec::new), ..Self::default() }
@@ -52,7 +57,7 @@ impl Lowering {
         self.stage::<F::Elem, F>(form, &Region::whole(dims), None);
         // A result that only repeats the stage before it is written in that stage's place.
         if let [.., before, last] = &self.stages[..] {
-            let index = last.loops.iter().map(|&this| this.into()).collect();
+            let index = indices(&last.loops);
             let copy = TermKind::Load { source: Source::Stage(self.stages.len() - 2), index };
             if last.value.kind == copy && last.dims() == before.dims() {
                 self.stages.pop();
@@ -93,13 +98,13 @@ impl Lowering {
         let (frames, mut loops) = (self.frames.clone(), Vec::new());
         for (place, frame) in frames.iter().enumerate() {
             let own = self.loops(&frame.dims);
-            self.frames[place].index = own.iter().map(|&this| this.into()).collect();
+            self.frames[place].index = indices(&own);
             loops.extend(own);
         }
         let transform = transform.map(|(axis, transform)| (loops.len() + axis, transform));
         let (dims, points) = (region.counts(), region.points());
         let own = self.loops(dims.as_ref());
-        let index = points.lower(&Vec::from_iter(own.iter().map(|&this| Index::from(this))));
+        let index = points.lower(&indices(&own));
 
         let store = Store::<T, F::Loops>::new(core::ptr::null_mut(), *region);
         let strides = store.offset.of(&points).slopes;
@@ -204,7 +209,7 @@ impl Lowering {
         index: &[Index],
     ) -> Term {
         let mut operands = vec![left.lower(index, self)];
-        if core::any::TypeId::of::<B::Elem>() != core::any::TypeId::of::<()>() {
+        if TypeId::of::<B::Elem>() != TypeId::of::<()>() {
             match right.lower(index, self) {
                 Term { kind: TermKind::Apply { op: Op::Pair, operands: arms }, .. }
                     if op == Op::Select =>
@@ -214,13 +219,10 @@ impl Lowering {
                 right => operands.push(right),
             }
         }
-        if op == Op::Cast
-            && operands[0].element == T::TYPE
-            && T::TYPE != crate::element::ElementType::Opaque
-        {
+        if op == Op::Cast && operands[0].element == T::TYPE && T::TYPE != ElementType::Opaque {
             return operands.remove(0);
         }
-        Term::new::<T>(TermKind::Apply { op, operands })
+        Term::apply::<T>(op, operands)
     }
 
     /// `arm(true)` where `index < bound`, else `arm(false)`. An arm that is never taken is left out.
@@ -253,8 +255,7 @@ impl Lowering {
             self.stage.kernels.push(kernel);
         }
         let loops = self.loops(depths);
-        let index: Vec<Index> =
-            index.iter().cloned().chain(loops.iter().map(|&this| this.into())).collect();
+        let index = [index, &indices(&loops)].concat();
         let (outer, last) = ((self.stage.down, self.stage.across), loops.last().copied());
         (self.stage.down, self.stage.across) =
             if kernel == Kernel::ReduceAlong { (outer.1, last) } else { (last, outer.1) };

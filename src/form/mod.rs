@@ -19,6 +19,7 @@ mod probe;
 #[cfg(feature = "std")]
 pub mod program;
 mod reduce;
+mod region;
 mod reindex;
 mod select;
 mod sparse;
@@ -28,7 +29,7 @@ mod wrap;
 mod zip;
 
 pub(crate) use self::{
-    affine::{Affine, Map, Point, Region, dot, unit, volume},
+    affine::{Affine, Map, Point, dot, unit, volume},
     cache::{Cache, Store},
     chain::{Chain, Intermediate},
     gather::Gather,
@@ -37,6 +38,7 @@ pub(crate) use self::{
     norm::{ByPart, Norm, Shared},
     probe::Probe,
     reduce::{Kernels, KnownExtents, Method, Product, Reduce},
+    region::Region,
     reindex::{Mirror, Reindex, Shifted},
     select::Select,
     sparse::{Entries, Sparse},

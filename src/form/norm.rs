@@ -11,10 +11,10 @@ use super::{Form, OneOperand, Point, Probe, Reduce, Splat, Zip};
 #[cfg(feature = "std")]
 use super::{
     Lowering,
-    program::{Index, Term, TermKind},
+    program::{Index, Term},
 };
 use crate::{
-    element::{Binary, Float, Number, Op, ops},
+    element::{Binary, Float, Number, Op, ops, two_to},
     shape::Rank,
 };
 
@@ -72,11 +72,8 @@ impl<F: Form<Elem: Number<Part: Float>>, R: Rank> Norm<F, R> {
     /// reciprocal rescues a sum that overflowed.
     #[inline(always)]
     fn limits() -> [Length<F>; 2] {
-        let limits = match size_of::<Length<F>>() {
-            4 => [1023 - 80, 1023 + 90],
-            _ => [1023 - 960, 1023 + 600],
-        };
-        limits.map(|exponent| num_traits::cast(f64::from_bits(exponent << 52)).unwrap_or_default())
+        let exponents = if size_of::<Length<F>>() == 4 { [-80, 90] } else { [-960, 600] };
+        exponents.map(|exponent| Float::of(two_to(exponent)))
     }
 
     /// Whether a plain sum has kept its accuracy. NaN has.
@@ -124,19 +121,16 @@ impl<F: Form<Elem: Number<Part: Float>>, R: Rank> Form for Norm<F, R> {
 
     #[cfg(feature = "std")]
     fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
-        use crate::element::Element;
-        let number = Term::new::<Self::Elem>;
-        let constant = |value: Self::Elem| number(TermKind::Constant(value.to_scalar()));
-        let apply = |op, operands: &[Term]| TermKind::Apply { op, operands: operands.to_vec() };
+        let number = |op, operands: &[Term]| Term::apply::<Self::Elem>(op, operands);
         let ([least, scale], plain) = (Self::limits(), self.plain().lower(index, lowering));
-        let mut norm = number(apply(Op::Sqrt, core::slice::from_ref(&plain)));
+        let mut norm = number(Op::Sqrt, core::slice::from_ref(&plain));
         for (test, limit, scale) in
             [(Op::Lt, least, scale), (Op::Eq, Self::Elem::infinity(), scale.recip())]
         {
-            let fails = Term::new::<bool>(apply(test, &[plain.clone(), constant(limit)]));
-            let root = number(apply(Op::Sqrt, &[self.squares(scale).lower(index, lowering)]));
-            let rescued = number(apply(Op::Div, &[root, constant(scale)]));
-            norm = number(apply(Op::Select, &[fails, rescued, norm]));
+            let fails = Term::apply::<bool>(test, [plain.clone(), Term::constant(limit)]);
+            let root = number(Op::Sqrt, &[self.squares(scale).lower(index, lowering)]);
+            let rescued = number(Op::Div, &[root, Term::constant(scale)]);
+            norm = number(Op::Select, &[fails, rescued, norm]);
         }
         norm
     }

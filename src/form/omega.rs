@@ -7,7 +7,7 @@ use std::vec::Vec;
 
 use super::{
     Cache, Form, Frame, Lowering, Point, Probe, Reindex, Store,
-    program::{Index, Term, TermKind},
+    program::{Index, Term},
 };
 use crate::{element::Op, shape::Rank};
 
@@ -124,11 +124,8 @@ impl<C: Cells, L: Rank> Form for Omega<C, L> {
 
     fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
         let Some(sample) = &self.sample else {
-            let operands = index
-                .iter()
-                .map(|index| Term::new::<usize>(TermKind::Index(index.clone())))
-                .collect();
-            return Term::new::<Self::Elem>(TermKind::Apply { op: Op::Closure, operands });
+            let operands = Vec::from_iter(index.iter().cloned().map(Term::index));
+            return Term::apply::<Self::Elem>(Op::Closure, operands);
         };
         lowering.frames.push(self.frame(index[..Self::FRAME].to_vec()));
         let term = sample.lower(&index[Self::FRAME..], lowering);

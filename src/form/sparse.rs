@@ -168,10 +168,6 @@ impl<A: Form, B: Form, F: Form> Form for Masked<'_, A, B, F> {
             Entries::Left(left, _) => left.lower_pattern(index, lowering),
             Entries::Right(right, _) => right.lower_pattern(index, lowering),
         };
-        let zero = Term::new::<F::Elem>(TermKind::Constant(self.zero.to_scalar()));
-        Term::new::<F::Elem>(TermKind::Apply {
-            op: Op::Select,
-            operands: std::vec![stored, term, zero],
-        })
+        Term::apply::<F::Elem>(Op::Select, [stored, term, Term::constant(self.zero)])
     }
 }

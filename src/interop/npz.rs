@@ -18,6 +18,7 @@
 //! ```
 
 use std::{
+    collections::BTreeSet,
     format,
     fs::File,
     io::{Read, Seek, SeekFrom, Write},
@@ -127,7 +128,7 @@ impl<R: Read + Seek> Archive<R> {
 pub struct Writer<W: Write + Seek = File> {
     zip: ZipWriter<W>,
     method: CompressionMethod,
-    names: Vec<String>,
+    names: BTreeSet<String>,
     /// Whether some array is only partly there.
     broken: bool,
     replacement: Replacement,
@@ -154,7 +155,7 @@ impl<W: Write + Seek> Writer<W> {
         Self {
             zip: ZipWriter::new(stream),
             method: CompressionMethod::Stored,
-            names: Vec::new(),
+            names: BTreeSet::new(),
             broken: false,
             replacement: Replacement::default(),
             context: Context::default(),
@@ -193,7 +194,7 @@ impl<W: Write + Seek> Writer<W> {
         self.broken = true;
         let options = SimpleFileOptions::default().compression_method(self.method).large_file(true);
         self.zip.start_file(&member, options).map_err(|error| zip_error(context, error))?;
-        self.names.push(member);
+        self.names.insert(member);
         Ok(())
     }
 

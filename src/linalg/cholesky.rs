@@ -9,10 +9,11 @@ use faer::{
 };
 
 use super::{
-    Error, ErrorKind, Field, Matrix, Result, Sides,
-    checks::{self, Independence},
-    columns::{Columns, Scratch, workspace},
+    Error, ErrorKind, Field, Matrix, Result, Sides, checks,
+    columns::Columns,
+    rank::{Independence, full_rank},
     sides::overwrite,
+    workspace::{Scratch, workspace},
 };
 use crate::{Array, ViewMut, expr::IntoExpr, shape::Extent};
 
@@ -40,46 +41,22 @@ pub fn cholesky<T: Field, Rows: Extent, Cols: Extent>(
 
 /// The Cholesky factorisation of a Hermitian positive definite matrix, whose memory the next one
 /// reuses.
+#[derive(Default)]
 pub struct Cholesky<T: Field> {
     /// `L`, below whatever was above the diagonal.
-    factor: Columns<T>,
+    matrix: Columns<T>,
     independence: Independence<T>,
     scratch: Scratch,
 }
-workspace!(Cholesky);
+workspace! {
+    /// If the matrix is not square, finite, Hermitian and positive definite, or has lost rank.
+    Cholesky, NAME
+}
 
 impl<T: Field> Cholesky<T> {
-    fn empty() -> Self {
-        Self {
-            factor: Columns::new(),
-            independence: Independence::new(),
-            scratch: Scratch::default(),
-        }
-    }
-
-    /// The shape of the matrix.
-    pub fn dims(&self) -> [usize; 2] {
-        self.factor.dims()
-    }
-
-    /// Replaces the factorisation with that of `matrix`.
-    ///
-    /// # Errors
-    /// If the matrix is not square, finite, Hermitian and positive definite, or has lost rank. The
-    /// workspace is then empty.
-    pub fn factor<Rows: Extent, Cols: Extent>(
-        &mut self,
-        matrix: impl IntoExpr<Elem = T, Shape = (Rows, Cols)>,
-    ) -> Result {
-        self.all_or_nothing(|this| {
-            this.factor.load(NAME, matrix)?;
-            this.take_root()
-        })
-    }
-
-    fn take_root(&mut self) -> Result {
+    fn decompose(&mut self) -> Result {
         let n = checks::square(NAME, self.dims())?;
-        checks::hermitian(NAME, self.factor.get())?;
+        checks::hermitian(NAME, self.matrix.get())?;
         let zero = T::NOUGHT.parts().re;
         let unregularised = LltRegularization {
             dynamic_regularization_delta: zero,
@@ -91,7 +68,7 @@ impl<T: Field> Cholesky<T> {
             Default::default(),
         ));
         factor::cholesky_in_place(
-            self.factor.get_mut(),
+            self.matrix.get_mut(),
             unregularised,
             Par::Seq,
             stack,
@@ -103,13 +80,13 @@ impl<T: Field> Cholesky<T> {
             Error::new(ErrorKind::NotPositiveDefinite, NAME, problem)
         })?;
         // The matrix's singular values are the squares of its factor's.
-        let estimate = self.independence.of_upper(self.factor.get().transpose()).powi(2);
-        checks::full_rank::<T>(NAME, n, estimate)
+        let estimate = self.independence.of_upper(self.matrix.get().transpose()).powi(2);
+        full_rank::<T>(NAME, n, estimate)
     }
 
     /// The lower triangular factor.
     pub fn l(&self) -> Matrix<T> {
-        let factor = self.factor.get();
+        let factor = self.matrix.get();
         Array::from_fn(self.dims(), |[i, j]| if i >= j { factor[(i, j)] } else { T::NOUGHT })
     }
 
@@ -120,7 +97,7 @@ impl<T: Field> Cholesky<T> {
     pub fn solve_in_place<S: Sides>(&mut self, sides: ViewMut<'_, T, S>) -> Result {
         overwrite(NAME, self.dims(), sides, |sides| {
             let need = solve::solve_in_place_scratch::<T>(sides.nrows(), sides.ncols(), Par::Seq);
-            solve::solve_in_place(self.factor.get(), sides, Par::Seq, self.scratch.stack(need));
+            solve::solve_in_place(self.matrix.get(), sides, Par::Seq, self.scratch.stack(need));
         })
     }
 }

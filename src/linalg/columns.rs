@@ -1,9 +1,6 @@
-//! The memory that factorisations work in, which is kept from one matrix to the next.
+//! The matrices that factorisations work in, which are kept from one to the next.
 
-use faer::{
-    MatMut, MatRef,
-    dyn_stack::{MemBuffer, MemStack, StackReq},
-};
+use faer::{MatMut, MatRef};
 
 use super::{Field, Matrix, Result, checks};
 use crate::{
@@ -15,7 +12,7 @@ use crate::{
 };
 
 /// A column-major matrix. Zeros pad each column to whole vectors.
-#[derive(Clone)]
+#[derive(Default)]
 pub(super) struct Columns<T: Field> {
     padded: Matrix<T>,
     rows: usize,
@@ -24,10 +21,6 @@ pub(super) struct Columns<T: Field> {
 impl<T: Field> Columns<T> {
     /// The elements in a whole vector of any level.
     pub const GRAIN: usize = GRAIN_BYTES / size_of::<T>();
-
-    pub fn new() -> Self {
-        Self { padded: Array::zeros([0, Self::GRAIN]), rows: 0 }
-    }
 
     /// Takes this shape, keeping the memory and its contents if the shape is not new.
     pub fn resize(&mut self, [rows, cols]: [usize; 2]) -> Result {
@@ -71,53 +64,3 @@ impl<T: Field> Columns<T> {
         MatMut::from(self.padded.view_mut()).transpose_mut().subrows_mut(0, self.rows)
     }
 }
-
-/// Scratch space for faer, which only grows.
-#[derive(Default)]
-pub(super) struct Scratch(Option<MemBuffer>);
-
-impl Scratch {
-    pub fn stack(&mut self, need: StackReq) -> &mut MemStack {
-        self.0.take_if(|buffer| !MemStack::new(buffer).can_hold(need));
-        MemStack::new(self.0.get_or_insert_with(|| MemBuffer::new(need)))
-    }
-}
-
-/// Implements what every workspace has, given its `empty` and `dims`.
-macro_rules! workspace {
-    ($name:ident) => {
-        /// The factorisation of a 0 × 0 matrix: a workspace to start a stream with.
-        impl<T: Field> Default for $name<T> {
-            fn default() -> Self {
-                Self::empty()
-            }
-        }
-
-        impl<T: Field> core::fmt::Debug for $name<T> {
-            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-                f.debug_struct(stringify!($name))
-                    .field("dims", &self.dims())
-                    .finish_non_exhaustive()
-            }
-        }
-
-        impl<T: Field> $name<T> {
-            /// Factorises `matrix`.
-            ///
-            /// # Errors
-            /// As for [`factor`](Self::factor).
-            pub fn new<Rows: Extent, Cols: Extent>(
-                matrix: impl IntoExpr<Elem = T, Shape = (Rows, Cols)>,
-            ) -> Result<Self> {
-                let mut workspace = Self::empty();
-                workspace.factor(matrix).map(|()| workspace)
-            }
-
-            /// Runs `work`. If it fails, nothing half done is left to be used by mistake.
-            fn all_or_nothing(&mut self, work: impl FnOnce(&mut Self) -> Result) -> Result {
-                work(self).inspect_err(|_| *self = Self::empty())
-            }
-        }
-    };
-}
-pub(super) use workspace;

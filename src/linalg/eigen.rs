@@ -8,8 +8,9 @@ use num_traits::Float;
 
 use super::{
     Error, ErrorKind, Field, Matrix, Result, checks,
-    columns::{Columns, Scratch, workspace},
+    columns::Columns,
     field::{divided, scaled},
+    workspace::{Scratch, workspace},
 };
 use crate::{Array, View, element::Number, expr::IntoExpr, shape::Extent};
 
@@ -52,37 +53,25 @@ pub fn eigh<T: Field, Rows: Extent, Cols: Extent>(
 }
 
 /// The eigendecomposition of a Hermitian matrix, whose memory the next one reuses.
+#[derive(Default)]
 pub struct Eigh<T: Field> {
     values: Values<T, usize>,
     vectors: Matrix<T>,
-    wanted: ComputeEigenvectors,
+    values_only: bool,
     matrix: Columns<T>,
     /// The eigenvalues as faer gives them, in the matrix's type.
     diagonal: Columns<T>,
     scratch: Scratch,
 }
-workspace!(Eigh);
+workspace! {
+    /// If the matrix is not square, finite and Hermitian.
+    Eigh, NAME
+}
 
 impl<T: Field> Eigh<T> {
-    fn empty() -> Self {
-        Self {
-            values: Array::zeros([0]),
-            vectors: Array::zeros([0, 0]),
-            wanted: ComputeEigenvectors::Yes,
-            matrix: Columns::new(),
-            diagonal: Columns::new(),
-            scratch: Scratch::default(),
-        }
-    }
-
     /// An empty workspace that saves time by leaving [`vectors`](Self::vectors) empty.
     pub fn values_only() -> Self {
-        Self { wanted: ComputeEigenvectors::No, ..Self::empty() }
-    }
-
-    /// The shape of the matrix.
-    pub fn dims(&self) -> [usize; 2] {
-        self.matrix.dims()
+        Self { values_only: true, ..Self::default() }
     }
 
     /// The eigenvalues, in ascending order.
@@ -95,27 +84,10 @@ impl<T: Field> Eigh<T> {
         self.vectors.view()
     }
 
-    /// Replaces the decomposition with that of `matrix`.
-    ///
-    /// # Errors
-    /// If the matrix is not square, finite and Hermitian. The workspace is then empty.
-    pub fn factor<Rows: Extent, Cols: Extent>(
-        &mut self,
-        matrix: impl IntoExpr<Elem = T, Shape = (Rows, Cols)>,
-    ) -> Result {
-        let wanted = self.wanted;
-        let outcome = self.all_or_nothing(|this| {
-            this.matrix.load(NAME, matrix)?;
-            this.diagonalise()
-        });
-        self.wanted = wanted;
-        outcome
-    }
-
-    fn diagonalise(&mut self) -> Result {
+    fn decompose(&mut self) -> Result {
         let n = checks::square(NAME, self.dims())?;
         checks::hermitian(NAME, self.matrix.get())?;
-        let with_vectors = self.wanted == ComputeEigenvectors::Yes;
+        let with_vectors = !self.values_only;
         if self.values.len() != n {
             self.values = Array::try_zeros([n])?;
             self.vectors = Array::try_zeros([if with_vectors { n } else { 0 }; 2])?;
@@ -128,7 +100,8 @@ impl<T: Field> Eigh<T> {
         let size = Float::max(self.matrix.get().norm_max(), Float::min_positive_value());
         self.matrix.padded_mut().iter_mut().for_each(|value| *value = divided(*value, size));
 
-        let need = evd::self_adjoint_evd_scratch::<T>(n, self.wanted, Par::Seq, Default::default());
+        let wanted = if with_vectors { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
+        let need = evd::self_adjoint_evd_scratch::<T>(n, wanted, Par::Seq, Default::default());
         let values = self.diagonal.get_mut().col_mut(0).as_diagonal_mut();
         let vectors = with_vectors.then(|| self.vectors.view_mut().into());
         let stack = self.scratch.stack(need);

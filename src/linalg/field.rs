@@ -20,6 +20,7 @@ pub trait Field:
     Analytic<Part: Float + Pod + Into<f64>, Total = Self, Product = Self>
     + ComplexField<Real = <Self as Number>::Part>
     + Pod
+    + Default
 {
     /// Multiplies each column by `I - scale v vᴴ`. `spare` is as long as `v`.
     #[doc(hidden)]

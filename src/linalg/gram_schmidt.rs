@@ -4,12 +4,13 @@ use faer::MatRef;
 use num_traits::Float;
 
 use super::{
-    Factors, Field, Result,
-    checks::{self, Independence},
+    Factors, Field, Result, checks,
     field::{divided, length},
+    rank::{Independence, full_rank},
 };
 use crate::{
-    prelude::*,
+    Array,
+    expr::{Elementwise, Evaluate, IntoExpr, Products, Reshape, Slice, Transpose},
     shape::{Extent, Lifting},
 };
 
@@ -55,7 +56,7 @@ pub fn gram_schmidt<T: Field, Rows: Extent, Cols: Extent>(
                     return Err(checks::overflow(NAME));
                 }
                 // Only a zero needs to stop the loop: the whole of `R` is judged afterwards.
-                checks::full_rank::<T>(NAME, cols, if length.into() > 0.0 { 1.0 } else { 0.0 })?;
+                full_rank::<T>(NAME, cols, if length.into() > 0.0 { 1.0 } else { 0.0 })?;
                 r[[j, j]] = T::from_real_impl(&length);
                 vectors.view_mut().psi([j]).update(|value| divided(value, length));
             }
@@ -67,7 +68,7 @@ pub fn gram_schmidt<T: Field, Rows: Extent, Cols: Extent>(
             later -= overlaps.view().outer(q);
         }
     }
-    checks::full_rank::<T>(NAME, cols, Independence::new().of_upper(r.view().into()))?;
+    full_rank::<T>(NAME, cols, Independence::default().of_upper(r.view().into()))?;
     let (rows, cols) = (Rows::of(rows), Cols::of(cols));
     Ok((vectors.t().try_eval()?.into_shape((rows, cols))?, r.into_shape((cols, cols))?))
 }

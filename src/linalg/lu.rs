@@ -8,18 +8,19 @@ use faer::{
     perm::PermRef,
     reborrow::ReborrowMut,
 };
-use num_traits::{Float, NumCast};
+use num_traits::Float;
 
 use super::{
-    Field, Result, Sides,
-    checks::{self, Independence, Side},
-    columns::{Columns, Scratch, workspace},
+    Field, Result, Sides, checks,
+    columns::Columns,
     field::{length, scaled},
-    sides::overwrite,
+    rank::{Independence, full_rank},
+    sides::{Side, overwrite},
+    workspace::{Scratch, workspace},
 };
 use crate::{
     Array, ViewMut,
-    element::Real,
+    element::{self, Real},
     expr::{Evaluate, IntoExpr},
     shape::Extent,
 };
@@ -47,8 +48,10 @@ pub fn solve<T: Field, Rows: Extent, Cols: Extent, S: Sides>(
 }
 
 /// The LU factorisation of a square matrix, whose memory the next one reuses.
+#[derive(Default)]
 pub struct Lu<T: Field> {
-    factors: Columns<T>,
+    /// `U`, and below it `L` without its diagonal of ones.
+    matrix: Columns<T>,
     /// The powers of two that bring the rows to one size, so that their units do not matter.
     row_scales: Vec<T::Part>,
     /// The order of the rows, and its inverse.
@@ -56,42 +59,16 @@ pub struct Lu<T: Field> {
     independence: Independence<T>,
     scratch: Scratch,
 }
-workspace!(Lu);
+workspace! {
+    /// If the matrix is not square, is not finite or has lost rank.
+    Lu, NAME
+}
 
 impl<T: Field> Lu<T> {
-    fn empty() -> Self {
-        Self {
-            factors: Columns::new(),
-            row_scales: Vec::new(),
-            order: Default::default(),
-            independence: Independence::new(),
-            scratch: Scratch::default(),
-        }
-    }
-
-    /// The shape of the matrix.
-    pub fn dims(&self) -> [usize; 2] {
-        self.factors.dims()
-    }
-
-    /// Replaces the factorisation with that of `matrix`.
-    ///
-    /// # Errors
-    /// If the matrix is not square, is not finite or has lost rank. The workspace is then empty.
-    pub fn factor<Rows: Extent, Cols: Extent>(
-        &mut self,
-        matrix: impl IntoExpr<Elem = T, Shape = (Rows, Cols)>,
-    ) -> Result {
-        self.all_or_nothing(|this| {
-            this.factors.load(NAME, matrix)?;
-            this.eliminate()
-        })
-    }
-
-    fn eliminate(&mut self) -> Result {
+    fn decompose(&mut self) -> Result {
         let n = checks::square(NAME, self.dims())?;
         self.balance_rows();
-        let Self { factors, order, independence, scratch, .. } = self;
+        let Self { matrix: factors, order, independence, scratch, .. } = self;
         independence.set_lengths(factors.get().col_iter().map(length));
 
         order.iter_mut().for_each(|order| order.resize(n, 0));
@@ -107,13 +84,13 @@ impl<T: Field> Lu<T> {
         );
         let estimate =
             independence.estimate(|side, probe| divide(factors, order, side, probe, scratch));
-        checks::full_rank::<T>(NAME, n, estimate)
+        full_rank::<T>(NAME, n, estimate)
     }
 
     fn balance_rows(&mut self) {
         self.row_scales.clear();
-        self.row_scales.resize(self.factors.dims()[0], <T::Part as Float>::min_positive_value());
-        for column in self.factors.get().col_iter() {
+        self.row_scales.resize(self.matrix.dims()[0], <T::Part as Float>::min_positive_value());
+        for column in self.matrix.get().col_iter() {
             for (largest, value) in self.row_scales.iter_mut().zip(column.iter()) {
                 let value = value.parts();
                 *largest =
@@ -122,9 +99,9 @@ impl<T: Field> Lu<T> {
         }
         for scale in &mut self.row_scales {
             let exponent = libm::ilogb((*scale).into());
-            *scale = NumCast::from(libm::scalbn(1.0, -exponent)).expect("floats convert");
+            *scale = element::Float::of(libm::scalbn(1.0, -exponent));
         }
-        scale_rows(&self.row_scales, self.factors.get_mut());
+        scale_rows(&self.row_scales, self.matrix.get_mut());
     }
 
     /// Overwrites the right-hand sides, where they lie, with the solutions.
@@ -135,7 +112,7 @@ impl<T: Field> Lu<T> {
     pub fn solve_in_place<S: Sides>(&mut self, sides: ViewMut<'_, T, S>) -> Result {
         overwrite(NAME, self.dims(), sides, |mut sides| {
             scale_rows(&self.row_scales, sides.rb_mut());
-            divide(&self.factors, &self.order, Side::Plain, sides, &mut self.scratch);
+            divide(&self.matrix, &self.order, Side::Plain, sides, &mut self.scratch);
         })
     }
 }

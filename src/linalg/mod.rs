@@ -26,7 +26,9 @@ mod field;
 mod gram_schmidt;
 mod lu;
 mod qr;
+mod rank;
 mod sides;
+mod workspace;
 
 pub use cholesky::{Cholesky, cholesky};
 pub use eigen::{Eigh, eigh, eigvalsh};

@@ -16,11 +16,12 @@ use faer::{
 use num_traits::{Float, One};
 
 use super::{
-    Factors, Field, Matrix, Result, Sides,
-    checks::{self, Independence, Side},
-    columns::{Columns, Scratch, workspace},
+    Factors, Field, Matrix, Result, Sides, checks,
+    columns::Columns,
     field::{divided, length, scaled},
-    sides::overwrite,
+    rank::{Independence, full_rank},
+    sides::{Side, divide_by_upper, overwrite},
+    workspace::{Scratch, workspace},
 };
 use crate::{
     Array, ViewMut,
@@ -89,9 +90,10 @@ where
 /// }
 /// # Ok::<(), linalg::Error>(())
 /// ```
+#[derive(Default)]
 pub struct Qr<T: Field> {
     /// `R`, and below it each reflection's vector without its leading 1.
-    factors: Columns<T>,
+    matrix: Columns<T>,
     /// For each panel, the triangle `T` that makes its reflections `I - V T⁻¹ Vᴴ`.
     triangles: Columns<T>,
     /// Whether the last panel's triangle, which only `Q` needs, still has just its diagonal.
@@ -102,41 +104,13 @@ pub struct Qr<T: Field> {
     estimate: Option<f64>,
     scratch: Scratch,
 }
-workspace!(Qr);
+workspace! {
+    /// If the matrix is not finite, or `R` overflows. It may have any shape and rank.
+    Qr, "qr"
+}
 
 impl<T: Field> Qr<T> {
-    fn empty() -> Self {
-        Self {
-            factors: Columns::new(),
-            triangles: Columns::new(),
-            unfinished: false,
-            direction: Columns::new(),
-            independence: Independence::new(),
-            estimate: None,
-            scratch: Scratch::default(),
-        }
-    }
-
-    /// The shape of the matrix.
-    pub fn dims(&self) -> [usize; 2] {
-        self.factors.dims()
-    }
-
-    /// Replaces the factorisation with that of `matrix`, which may have any shape and rank.
-    ///
-    /// # Errors
-    /// If the matrix is not finite, or `R` overflows. The workspace is then empty.
-    pub fn factor<Rows: Extent, Cols: Extent>(
-        &mut self,
-        matrix: impl IntoExpr<Elem = T, Shape = (Rows, Cols)>,
-    ) -> Result {
-        self.all_or_nothing(|this| {
-            this.factors.load("qr", matrix)?;
-            this.triangularise()
-        })
-    }
-
-    fn triangularise(&mut self) -> Result {
+    fn decompose(&mut self) -> Result {
         let [rows, cols] = self.dims();
         let steps = rows.min(cols);
         let fitting = PANEL_BYTES / size_of::<T>() / rows.max(1);
@@ -152,19 +126,19 @@ impl<T: Field> Qr<T> {
             if !self.unfinished {
                 self.finish_triangle(panel.clone());
                 let (done, rest) =
-                    self.factors.get_mut().get_mut(start.., ..).split_at_col_mut(panel.end);
+                    self.matrix.get_mut().get_mut(start.., ..).split_at_col_mut(panel.end);
                 let triangle = self.triangles.get().get(..panel.len(), panel);
                 apply(done.rb().get(.., start..), triangle, Side::Adjoint, rest, &mut self.scratch);
             }
         }
         // An overflow in a reflection's vector shows in `R` too.
-        checks::finite_result("qr", self.factors.get().get(..steps, ..))
+        checks::finite_result("qr", self.matrix.get().get(..steps, ..))
     }
 
     fn factor_panel(&mut self, panel: Range<usize>) {
-        let (rows, stride, grain) = (self.dims()[0], self.factors.stride(), Columns::<T>::GRAIN);
+        let (rows, stride, grain) = (self.dims()[0], self.matrix.stride(), Columns::<T>::GRAIN);
         for j in panel.clone() {
-            let columns = &mut self.factors.padded_mut()[j * stride..panel.end * stride];
+            let columns = &mut self.matrix.padded_mut()[j * stride..panel.end * stride];
             let (column, later) = columns.split_at_mut(stride);
             let (head, tail) =
                 column[j..rows].split_first_mut().expect("the panel is above the last row");
@@ -189,7 +163,7 @@ impl<T: Field> Qr<T> {
         use BlockStructure::{
             Rectangular, StrictTriangularUpper, UnitTriangularLower, UnitTriangularUpper,
         };
-        let vectors = self.factors.get().get(panel.start.., panel.clone());
+        let vectors = self.matrix.get().get(panel.start.., panel.clone());
         let (top, bottom) = vectors.split_at_row(panel.len());
         let mut triangle = self.triangles.get_mut().get_mut(..panel.len(), panel);
         for (part, [left, right], accumulate) in [
@@ -218,7 +192,7 @@ impl<T: Field> Qr<T> {
             self.finish_triangle((steps - 1) / width * width..steps);
         }
         if steps > 0 {
-            let vectors = self.factors.get().get(.., ..steps);
+            let vectors = self.matrix.get().get(.., ..steps);
             apply(vectors, self.triangles.get(), side, values, &mut self.scratch);
         }
     }
@@ -234,7 +208,7 @@ impl<T: Field> Qr<T> {
 
     /// The upper triangular `R`. The signs or phases of its rows are arbitrary.
     pub fn r(&self) -> Matrix<T> {
-        let ([rows, cols], factors) = (self.dims(), self.factors.get());
+        let ([rows, cols], factors) = (self.dims(), self.matrix.get());
         Array::from_fn(
             [rows.min(cols), cols],
             |[i, j]| if i <= j { factors[(i, j)] } else { T::NOUGHT },
@@ -253,7 +227,7 @@ impl<T: Field> Qr<T> {
         let dims @ [_, cols] = self.dims();
         overwrite(NAME, dims, sides, |mut sides| {
             self.multiply(Side::Adjoint, sides.rb_mut());
-            checks::divide_by_upper(self.upper(), Side::Plain, sides.get_mut(..cols, ..));
+            divide_by_upper(self.upper(), Side::Plain, sides.get_mut(..cols, ..));
         })
     }
 
@@ -276,19 +250,19 @@ impl<T: Field> Qr<T> {
     fn divide<S: Sides>(&mut self, name: &str, side: Side, sides: ViewMut<'_, T, S>) -> Result {
         self.check_invertible(name)?;
         let r = self.upper();
-        overwrite(name, [r.ncols(); 2], sides, |sides| checks::divide_by_upper(r, side, sides))
+        overwrite(name, [r.ncols(); 2], sides, |sides| divide_by_upper(r, side, sides))
     }
 
     fn upper(&self) -> MatRef<'_, T> {
-        self.factors.get().get(..self.dims()[1], ..)
+        self.matrix.get().get(..self.dims()[1], ..)
     }
 
     pub(crate) fn check_invertible(&mut self, operation: &str) -> Result {
         let dims @ [_, cols] = self.dims();
         checks::not_wide(operation, dims)?;
-        let r = self.factors.get().get(..cols, ..);
+        let r = self.matrix.get().get(..cols, ..);
         let estimate = *self.estimate.get_or_insert_with(|| self.independence.of_upper(r));
-        checks::full_rank::<T>(operation, cols, estimate)
+        full_rank::<T>(operation, cols, estimate)
     }
 }
 

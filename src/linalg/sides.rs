@@ -1,7 +1,8 @@
-//! Right-hand sides: one vector, or a matrix with one in each column.
+//! Right-hand sides: one vector, or a matrix with one in each column, solved for where they lie.
 
 use faer::{
-    MatMut,
+    MatMut, MatRef, Par,
+    linalg::triangular_solve,
     reborrow::{Reborrow, ReborrowMut},
 };
 
@@ -66,4 +67,21 @@ pub(super) fn overwrite<T: Field, S: Sides>(
         solve(sides.rb_mut());
     }
     checks::finite_result(operation, sides.rb())
+}
+
+/// Which of a matrix and its adjoint a solve divides by.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Side {
+    Plain,
+    Adjoint,
+}
+
+/// Divides `values` on the left by the upper triangle of `r`, or by its adjoint.
+pub(super) fn divide_by_upper<T: Field>(r: MatRef<'_, T>, side: Side, values: MatMut<'_, T>) {
+    match side {
+        Side::Plain => triangular_solve::solve_upper_triangular_in_place(r, values, Par::Seq),
+        Side::Adjoint => {
+            triangular_solve::solve_lower_triangular_in_place(r.adjoint(), values, Par::Seq);
+        }
+    }
 }

@@ -89,8 +89,7 @@ impl<Len: Extent + ExtentSum<Const<1>, Output: Stepped<Const<2>>>> RealLength fo
 #[cfg(feature = "alloc")]
 fn frequency<T: Float>(bin: f64, len: usize, spacing: T) -> T {
     let spacing: f64 = spacing.cast_to();
-    let frequency = if bin == 0.0 { 0.0 } else { bin / (len as f64 * spacing) };
-    T::from(frequency).unwrap_or(T::nan())
+    T::of(if bin == 0.0 { 0.0 } else { bin / (len as f64 * spacing) })
 }
 
 /// The frequency of each bin of an `fft` of `len` samples that are `spacing` apart, as in NumPy.

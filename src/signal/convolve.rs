@@ -146,12 +146,9 @@ fn filtered<N: Node<Elem: Number>, S: Shape, H: Node, K: Taps, Z: Shape<Rank = S
 ) -> Result<Filtered<N, S, H, K, Z, Pair>, ShapeError> {
     let (dims, taps) = (signal.dims(), kernel.dims());
     check_kernel(operation, (dims, axis), taps, mode)?;
-    let shape = Z::computed(|k| {
-        match k.checked_sub(axis).filter(|&k| k < K::RANK).map(|k| (taps[k], mode.padding(taps[k])))
-        {
-            Some((taps, (before, after))) => before + dims[k] + after + 1 - taps,
-            None => dims[k],
-        }
+    let shape = Z::computed(|k| match k.checked_sub(axis) {
+        Some(within) if within < K::RANK => mode.results(dims[k], taps[within]),
+        _ => dims[k],
     });
     let padded = K::padded(signal.node, dims.as_ref(), axis, &|k| mode.padding(taps[k]).0);
     let windows = (0..K::RANK)

@@ -18,7 +18,7 @@ use crate::{
         fft::{FftFloat, Spectra},
         lines::OverlapSave,
     },
-    expr::{AimedExpr, Evaluate, Expr, IntoExpr, Node, aim::RankOf, checked},
+    expr::{AimedExpr, Evaluate, Expr, IntoExpr, Node, Reshape, aim::RankOf, checked},
     shape::{Extent, HasAxis, OrPanic},
 };
 
@@ -85,8 +85,7 @@ impl<Tap: FftInput + Element, Len: Extent> FftFilter<Tap, Len> {
         if taps.is_empty() {
             return Err(ShapeError::new("FftFilter", format_args!("the kernel is empty")));
         }
-        let mut taps =
-            Expr { shape: (taps.len(),), node: Tap::complexified(taps.node) }.try_eval()?;
+        let mut taps = taps.runtime_shape().wrap(Tap::complexified).try_eval()?;
         if matched {
             taps.as_mut_slice().reverse();
             taps.iter_mut().for_each(|tap| *tap = tap.conjugate());
@@ -102,7 +101,28 @@ impl<Tap: FftInput, Len> fmt::Debug for FftFilter<Tap, Len> {
 }
 
 /// The kernel of [`fft_convolve`](FftConvolve::fft_convolve): an operand of rank 1, or a borrowed
-/// [`FftFilter`].
+/// [`FftFilter`]. No other type can implement it, not even an operand of another rank:
+///
+/// ```compile_fail,E0277
+/// # use psiray::{prelude::*, signal::{FftFilter, FftKernel}};
+/// struct Mine;
+/// # impl IntoExpr for Mine {
+/// #     type Elem = f32;
+/// #     type Shape = ();
+/// #     type Node = View<'static, f32, ()>;
+/// #     fn lazy(self) -> Expr<Self::Node, ()> { View::from_slice((), &[0.0]).unwrap().lazy() }
+/// # }
+///
+/// impl FftKernel for Mine {
+///     type Tap = f32;
+///     type Len = usize;
+///     type Held = <&'static FftFilter<f32> as FftKernel>::Held;
+///
+///     fn held(self, _: impl FnOnce(usize) -> Result<(), ShapeError>) -> Result<Self::Held, ShapeError> {
+///         (&*Box::leak(Box::new(FftFilter::new(&array![1.0f32])))).held(|_| Ok(()))
+///     }
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a kernel for `fft_convolve`",
     note = "give a float operand of rank 1, or borrow an `FftFilter`"
@@ -123,9 +143,11 @@ pub trait FftKernel: SealedKernel {
     ) -> Result<Self::Held, ShapeError>;
 }
 
+/// Each impl has the bounds of one of [`FftKernel`]'s, so that none is left for another crate, whose
+/// `held` could skip the check and break E1.
 pub trait SealedKernel {}
 #[diagnostic::do_not_recommend]
-impl<X: IntoExpr> SealedKernel for X {}
+impl<X: IntoExpr<Elem: FftInput, Shape = (Len,)>, Len: Extent> SealedKernel for X {}
 impl<Tap: FftInput, Len> SealedKernel for &FftFilter<Tap, Len> {}
 
 #[diagnostic::do_not_recommend]
@@ -235,7 +257,7 @@ pub trait FftConvolve: AimedExpr {
             let spectra = kernel.held(|taps| check_kernel("fft_convolve", (dims, axis), [taps], mode))?;
             let taps = spectra.taps().len();
             let (before, after) = mode.padding(taps);
-            let (signal, len) = (signal.wrap(Self::Elem::promoted), before + dims[axis] + after + 1 - taps);
+            let (signal, len) = (signal.wrap(Self::Elem::promoted), mode.results(dims[axis], taps));
             relined("fft_convolve", OverlapSave { spectra, before, after }, (signal, axis), len)
         }
     }

@@ -40,6 +40,13 @@ impl AnyMode {
             Self::Valid => (0, 0),
         }
     }
+
+    /// The number of results, for a kernel that suits a signal of `len`.
+    #[inline(always)]
+    pub(crate) fn results(self, len: usize, taps: usize) -> usize {
+        let (before, after) = self.padding(taps);
+        before + len + after + 1 - taps
+    }
 }
 
 /// A mode, for a signal of extent `N` and a kernel of extent `M`.

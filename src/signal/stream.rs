@@ -4,7 +4,7 @@ use super::{Convolve, Mode};
 use crate::{
     Array, ShapeError, ViewMut,
     element::{Element, Number, PlusTimes, Semiring},
-    expr::{Constant, Evaluate, Expr, IntoExpr, Join, Lazy, Slice},
+    expr::{Constant, Evaluate, Expr, IntoExpr, Join, Lazy, Reshape, Slice},
     shape::{Extent, OrPanic},
 };
 
@@ -72,7 +72,7 @@ where
         taps: impl IntoExpr<Elem = Tap, Shape = (Len,)>,
         decimation: usize,
     ) -> Result<Self, ShapeError> {
-        let taps = vector(taps).try_eval()?;
+        let taps = taps.runtime_shape().try_eval()?;
         if taps.is_empty() {
             return Err(ShapeError::new("StreamingFir", format_args!("the kernel is empty")));
         }
@@ -103,7 +103,7 @@ where
         &mut self,
         block: impl IntoExpr<Elem = Sample, Shape = (Len,), Node: Lazy<Sample>>,
     ) -> Expr<impl Lazy<Output<Sample, Tap>>, (usize,)> {
-        let (block, taps) = (vector(block), self.taps.len());
+        let (block, taps) = (block.runtime_shape(), self.taps.len());
         let len = block.len();
         #[cfg(feature = "std")]
         if !core::mem::replace(&mut self.reserved, true) {
@@ -171,10 +171,4 @@ impl<Sample: Element, Tap: Element> core::fmt::Debug for StreamingFir<Sample, Ta
             .field("decimation", &self.decimation)
             .finish_non_exhaustive()
     }
-}
-
-#[inline(always)]
-fn vector<X: IntoExpr<Shape = (Len,)>, Len: Extent>(operand: X) -> Expr<X::Node, (usize,)> {
-    let operand = operand.lazy();
-    Expr { shape: (operand.len(),), node: operand.node }
 }

@@ -29,5 +29,6 @@ mod signal;
 #[cfg(all(feature = "fft", feature = "npy"))]
 mod signal_scipy;
 mod sparse;
+mod stages;
 mod statistics;
 mod work;

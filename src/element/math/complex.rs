@@ -3,14 +3,13 @@
 use core::f64::consts::{LN_2, LOG2_E, LOG10_E};
 
 use fearless_simd::{Simd, SimdBase, SimdMask};
+use num_complex::Complex;
 
 use super::{
-    Float,
     lanes::{Lanes, Operand},
     precision::{Precision, two_to},
     scalar,
 };
-use num_complex::Complex;
 
 /// A vector of real parts and one of imaginary parts.
 #[derive(Clone, Copy)]
@@ -19,7 +18,7 @@ pub(super) struct ComplexLanes<S: Simd, R: Precision> {
     pub im: Lanes<S, R>,
 }
 
-impl<S: Simd, R: Precision + Float> ComplexLanes<S, R> {
+impl<S: Simd, R: Precision> ComplexLanes<S, R> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn exp(self) -> Self {
         let (sin, cos) = self.im.sin_cos();

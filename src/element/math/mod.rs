@@ -16,9 +16,8 @@ use core::{fmt, iter, mem::MaybeUninit};
 use num_complex::Complex;
 use num_traits::{FloatConst, NumAssign};
 
-use super::{CastTo, Number, Real};
-#[cfg(feature = "fixed")]
-pub(super) use precision::two_to;
+use super::{CastTo, Number, Op, Real};
+pub(crate) use precision::two_to;
 pub(super) use scalar::quotient;
 pub(crate) use slices::Out;
 
@@ -39,6 +38,25 @@ pub enum Function {
     Cos,
     /// The hyperbolic tangent.
     Tanh,
+}
+
+impl Function {
+    #[cfg(feature = "std")]
+    pub(crate) const ALL: [Self; 7] =
+        [Self::Exp, Self::Ln, Self::Log2, Self::Log10, Self::Sin, Self::Cos, Self::Tanh];
+
+    /// Its name in a lowered program.
+    pub(crate) fn op(self) -> Op {
+        match self {
+            Self::Exp => Op::Exp,
+            Self::Ln => Op::Ln,
+            Self::Log2 => Op::Log2,
+            Self::Log10 => Op::Log10,
+            Self::Sin => Op::Sin,
+            Self::Cos => Op::Cos,
+            Self::Tanh => Op::Tanh,
+        }
+    }
 }
 
 /// A number whose absolute value its [`Part`](Number::Part) can hold: a real, or a complex float.
@@ -86,10 +104,10 @@ pub trait Analytic: Modulus + sealed::Sealed {
 /// use num_complex::Complex;
 /// use psiray::element::{Analytic, Float, Modulus};
 ///
-/// fn root_of_length<R: Float>(z: Complex<R>) -> R {
-///     z.modulus().square_root()
+/// fn half_root_of_length<R: Float>(z: Complex<R>) -> R {
+///     z.modulus().square_root() * R::of(0.5)
 /// }
-/// assert_eq!(root_of_length(Complex::new(0.0f32, -9.0)), 3.0);
+/// assert_eq!(half_root_of_length(Complex::new(0.0f32, -9.0)), 1.5);
 /// ```
 pub trait Float:
     Real<Sum = Self, Dot = Self>
@@ -107,10 +125,23 @@ pub trait Float:
     + fmt::Display
     + fmt::LowerExp
 {
+    /// The nearest value, which is how generic code writes a constant.
+    fn of(value: f64) -> Self;
 }
 
-impl Float for f32 {}
-impl Float for f64 {}
+impl Float for f32 {
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        value as Self
+    }
+}
+
+impl Float for f64 {
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        value
+    }
+}
 
 mod sealed {
     use super::{Complex, Function, Out, Real};

@@ -2,15 +2,15 @@
 
 use fearless_simd::SimdFloatElement;
 
-use super::coefficients::Coefficients;
+use super::{Float, coefficients::Coefficients};
 
 /// `2^exponent`, for a normal result.
-pub(in crate::element) const fn two_to(exponent: i32) -> f64 {
+pub const fn two_to(exponent: i32) -> f64 {
     f64::from_bits(((1023 + exponent) as u64) << 52)
 }
 
 /// Constants are `f64` whatever the precision, so that they can be derived from one another.
-pub trait Precision: SimdFloatElement + Coefficients + bytemuck::Pod + Into<f64> {
+pub trait Precision: Float + SimdFloatElement + Coefficients + bytemuck::Pod + Into<f64> {
     /// The significand's width, less its hidden bit.
     const FRACTION: u32;
     /// The largest exponent, which is also the bias.
@@ -37,8 +37,6 @@ pub trait Precision: SimdFloatElement + Coefficients + bytemuck::Pod + Into<f64>
     /// An even power of two that brings all other magnitudes to where they can be squared.
     const RESCALE_EXPONENT: i32 = Self::MAX_EXPONENT * 3 / 8 * 2;
 
-    /// The nearest value.
-    fn of(value: f64) -> Self;
     /// The low bits of `bits`.
     fn word(bits: u64) -> Self::Bits;
     /// The sine and cosine of an angle of any size.
@@ -53,8 +51,6 @@ macro_rules! precisions {
             const ANGLE_LIMIT: f64 = $angle;
             const SHORT_ANGLE_LIMIT: f64 = $short_angle;
 
-            #[inline(always)]
-            fn of(value: f64) -> Self { value as Self }
             #[inline(always)]
             fn word(bits: u64) -> Self::Bits { bits as Self::Bits }
             fn far_sin_cos(self) -> (Self, Self) { $sin_cos(self) }

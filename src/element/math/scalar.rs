@@ -22,7 +22,7 @@ fn larger_part<R: Float>(z: Complex<R>) -> R {
 
 /// One of three constants, for a `z` that is too large to square, too small, or neither.
 #[inline(always)]
-fn by_size<R: Float + Precision>(z: Complex<R>, huge: f64, tiny: f64) -> R {
+fn by_size<R: Precision>(z: Complex<R>, huge: f64, tiny: f64) -> R {
     let size = larger_part(z);
     let unless_huge = pick(size < R::of(1.0 / R::SQUARE_LIMIT), R::of(tiny), R::one());
     pick(size > R::of(R::SQUARE_LIMIT), R::of(huge), unless_huge)
@@ -30,19 +30,19 @@ fn by_size<R: Float + Precision>(z: Complex<R>, huge: f64, tiny: f64) -> R {
 
 /// `z` times a power of four, such that it can be squared.
 #[inline(always)]
-fn rescaled<R: Float + Precision>(z: Complex<R>) -> Complex<R> {
+fn rescaled<R: Precision>(z: Complex<R>) -> Complex<R> {
     z.scale(by_size(z, two_to(-R::RESCALE_EXPONENT), two_to(R::RESCALE_EXPONENT)))
 }
 
 #[inline(always)]
-pub(super) fn modulus<R: Float + Precision>(z: Complex<R>) -> R {
+pub(super) fn modulus<R: Precision>(z: Complex<R>) -> R {
     let undo = by_size(z, two_to(R::RESCALE_EXPONENT), two_to(-R::RESCALE_EXPONENT));
     let length = rescaled(z).squared_norm().sqrt() * undo;
     pick(z.re.is_infinite() | z.im.is_infinite(), R::infinity(), length)
 }
 
 #[inline(always)]
-pub(super) fn square_root<R: Float + Precision>(z: Complex<R>) -> Complex<R> {
+pub(super) fn square_root<R: Precision>(z: Complex<R>) -> Complex<R> {
     let (half, scaled) = (R::of(0.5), rescaled(z));
     let undo = by_size(z, two_to(R::RESCALE_EXPONENT / 2), two_to(-R::RESCALE_EXPONENT / 2));
     let major = ((scaled.squared_norm().sqrt() + scaled.re.abs()) * half).sqrt() * undo;
@@ -56,7 +56,7 @@ pub(super) fn square_root<R: Float + Precision>(z: Complex<R>) -> Complex<R> {
 
 /// `atan2(im, re)`, with the special cases of C99.
 #[inline(always)]
-pub(super) fn phase<R: Float + Precision>(z: Complex<R>) -> R {
+pub(super) fn phase<R: Precision>(z: Complex<R>) -> R {
     let (a, b) = (z.re.abs(), z.im.abs());
     let steep = b > a;
     let (major, minor) = (pick(steep, b, a), pick(steep, a, b));
@@ -84,10 +84,7 @@ pub(super) fn phase<R: Float + Precision>(z: Complex<R>) -> R {
 
 /// `a / b` by Smith's method, after moving both away from the ends of the range.
 #[inline(always)]
-pub(in crate::element) fn quotient<R: Float + Precision>(
-    a: Complex<R>,
-    b: Complex<R>,
-) -> Complex<R> {
+pub(in crate::element) fn quotient<R: Precision>(a: Complex<R>, b: Complex<R>) -> Complex<R> {
     let ((a, _, undo_a), (b, scale_b, _)) = (with_headroom(a), with_headroom(b));
     // Multiplying both by -i puts the divisor's larger part first.
     let turn = b.im.abs() > b.re.abs();
@@ -105,7 +102,7 @@ pub(in crate::element) fn quotient<R: Float + Precision>(
 /// `z` scaled so that the sum of its parts is finite and has full precision, the scale, and the
 /// scale's reciprocal.
 #[inline(always)]
-fn with_headroom<R: Float + Precision>(z: Complex<R>) -> (Complex<R>, R, R) {
+fn with_headroom<R: Precision>(z: Complex<R>) -> (Complex<R>, R, R) {
     let (size, up) = (larger_part(z), R::WHOLE * R::WHOLE);
     let huge = size > R::of(1.0 / R::LEAST_NORMAL);
     let tiny = size < R::of(R::LEAST_NORMAL * R::WHOLE);

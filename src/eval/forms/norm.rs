@@ -103,10 +103,8 @@ impl<F: Run<Elem: Number<Part: Float>>, R: Rank> Run for Norm<F, R> {
                     return;
                 }
                 let sums = slice::from_raw_parts(plain.first, rect.rows * rect.cols);
-                for scale in [0.0, f32::INFINITY]
-                    .into_iter()
-                    .filter_map(num_traits::cast)
-                    .filter_map(Self::rescue)
+                for scale in
+                    [0.0, f64::INFINITY].map(Float::of).into_iter().filter_map(Self::rescue)
                 {
                     let mut places = (0..sums.len())
                         .filter(|&at| Self::rescue(sums[at]) == Some(scale))

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use fearless_simd::Simd;
 
 use super::lanes::{Lanes, register_bytes};
-use crate::element::{Binary, Monoid, Op, Order};
+use crate::element::{Binary, Monoid, Order};
 use crate::eval::hint::keep_order;
 
 /// The instructions that lanes are compiled for.
@@ -52,10 +52,6 @@ impl<S, Add, Mul, Factor, Input, const LEN: usize> Portable<S, Add, Mul, Factor,
     pub fn new(simd: S, add: Add, mul: Mul) -> Self {
         Self { simd, add, mul, types: PhantomData }
     }
-}
-
-const fn is_built_in(op: Op) -> bool {
-    !matches!(op, Op::Named(_) | Op::Closure)
 }
 
 /// Loads `count` elements and repeats the last. A spare lane then does just what a real one does,
@@ -128,7 +124,7 @@ where
         let (totals, vector) = (&mut totals[0], &vectors[0]);
         // The user's own operations run once per term, and never in a spare lane.
         let lanes =
-            if const { is_built_in(Add::OP) && is_built_in(Mul::OP) } { LEN } else { count };
+            if const { Add::OP.is_built_in() && Mul::OP.is_built_in() } { LEN } else { count };
         for lane in 0..lanes {
             totals[lane] = self.add.apply(totals[lane], self.mul.apply(*factor, vector[lane]));
         }

@@ -4,6 +4,7 @@ use core::ops::{Add, Mul, Sub};
 use std::{boxed::Box, vec, vec::Vec};
 
 use super::{Loop, Term, TermKind};
+use crate::{element::Op, form::affine::gcd};
 
 /// `constant + Σ factor × atom`. `Data` is how a back end holds a position that is computed.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -129,10 +130,6 @@ impl<Data> Mul<isize> for Index<Data> {
     }
 }
 
-fn common_divisor(a: isize, b: isize) -> isize {
-    if b == 0 { a.abs() } else { common_divisor(b, a % b) }
-}
-
 impl<Data: Clone + PartialEq> Index<Data> {
     /// Bounds on the value over all steps of the loops, both included.
     pub fn range(&self) -> (isize, isize) {
@@ -178,11 +175,12 @@ impl<Data: Clone + PartialEq> Index<Data> {
             return (quotient, rest);
         }
         // With `g` dividing everything else, the remainder by `g` passes through unchanged.
-        let common = rest.terms.iter().fold(divisor, |g, (factor, _)| common_divisor(g, *factor));
+        let factors = rest.terms.iter().map(|(factor, _)| factor.unsigned_abs());
+        let common = factors.fold(by, gcd);
         if common > 1 {
-            let (coarse, fine) = rest.divide(common as usize);
-            let (more, remainder) = coarse.divide((divisor / common) as usize);
-            return (quotient + more, remainder * common + fine);
+            let (coarse, fine) = rest.divide(common);
+            let (more, remainder) = coarse.divide(by / common);
+            return (quotient + more, remainder * common as isize + fine);
         }
         (quotient + Self::from(Atom::Div(rest.clone(), by)), Atom::Mod(rest, by).into())
     }
@@ -258,15 +256,11 @@ impl<Data: Clone + PartialEq> Index<Data> {
 impl Index {
     /// Something that equals `count` modulo `period`.
     pub(crate) fn remainder(count: Term, period: usize) -> Self {
-        use crate::element::{Element, Op};
         if let TermKind::Index(index) = count.kind {
             return index;
         }
-        let by = Term::new::<usize>(TermKind::Constant(period.max(1).to_scalar()));
-        Self::computed(
-            Term::new::<usize>(TermKind::Apply { op: Op::Rem, operands: vec![count, by] }),
-            period,
-        )
+        let by = Term::constant(period.max(1));
+        Self::computed(Term::apply::<usize>(Op::Rem, [count, by]), period)
     }
 
     pub(crate) fn computed(position: Term, extent: usize) -> Self {

@@ -212,6 +212,18 @@ impl Term {
     pub(crate) fn new<T: Element>(kind: TermKind) -> Self {
         Self { element: T::TYPE, kind }
     }
+
+    pub(crate) fn constant<T: Element>(value: T) -> Self {
+        Self::new::<T>(TermKind::Constant(value.to_scalar()))
+    }
+
+    pub(crate) fn index(index: Index) -> Self {
+        Self::new::<usize>(TermKind::Index(index))
+    }
+
+    pub(crate) fn apply<T: Element>(op: Op, operands: impl Into<Vec<Self>>) -> Self {
+        Self::new::<T>(TermKind::Apply { op, operands: operands.into() })
+    }
 }
 
 impl Input {

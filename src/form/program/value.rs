@@ -272,16 +272,7 @@ fn analytic_in<R: Float + Into<f64>>(op: Op, a: Value, exponent: Option<Value>) 
 where
     f64: CastTo<R>,
 {
-    let function = match op {
-        Op::Exp => Some(Function::Exp),
-        Op::Ln => Some(Function::Ln),
-        Op::Log2 => Some(Function::Log2),
-        Op::Log10 => Some(Function::Log10),
-        Op::Sin => Some(Function::Sin),
-        Op::Cos => Some(Function::Cos),
-        Op::Tanh => Some(Function::Tanh),
-        _ => None,
-    };
+    let function = Function::ALL.into_iter().find(|function| function.op() == op);
     let (z, exponent) = (floats::<R>(a.parts()), exponent.map(|w| floats::<R>(w.parts())));
     let (mut real, mut complex) = ([z.re], [z]);
     let is_complex = matches!(a, Value::Complex(_));

@@ -3,10 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Context, Dtype, Error, ErrorKind, header};
-use crate::{
-    expr::{Node, Runnable},
-    shape::Shape,
-};
+use crate::expr::Runnable;
 
 /// The elements of an array in row-major order, ready to be written.
 pub struct Contents<'a, T> {
@@ -28,11 +25,8 @@ pub fn with_contents<X: Runnable>(
     write: impl FnOnce(Contents<'_, X::Elem>) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let expression = operand.expression();
-    let dims = expression.shape.dims();
-    if let Some(values) = expression.node.stored() {
-        return write(Contents { dims: dims.as_ref(), values });
-    }
-    let array = crate::eval::to_array(expression.node.form(), expression.shape, X::PARALLEL)
-        .map_err(|error| context.error(ErrorKind::TooLarge, error))?;
-    write(Contents { dims: dims.as_ref(), values: array.as_slice() })
+    let dims = expression.dims();
+    expression
+        .with_elements(X::PARALLEL, |values| write(Contents { dims: dims.as_ref(), values }))
+        .map_err(|error| context.error(ErrorKind::TooLarge, error))?
 }

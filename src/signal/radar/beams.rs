@@ -2,11 +2,19 @@
 
 use core::f64::consts::TAU;
 
+use num_complex::Complex;
+
 use super::{
     Cube, CubeView, Error, ErrorKind, Matrix, RadarFloat, Result, Vector, check_finite, elements,
     resize, store, wrong_shape,
 };
-use crate::{eval::fft::radar::BEAM_TILE, expr::Node, prelude::*};
+use crate::{
+    Array, View,
+    eval::fft::radar::BEAM_TILE,
+    expr::{Elementwise, Evaluate, Expr, IntoExpr, Node, Reshape, Slice, Transpose},
+    n,
+    shape::Extent,
+};
 
 const NAME: &str = "beamformer";
 
@@ -29,11 +37,12 @@ pub fn steering<R: RadarFloat, Looks: Extent, Channels: Extent>(
     let steps = degrees.map(|degrees| TAU * spacing * degrees.to_radians().sin()).eval();
     Array::from_fn((steps.shape().0, channels), |[look, channel]| {
         let (im, re) = (steps[[look]] * channel as f64).sin_cos();
-        Complex::new(R::from_double(re), R::from_double(im))
+        Complex::new(R::of(re), R::of(im))
     })
 }
 
-/// A set of beams. With weights `w`, a beam's output for the snapshot `x` is `wᴴ x`.
+/// A set of beams. With weights `w`, a beam's output for the snapshot `x` is `wᴴ x`. The default
+/// has no beams, and is a start for [`set_weights`](Self::set_weights).
 ///
 /// ```
 /// use psiray::{prelude::*, signal::radar::{Beamformer, steering}};
@@ -45,7 +54,7 @@ pub fn steering<R: RadarFloat, Looks: Extent, Channels: Extent>(
 /// assert!((power - &array![9.0, 0.0]).abs().max() < Some(1e-12));
 /// # Ok::<(), psiray::signal::radar::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Beamformer<R: RadarFloat> {
     weights: Matrix<Complex<R>>,
     /// The conjugated weights as the kernel reads them.
@@ -54,19 +63,6 @@ pub struct Beamformer<R: RadarFloat> {
     each_cell: Output<R>,
     each_snapshot: Output<R>,
     spectrum: Vector<R>,
-}
-
-/// No beams: a start for [`set_weights`](Beamformer::set_weights).
-impl<R: RadarFloat> Default for Beamformer<R> {
-    fn default() -> Self {
-        Self {
-            weights: Array::zeros([0; 2]),
-            tiles: Array::zeros([0; 3]),
-            each_cell: Output::default(),
-            each_snapshot: Output::default(),
-            spectrum: Array::zeros([0]),
-        }
-    }
 }
 
 impl<R: RadarFloat> Beamformer<R> {
@@ -161,7 +157,7 @@ impl<R: RadarFloat> Beamformer<R> {
         )?;
         resize(&mut self.spectrum, [self.weights.dims()[0]])?;
         self.spectrum.assign(self.each_snapshot.power.along(n!(1)).pick(0).along(n!(1)).sum());
-        self.spectrum /= R::from_double(count as f64);
+        self.spectrum /= R::of(count as f64);
         check_finite(NAME, "the snapshots' power", self.spectrum.as_slice())?;
         Ok(self.spectrum.view())
     }

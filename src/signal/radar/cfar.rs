@@ -5,7 +5,13 @@ use alloc::vec::Vec;
 use num_traits::Float;
 
 use super::{Cube, Error, ErrorKind, RadarFloat, Result, Vector, elements, resize, wrong_shape};
-use crate::{element::simd::vectorized, prelude::*};
+use crate::{
+    Array,
+    element::simd::vectorized,
+    expr::{IntoExpr, Reshape},
+    shape::Extent,
+    signal::{Convolve, Mode},
+};
 
 const NAME: &str = "CFAR";
 /// A frame with more detections than this, and than any before it, allocates.
@@ -154,11 +160,10 @@ impl<R: RadarFloat> Cfar<R> {
             let training = self.training.min(ranges);
             let len = ranges + 2 * (self.guard + training);
             self.padded = Array::try_zeros([len])?;
-            self.window = Array::from_elem([training], R::from_double(1.0));
+            self.window = Array::from_elem([training], R::of(1.0));
             resize(&mut self.sums, [len - training + 1])?;
             // An exponential variable exceeds `f` times the sum of `n` others with odds `(1 + f)⁻ⁿ`.
-            let factor =
-                |cells: usize| R::from_double((-self.false_alarms.ln() / cells as f64).exp_m1());
+            let factor = |cells: usize| R::of((-self.false_alarms.ln() / cells as f64).exp_m1());
             self.factors =
                 Array::from_fn([ranges], |[range]| factor(self.trained_on(range, ranges)));
         }
@@ -189,7 +194,7 @@ impl<R: RadarFloat> Cfar<R> {
             for (range, ((&power, _), sum)) in
                 cells.enumerate().filter(|&(_, cell)| stands_out(cell))
             {
-                let noise = sum / R::from_double(self.trained_on(range, ranges) as f64);
+                let noise = sum / R::of(self.trained_on(range, ranges) as f64);
                 self.detections.push(Detection { beam, doppler, range, power, noise });
             }
         }

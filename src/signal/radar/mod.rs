@@ -48,7 +48,7 @@ use crate::{
     Array, ShapeError, View,
     element::{Float, Number},
     eval::fft::radar::Kernels,
-    expr::{Expr, IntoExpr, Node, Reshape},
+    expr::{Elementwise, Expr, IntoExpr, Node, Reduce, Reshape},
     shape::{Extent, IntoShape, Shape},
 };
 
@@ -104,9 +104,8 @@ fn wrong_shape(operation: &str, problem: core::fmt::Arguments<'_>) -> Error {
 }
 
 /// Refuses an operand that holds NaN or an infinity.
-fn check_finite<T: Number<Part: RadarFloat>>(operation: &str, name: &str, values: &[T]) -> Result {
-    let is_finite = |part: T::Part| num_traits::Float::is_finite(part);
-    if values.iter().map(|value| value.parts()).all(|z| is_finite(z.re) && is_finite(z.im)) {
+fn check_finite<T: Number>(operation: &str, name: &str, values: &[T]) -> Result {
+    if View::from(values).is_finite().all() {
         return Ok(());
     }
     Err(Error::new(ErrorKind::NotFinite, operation, format_args!("NaN or infinity in {name}")))

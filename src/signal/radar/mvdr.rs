@@ -1,14 +1,17 @@
 //! Adaptive beams.
 
+use num_complex::Complex;
 use num_traits::Float;
 
 use super::{
     Error, ErrorKind, Matrix, RadarFloat, Result, Vector, check_finite, resize, store, wrong_shape,
 };
 use crate::{
-    expr::Node,
+    Array, View,
+    expr::{Elementwise, Expr, IntoExpr, Node, Products, Reduce, Reshape, Transpose},
     linalg::{Field, Qr},
-    prelude::*,
+    n,
+    shape::Extent,
 };
 
 const NAME: &str = "MVDR";
@@ -86,12 +89,12 @@ where
         }
         resize(&mut self.root, [channels, count + channels])?;
         let (mut data, mut loading) = self.root.view_mut().along(n!(1)).split_at(count);
-        let scale = R::from_double((count as f64).sqrt().recip());
+        let scale = R::of((count as f64).sqrt().recip());
         data.assign(snapshots.map(move |sample| sample.scale(scale)));
 
         let trace: R = data.view().map(|sample| sample.norm_sqr()).sum();
         check_finite(NAME, "the snapshots' power", &[trace])?;
-        let load = Float::sqrt(trace * R::from_double(self.loading / channels as f64));
+        let load = Float::sqrt(trace * R::of(self.loading / channels as f64));
         loading.assign(Complex::from(R::ZERO));
         (0..channels).for_each(|channel| loading[[channel, channel]] = Complex::from(load));
 

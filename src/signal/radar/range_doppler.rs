@@ -2,10 +2,17 @@
 
 use core::fmt;
 
+use num_complex::Complex;
+
 use super::{
     Cube, CubeView, RadarFloat, Result, Vector, check_finite, elements, resize, wrong_shape,
 };
-use crate::{eval::fft::radar::MatchedFilter, prelude::*};
+use crate::{
+    Array,
+    eval::fft::radar::MatchedFilter,
+    expr::{Evaluate, IntoExpr, Reshape},
+    shape::Extent,
+};
 
 const NAME: &str = "range-Doppler filter";
 

@@ -9,9 +9,6 @@ pub use self::{beams::BEAM_TILE, matched::MatchedFilter};
 
 /// Keeps the bounds that the kernels need out of users' code.
 pub trait Kernels: Sized {
-    #[doc(hidden)]
-    fn from_double(value: f64) -> Self;
-
     /// See [`matched::range_doppler`].
     #[doc(hidden)]
     fn range_doppler(
@@ -36,9 +33,6 @@ pub trait Kernels: Sized {
 macro_rules! precisions {
     ($($t:ty)*) => {$(
         impl Kernels for $t {
-            #[inline]
-            fn from_double(value: f64) -> Self { value as Self }
-
             #[inline]
             fn range_doppler(
                 filter: &mut MatchedFilter<Self>,
