@@ -126,10 +126,7 @@ impl<F: Run, M: Monoid<F::Elem>> Terms<F::Elem, F::Loops> for Folding<'_, M, F> 
 
     unsafe fn fold(&self, patch: &Patch<F::Loops>, out: *mut F::Elem, stride: usize) {
         let Self(monoid, form) = *self;
-        let cutting = match M::ORDER {
-            Order::Written => Cutting::ROW_MAJOR,
-            _ => cutting(form, patch).with_fixed_columns(),
-        };
+        let cutting = terms_cutting(M::ORDER, form, patch);
         // SAFETY: passed on from the caller.
         unsafe {
             if const { F::PIECEWISE && matches!(M::ORDER, Order::Blocked) } {
@@ -161,6 +158,15 @@ impl<F: Run, M: Monoid<F::Elem>> Terms<F::Elem, F::Loops> for Folding<'_, M, F> 
                 });
             }
         }
+    }
+}
+
+/// The pieces in which the terms of `patch` are taken.
+#[inline(always)]
+pub fn terms_cutting<F: Run>(order: Order, form: &F, patch: &Patch<F::Loops>) -> Cutting {
+    match order {
+        Order::Written => Cutting::ROW_MAJOR,
+        _ => cutting(form, patch).with_fixed_columns(),
     }
 }
 

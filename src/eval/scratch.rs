@@ -109,6 +109,14 @@ impl<'a> Workspace<'a> {
         }
     }
 
+    /// One block, in place of any room that was given before.
+    #[inline]
+    pub fn block<T>(&mut self, rows: usize, cols: usize) -> Block<T> {
+        let Need { per_element, padding } = Need::block::<T>();
+        self.scratch((per_element * cols).saturating_mul(rows).saturating_add(padding))
+            .block(rows, cols)
+    }
+
     /// Room for at least `bytes`, in place of any that was given before.
     #[inline]
     pub fn scratch(&mut self, bytes: usize) -> Scratch {

@@ -4,11 +4,11 @@ use core::{marker::PhantomData, slice};
 
 use super::{
     block::Block,
-    cover::{Cutting, chunks},
-    fold::{Terms, fold_nest, terms_nest},
+    cover::chunks,
+    fold::{Terms, fold_nest, terms_cutting, terms_nest},
     fold_rows::fold_rows,
     patch::Patch,
-    run::{Run, block, cutting, merged_direction},
+    run::{Run, block, merged_direction},
     scratch::{Need, STACK_BYTES, Stores},
 };
 use crate::{
@@ -63,10 +63,7 @@ impl<How: Tally<F::Elem>, F: Run> Terms<How::Total, F::Loops> for Tallying<'_, H
     }
 
     unsafe fn fold(&self, patch: &Patch<F::Loops>, out: *mut How::Total, stride: usize) {
-        let cutting = match How::ORDER {
-            Order::Written => Cutting::ROW_MAJOR,
-            _ => cutting(self.1, patch).with_fixed_columns(),
-        };
+        let cutting = terms_cutting(How::ORDER, self.1, patch);
         // SAFETY: passed on from the caller.
         chunks(
             [patch.rows, patch.cols],

@@ -7,7 +7,7 @@ use super::{
     copy::copy,
     pieces::{by_fours, pieces},
     run::splat,
-    scratch::{Need, Stack, Workspace},
+    scratch::{Stack, Workspace},
     threads::{self, LEAST_SHARE},
 };
 use crate::{
@@ -137,12 +137,12 @@ impl<T: Element, D: Element, Out: Element, Pair: Semiring<T, D, Output = Out>>
             unsafe {
                 let ready = stored.and_then(|stored| stored.from(0, col).block(width));
                 let dense = ready.unwrap_or_else(|| {
-                    let packed = room(&mut workspaces[0], depth, width);
+                    let packed = workspaces[0].block(depth, width);
                     dense.fill(Rect { row: 0, col, rows: depth, cols: width }, packed);
                     packed
                 });
                 let direct = out.block(width);
-                let results = direct.unwrap_or_else(|| room(&mut workspaces[1], count, width));
+                let results = direct.unwrap_or_else(|| workspaces[1].block(count, width));
                 // Each share of the columns looks through every row, which wide results repay.
                 let shares = threads::count(parallel && (!self.transposed || width >= 16));
                 self.share(&Strip { dense, out: results, width }, shares);
@@ -196,7 +196,7 @@ impl<T: Element, D: Element, Out: Element, Pair: Semiring<T, D, Output = Out>>
     unsafe fn scatter_in_runs(&self, strip: &Strip<D, Out>) {
         let mut stack = Stack::uninit();
         let (mut workspace, width) = (Workspace::new(&mut stack), strip.width);
-        let recent = Strip { out: room(&mut workspace, self.lines.len, width), ..*strip };
+        let recent = Strip { out: workspace.block(self.lines.len, width), ..*strip };
         // SAFETY: passed on from the caller; both blocks are cleared before they are read (E2).
         unsafe {
             let settle = |line: usize| {
@@ -364,11 +364,4 @@ impl<T: Element, D: Element, Out: Element, Pair: Semiring<T, D, Output = Out>>
         }
         totals
     }
-}
-
-fn room<T>(workspace: &mut Workspace<'_>, rows: usize, cols: usize) -> Block<T> {
-    let need = Need::block::<T>();
-    workspace
-        .scratch((need.per_element * cols).saturating_mul(rows).saturating_add(need.padding))
-        .block(rows, cols)
 }

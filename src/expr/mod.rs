@@ -42,6 +42,7 @@ mod axes;
 #[cfg(feature = "alloc")]
 mod collect;
 mod contract;
+mod destinations;
 mod elementwise;
 mod evaluate;
 mod functions;
@@ -78,6 +79,7 @@ pub use self::{
     align::{Aligns, Within},
     axes::Transpose,
     contract::Contract,
+    destinations::{Destination, Destinations, Sources},
     elementwise::Elementwise,
     evaluate::{Evaluate, Par, Runnable},
     functions::Functions,
@@ -92,7 +94,7 @@ pub use self::{
     repeat::{Broadcast, Windows},
     reshape::Reshape,
     rotate::{Rotate, Shift},
-    several::{Destination, Destinations, ReduceSeveral, Sources},
+    several::ReduceSeveral,
     slice::Slice,
     statistics::Statistics,
     walk::{AxisIter, AxisIterMut},

@@ -359,3 +359,27 @@ fn gram_schmidt_works_in_several_blocks_of_columns() {
     assert!((q.inner(&r) - &a).norm_max() < 1e-13);
     assert!((q.t().inner(&q) - &identity).norm_max() < 1e-13);
 }
+
+#[test]
+fn a_refused_matrix_leaves_an_empty_workspace_that_works_again() {
+    let good = array![[4.0, 0.0], [0.0, 1.0]];
+    let (mut qr, mut lu) = (Qr::new(&good).unwrap(), Lu::new(&good).unwrap());
+    let (mut cholesky, mut eigh) = (Cholesky::new(&good).unwrap(), Eigh::values_only());
+    eigh.factor(&good).unwrap();
+
+    let bad = &good * f64::NAN;
+    for outcome in [qr.factor(bad), lu.factor(bad), cholesky.factor(bad), eigh.factor(bad)] {
+        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::NotFinite);
+    }
+    assert_eq!([qr.dims(), lu.dims(), cholesky.dims(), eigh.dims()], [[0, 0]; 4]);
+    assert!(qr.q().is_empty() && cholesky.l().is_empty() && eigh.values().is_empty());
+
+    let mut sides = array![8.0, 3.0];
+    assert_eq!(lu.solve_in_place(sides.view_mut()).unwrap_err().kind(), ErrorKind::Shape);
+    lu.factor(&good).unwrap();
+    lu.solve_in_place(sides.view_mut()).unwrap();
+    assert_eq!(sides, array![2.0, 3.0]);
+    eigh.factor(&good).unwrap();
+    assert_eq!(eigh.values(), array![1.0, 4.0]);
+    assert!(eigh.vectors().is_empty());
+}

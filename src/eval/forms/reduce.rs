@@ -198,11 +198,10 @@ impl<T: Element, L: Rank> AcrossResults<'_, T, L> {
 
     #[inline(never)]
     unsafe fn add_total(&self, nest: &Nest<L>, results: &Patch<L>, out: Block<T>) {
-        let (Patch { rows, cols, .. }, need) = (*results, Need::block::<T>());
+        let Patch { rows, cols, .. } = *results;
         let mut stack = Stack::uninit();
         let mut workspace = Workspace::new(&mut stack);
-        let block =
-            workspace.scratch(need.per_element * rows * cols + need.padding).block(rows, cols);
+        let block = workspace.block(rows, cols);
         // SAFETY: the block has room, and is filled before it is read (E2).
         unsafe { self.total(nest, results, block) };
         (self.add_block)(block, out, [rows, cols]);
