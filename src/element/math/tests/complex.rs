@@ -3,30 +3,30 @@ use std::{format, println, vec::Vec};
 
 use num_complex::{Complex, Complex32, Complex64};
 
-use super::{FUNCTIONS, Function, Random, Tested, same, samples, special_values, wide, written};
+use super::{FUNCTIONS, Function, Precision, Random, same, samples, special_values, wide, written};
 use crate::element::{Analytic, Modulus, Number, simd::Level};
 
 const INF: f64 = f64::INFINITY;
 const NAN: f64 = f64::NAN;
 
-fn apply<R: Tested>(function: Function, input: &[Complex<R>]) -> Vec<Complex<R>> {
+fn apply<R: Precision>(function: Function, input: &[Complex<R>]) -> Vec<Complex<R>> {
     written(input.len(), R::of(123.0).parts(), |out| R::complex_apply(function, input, out))
 }
 
-fn power<R: Tested>(base: &[Complex<R>], exponent: &[Complex<R>]) -> Vec<Complex<R>> {
+fn power<R: Precision>(base: &[Complex<R>], exponent: &[Complex<R>]) -> Vec<Complex<R>> {
     written(base.len(), R::of(123.0).parts(), |out| R::complex_power(base, exponent, out))
 }
 
-fn widened<R: Tested>(z: Complex<R>) -> Complex64 {
+fn widened<R: Precision>(z: Complex<R>) -> Complex64 {
     Complex::new(wide(z.re), wide(z.im))
 }
 
-fn draw<R: Tested>(mut part: impl FnMut() -> f64) -> Vec<Complex<R>> {
+fn draw<R: Precision>(mut part: impl FnMut() -> f64) -> Vec<Complex<R>> {
     (0..samples()).map(|_| Complex::new(R::of(part()), R::of(part()))).collect()
 }
 
 /// Compares by distance in the plane, in units of `ε |wanted|`, wherever `wanted` is in range.
-fn assert_near<R: Tested>(
+fn assert_near<R: Precision>(
     name: &str,
     bound: f64,
     got: impl IntoIterator<Item = Complex<R>>,
@@ -61,7 +61,7 @@ fn textbook(function: Function, z: Complex64) -> Complex64 {
     }
 }
 
-fn check_functions<R: Tested>(inputs: &[Complex<R>], bound: f64) {
+fn check_functions<R: Precision>(inputs: &[Complex<R>], bound: f64) {
     for function in FUNCTIONS {
         let wanted = inputs.iter().map(|&z| textbook(function, widened(z)));
         assert_near(&format!("{function:?}"), bound, apply(function, inputs), wanted);
@@ -117,7 +117,7 @@ fn inlined_operations_keep_their_range() {
     }
 }
 
-fn check_phase_and_modulus<R: Tested>() {
+fn check_phase_and_modulus<R: Precision>() {
     for re in special_values::<R>() {
         for im in special_values::<R>() {
             let z = Complex::new(re, im);

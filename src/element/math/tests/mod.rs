@@ -7,7 +7,7 @@ mod reference;
 
 use std::{vec, vec::Vec};
 
-use super::{Float, Function, Out, precision::Precision};
+use super::{Function, Out, precision::Precision};
 
 const FUNCTIONS: [Function; 7] = [
     Function::Exp,
@@ -18,9 +18,6 @@ const FUNCTIONS: [Function; 7] = [
     Function::Log2,
     Function::Log10,
 ];
-
-trait Tested: Float + Precision {}
-impl<R: Float + Precision> Tested for R {}
 
 /// A seeded linear congruential generator.
 struct Random(u64);
@@ -38,7 +35,7 @@ impl Random {
     }
 
     /// Any finite value, subnormals included.
-    fn any<R: Tested>(&mut self) -> f64 {
+    fn any<R: Precision>(&mut self) -> f64 {
         let top = f64::from(R::MAX_EXPONENT);
         self.octaves(1.0 - top - f64::from(R::FRACTION), top + 1.0)
     }
@@ -55,16 +52,16 @@ fn written<T: Copy>(len: usize, stale: T, fill: impl FnOnce(Out<'_, T>)) -> Vec<
     out
 }
 
-fn wide<R: Tested>(value: R) -> f64 {
+fn wide<R: Precision>(value: R) -> f64 {
     value.into()
 }
 
 /// Equality that tells the zeros apart, and takes all NaNs as one.
-fn same<R: Tested>(a: R, b: R) -> bool {
+fn same<R: Precision>(a: R, b: R) -> bool {
     wide(a).to_bits() == wide(b).to_bits() || a.is_nan() && b.is_nan()
 }
 
-fn special_values<R: Tested>() -> Vec<R> {
+fn special_values<R: Precision>() -> Vec<R> {
     let least = R::min_positive_value();
     let ends = [least * R::epsilon(), least, R::max_value(), R::infinity(), R::nan()];
     let plain = [0.0, 0.5, 1.0, 2.0, 2.5, 3.0, 95.0, 720.0, R::WHOLE + 1.0, 1e22].map(R::of);

@@ -2,23 +2,23 @@ use core::f64::consts::{FRAC_PI_2, LN_2};
 use std::{format, println, vec::Vec};
 
 use super::{
-    FUNCTIONS, Function, Random, Tested,
+    FUNCTIONS, Function, Precision, Random,
     reference::{self, Exact, long},
     same, samples, special_values, wide, written,
 };
 use crate::element::{Analytic, simd::Level};
 
-fn apply<R: Tested>(function: Function, input: &[R]) -> Vec<R> {
+fn apply<R: Precision>(function: Function, input: &[R]) -> Vec<R> {
     written(input.len(), R::of(123.0), |out| R::real_apply(function, input, out))
 }
 
-fn power<R: Tested>(pairs: &[(R, R)]) -> Vec<R> {
+fn power<R: Precision>(pairs: &[(R, R)]) -> Vec<R> {
     let (base, exponent): (Vec<R>, Vec<R>) = pairs.iter().copied().unzip();
     written(pairs.len(), R::of(123.0), |out| R::real_power(&base, &exponent, out))
 }
 
 /// The error in units of the exact value's last place.
-fn ulps<R: Tested>(got: R, Exact { value, exponent }: Exact) -> f64 {
+fn ulps<R: Precision>(got: R, Exact { value, exponent }: Exact) -> f64 {
     let nearest = R::of(libm::scalbn(value.0, exponent));
     if !got.is_finite() || !nearest.is_finite() || value.0 == 0.0 {
         return if got == nearest { 0.0 } else { f64::INFINITY };
@@ -28,7 +28,7 @@ fn ulps<R: Tested>(got: R, Exact { value, exponent }: Exact) -> f64 {
     libm::scalbn(distance, exponent - octave + R::FRACTION as i32)
 }
 
-fn assert_within<R: Tested, Input: core::fmt::Debug>(
+fn assert_within<R: Precision, Input: core::fmt::Debug>(
     name: &str,
     bound: f64,
     (inputs, exact): (&[Input], &[Exact]),
@@ -45,7 +45,7 @@ fn assert_within<R: Tested, Input: core::fmt::Debug>(
     }
 }
 
-fn arguments<R: Tested>(function: Function, random: &mut Random) -> [f64; 4] {
+fn arguments<R: Precision>(function: Function, random: &mut Random) -> [f64; 4] {
     let (any, near) = (random.any::<R>(), random.between(-4.0, 4.0));
     match function {
         Function::Exp => {
@@ -68,7 +68,7 @@ fn bound(function: Function) -> f64 {
     if matches!(function, Function::Tanh | Function::Log2 | Function::Log10) { 3.0 } else { 2.0 }
 }
 
-fn check_bounds<R: Tested>() {
+fn check_bounds<R: Precision>() {
     let mut random = Random(1);
     for function in FUNCTIONS {
         let draws: Vec<_> = (0..samples()).map(|_| arguments::<R>(function, &mut random)).collect();
@@ -99,7 +99,7 @@ fn functions_keep_their_bounds() {
 }
 
 /// Every power of 2, and the powers of 10 that the type holds exactly.
-fn check_whole_logarithms<R: Tested>(last_ten: i32) {
+fn check_whole_logarithms<R: Precision>(last_ten: i32) {
     let twos = 1 - R::MAX_EXPONENT - R::FRACTION as i32..=R::MAX_EXPONENT;
     let twos = twos.map(|n| (Function::Log2, libm::scalbn(1.0, n), n));
     let tens = (0..=last_ten).map(|n| (Function::Log10, 10u128.pow(n as u32) as f64, n));
@@ -116,7 +116,7 @@ fn whole_logarithms_are_exact() {
     }
 }
 
-fn check_power_bound<R: Tested>() {
+fn check_power_bound<R: Precision>() {
     let mut random = Random(2);
     let top = f64::from(R::MAX_EXPONENT + R::FRACTION as i32) * LN_2;
     let mut pairs = Vec::new();
@@ -158,7 +158,7 @@ fn the_hardest_angles_keep_their_bound() {
 }
 
 /// Zeros, infinities and NaN must match exactly, and other values closely.
-fn matches<R: Tested>(got: R, wanted: f64) -> bool {
+fn matches<R: Precision>(got: R, wanted: f64) -> bool {
     let nearest = R::of(wanted);
     if nearest == R::ZERO || !nearest.is_finite() {
         return same(got, nearest);
@@ -166,12 +166,12 @@ fn matches<R: Tested>(got: R, wanted: f64) -> bool {
     ulps(got, long(wanted).into()) <= 3.0
 }
 
-fn special_pairs<R: Tested>() -> Vec<(R, R)> {
+fn special_pairs<R: Precision>() -> Vec<(R, R)> {
     let values = special_values::<R>();
     values.iter().flat_map(|&x| values.iter().map(move |&y| (x, y))).collect()
 }
 
-fn check_special_values<R: Tested>() {
+fn check_special_values<R: Precision>() {
     let (values, pairs) = (special_values::<R>(), special_pairs::<R>());
     let peers = [libm::exp, libm::log, libm::sin, libm::cos, libm::tanh, libm::log2, libm::log10];
     for (function, peer) in FUNCTIONS.into_iter().zip(peers) {
@@ -192,7 +192,7 @@ fn special_values_follow_c99() {
     }
 }
 
-fn check_independence<R: Tested>() {
+fn check_independence<R: Precision>() {
     let mut random = Random(3);
     let mut plain = || R::of(random.between(0.0, 9.0));
     let values: Vec<R> = special_values().into_iter().flat_map(|x| [x, plain(), plain()]).collect();
@@ -207,7 +207,7 @@ fn check_independence<R: Tested>() {
 }
 
 /// Long runs of ordinary values take the shortcuts, until they meet the one that is not.
-fn check_shortcuts<R: Tested>() {
+fn check_shortcuts<R: Precision>() {
     let mut random = Random(8);
     let mut plain = || R::of(random.between(0.0, 9.0));
     for (place, special) in special_values::<R>().into_iter().enumerate() {
