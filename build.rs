@@ -1,6 +1,7 @@
-//! Writes the table that pairs each `Const<N>` with its typenum number (`src/shape/numeral.rs`).
+//! Writes the table that pairs each `Const<N>` with its typenum number (`src/shape/numeral.rs`),
+//! and tells the crate whether it is being optimised.
 //!
-//! A macro could write it too, but the compiler tells literals apart a hundred times faster than
+//! A macro could write the table too, but the compiler tells literals apart a hundred times faster than
 //! the expressions that a macro would leave.
 
 use std::{env, fs, io, path::Path};
@@ -15,6 +16,12 @@ fn number(value: u64) -> String {
 }
 
 fn main() -> io::Result<()> {
+    // Without the optimiser, forced inlining only makes builds slow and stack frames large.
+    println!("cargo::rustc-check-cfg=cfg(optimised)");
+    if std::env::var_os("OPT_LEVEL").is_some_and(|level| level != "0") {
+        println!("cargo::rustc-cfg=optimised");
+    }
+
     let mut table = String::new();
     for value in (0..ROW * ROW).chain((12..31).map(|power| 1 << power)) {
         let (row, column) = (value / ROW, value % ROW);

@@ -1,12 +1,13 @@
 //! The heap memory of an array: on a cache line, so that no vector load straddles two, and on huge
 //! pages when large, so that first touching it is cheap.
 
-use alloc::{collections::TryReserveError, vec::Vec};
-use core::{mem::MaybeUninit, slice};
+use alloc::{alloc::alloc, collections::TryReserveError, vec::Vec};
+use core::{alloc::Layout, mem::MaybeUninit, ptr::NonNull, slice};
 
 const LINE: usize = 64;
+const SMALL: usize = 8 * LINE;
 /// A load waits for a recent store to the same place in any other page. Buffers that the allocator
-/// lays end to end are apt to be a line or two out of step, so those of many pages start on one.
+/// lays end to end are apt to be a line or two out of step, so those of two pages or more start on one.
 const PAGE: usize = 4096;
 
 /// The elements lie `start..start + len` in the capacity of `owner`, whose own length stays 0.
@@ -19,20 +20,33 @@ pub struct Buffer<T> {
 impl<T: Copy> Buffer<T> {
     /// # Safety
     /// `fill` initialises every element, or panics.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn filled_by(
         len: usize,
         fill: impl FnOnce(&mut [MaybeUninit<T>]),
     ) -> Result<Self, TryReserveError> {
-        let (mut owner, start) = Self::reserve(len)?;
-        fill(&mut owner.spare_capacity_mut()[start..start + len]);
+        let (mut owner, start) = match Self::small(len) {
+            Some(owner) => (owner, 0),
+            None => Self::reserve(len)?,
+        };
+        // SAFETY: there is room for `len` elements after `start`.
+        fill(unsafe { owner.spare_capacity_mut().get_unchecked_mut(start..start + len) });
         Ok(Self { owner, start, len })
+    }
+
+    /// Room for so few elements that aligning them would take longer than it saves.
+    #[inline(always)]
+    fn small(len: usize) -> Option<Vec<T>> {
+        let layout =
+            Layout::array::<T>(len).ok().filter(|all| (1..=SMALL).contains(&all.size()))?;
+        // SAFETY: the layout is not empty, and is that of a vector of this capacity.
+        unsafe { Some(Vec::from_raw_parts(NonNull::new(alloc(layout))?.as_ptr().cast(), 0, len)) }
     }
 
     fn reserve(len: usize) -> Result<(Vec<T>, usize), TryReserveError> {
         let bytes = len.saturating_mul(size_of::<T>());
-        let room = if bytes >= 16 * PAGE { PAGE } else { LINE };
-        let slack = if bytes >= LINE { room / size_of::<T>() } else { 0 };
+        let room = if bytes >= 2 * PAGE { PAGE } else { LINE };
+        let slack = if bytes > SMALL { room / size_of::<T>() } else { 0 };
         let mut owner = Vec::<T>::new();
         owner.try_reserve_exact(len.saturating_add(slack))?;
         let starts = [owner.as_ptr().align_offset(room), owner.as_ptr().align_offset(LINE)];

@@ -25,7 +25,7 @@ pub struct Array<T, S> {
 
 impl<T: Element, S: Shape> Array<T, S> {
     /// `make` is given the number of elements and returns a buffer of that many.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn build(
         operation: &str,
         shape: S,

@@ -29,10 +29,33 @@ impl Fit {
         self.takes_as_it_lies([patch.rows, patch.cols])
     }
 
+    /// The scratch space of all of it.
+    #[inline(always)]
+    fn bytes(&self) -> usize {
+        (self.rows * self.cols)
+            .saturating_mul(self.need.per_element)
+            .saturating_add(self.need.padding)
+    }
+
+    /// Whether it need not be cut, whatever the machine.
+    #[inline(always)]
+    fn fits_any_cache(&self) -> bool {
+        self.bytes() <= STACK_BYTES / 4
+    }
+
     #[inline(always)]
     fn takes_as_it_lies(&self, [rows, cols]: [usize; 2]) -> bool {
         self.rows == rows && self.cols == cols && self.need.per_element == 0
     }
+}
+
+/// What pieces are sized to.
+#[derive(Clone, Copy, PartialEq)]
+enum Scale {
+    /// So little that the CPU is still fetching one piece's operands while it stores the last.
+    Burst,
+    InnerCache,
+    OuterCache,
 }
 
 /// The shape that pieces should have.
@@ -40,8 +63,7 @@ impl Fit {
 pub struct Cutting {
     /// How many rows a piece has before it is made wider.
     tall: usize,
-    /// Whether pieces are sized to the second-level cache, and not the first.
-    large: bool,
+    scale: Scale,
     /// Whether columns are cut at the same places however many rows there are.
     fixed_columns: bool,
     row_major: bool,
@@ -49,7 +71,8 @@ pub struct Cutting {
 
 impl Cutting {
     /// Pieces as wide as they can be.
-    pub const WIDE: Self = Self { tall: 1, large: false, fixed_columns: false, row_major: false };
+    pub const WIDE: Self =
+        Self { tall: 1, scale: Scale::InnerCache, fixed_columns: false, row_major: false };
     /// Pieces that visit the elements in row-major order.
     pub const ROW_MAJOR: Self = Self { row_major: true, ..Self::WIDE };
     /// Pieces that end only where they must, and are tall enough to be cut into tiles later.
@@ -60,7 +83,7 @@ impl Cutting {
     pub fn suiting<T>(down: Probe, across: Probe) -> Self {
         if cfg!(feature = "std") && down.is_product_with(across) {
             // Each piece packs its operands afresh, so pieces are as large as the L2 cache allows.
-            Self { tall: 256, large: true, ..Self::WIDE }
+            Self { tall: 256, scale: Scale::OuterCache, ..Self::WIDE }
         } else if down.is_transposed_from(across) {
             Self {
                 tall: if cfg!(feature = "std") { transposing_tile(size_of::<T>())[0] } else { 4 },
@@ -73,14 +96,24 @@ impl Cutting {
 
     /// For sums along rows, whose rounding must not depend on how rows are shared among threads.
     pub fn with_fixed_columns(self) -> Self {
-        Self { fixed_columns: true, tall: if self.large { 16 } else { self.tall }, ..self }
+        Self {
+            fixed_columns: true,
+            tall: if self.scale == Scale::OuterCache { 16 } else { self.tall },
+            ..self
+        }
+    }
+
+    /// For results that stream out to main memory.
+    pub fn in_bursts(self) -> Self {
+        if self.tall == 1 { Self { scale: Scale::Burst, ..self } } else { self }
     }
 
     /// The scratch space of a piece. The rest of its cache is for the operands that stream past.
     fn bytes(&self) -> usize {
         match self {
             Self { fixed_columns: true, .. } => STACK_BYTES,
-            Self { large: true, .. } => Machine::current().outer_cache / 2,
+            Self { scale: Scale::Burst, .. } => STACK_BYTES / 4,
+            Self { scale: Scale::OuterCache, .. } => Machine::current().outer_cache / 2,
             _ => STACK_BYTES.min(Machine::current().inner_cache / 32 * 17),
         }
     }
@@ -90,7 +123,9 @@ impl Cutting {
         /// Rows that are visited in several pieces stay in the cache from the first to the last.
         const BAND: usize = 16 << 10;
         let Fit { mut rows, mut cols, need } = fit;
-        if let Some(per_element) = core::num::NonZero::new(need.per_element) {
+        if let Some(per_element) = core::num::NonZero::new(need.per_element)
+            && (self.fixed_columns || !fit.fits_any_cache())
+        {
             let capacity = self.bytes().saturating_sub(need.padding) / per_element;
             let tall = if self.fixed_columns { self.tall } else { self.tall.min(rows) };
             if cols.saturating_mul(tall) > capacity {
@@ -100,7 +135,7 @@ impl Cutting {
                 rows = whole_vectors(capacity / cols);
             }
         }
-        if cols < width && rows > 1 {
+        if cols < width && rows > 1 && (self.row_major || rows.saturating_mul(width) > BAND) {
             rows = rows.min(if self.row_major { 1 } else { self.tall.max(BAND / width) });
         }
         (rows, cols)
@@ -124,8 +159,19 @@ struct Cover<'a> {
 /// scratch space that it asks for. Each column meets its rows in order.
 #[inline]
 pub fn cover(
-    [rows, cols]: [usize; 2],
+    size: [usize; 2],
     cutting: Cutting,
+    fit: &dyn Fn(Rect) -> Fit,
+    visit: &mut dyn FnMut(Rect, Scratch),
+) {
+    cover_lazily(size, || cutting, fit, visit)
+}
+
+/// [`cover`], which asks how to cut only if it has to.
+#[inline]
+pub fn cover_lazily(
+    [rows, cols]: [usize; 2],
+    cutting: impl FnOnce() -> Cutting,
     fit: &dyn Fn(Rect) -> Fit,
     visit: &mut dyn FnMut(Rect, Scratch),
 ) {
@@ -134,7 +180,7 @@ pub fn cover(
     if first.takes_as_it_lies([rows, cols]) {
         return visit(all, Scratch::EMPTY);
     }
-    cover_from(first, all, cutting, fit, visit);
+    cover_from(first, all, cutting(), fit, visit);
 }
 
 #[inline(never)]
@@ -146,7 +192,13 @@ fn cover_from(
     visit: &mut dyn FnMut(Rect, Scratch),
 ) {
     let mut stack = Stack::uninit();
-    let workspace = Workspace::new(&mut stack);
+    let mut workspace = Workspace::new(&mut stack);
+    if [first.rows, first.cols] == [all.rows, all.cols]
+        && first.fits_any_cache()
+        && !cutting.fixed_columns
+    {
+        return visit(all, workspace.scratch(first.bytes()));
+    }
     Cover { cutting, first: Some(first), fit, visit, workspace }.run(all, all.rows);
 }
 
@@ -170,8 +222,7 @@ impl Cover<'_> {
                 let rest = Rect { row, col, rows: band, cols: right - col };
                 let fit = self.first.take().unwrap_or_else(|| (self.fit)(rest));
                 let (rows, cols) = self.cutting.size(fit, all.cols);
-                let scratch =
-                    self.workspace.scratch(fit.need.per_element * rows * cols + fit.need.padding);
+                let scratch = self.workspace.scratch(Fit { rows, cols, ..fit }.bytes());
                 (self.visit)(Rect { row, col, rows, cols }, scratch);
                 if col == all.col {
                     band = rows;

@@ -29,7 +29,7 @@ use crate::{
     form::{Lowering, program::Program},
 };
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 unsafe fn run<F: Run, How: Assign<F>>(
     mut form: F,
     how: How,
@@ -75,6 +75,7 @@ fn destination<T: Element, S: Shape>(out: &mut ViewMut<'_, T, S>) -> Destination
         first: out.as_mut_ptr(),
         strides: S::Rank::copied(out.view().strides().as_ref()),
         is_fixed: S::KNOWN_SIZE.is_some(),
+        is_reused: true,
     }
 }
 
@@ -201,12 +202,14 @@ pub fn value<F: Run<Loops = crate::shape::Axes<0>>>(mut form: F, parallel: bool)
 
 /// All the elements combined.
 #[inline(always)]
-pub fn reduce<F: Run>(
+pub fn reduce<F: Run, S: Shape<Rank = F::Loops>>(
     monoid: &impl Monoid<F::Elem>,
     mut form: F,
-    dims: &[usize],
+    shape: S,
     parallel: bool,
 ) -> F::Elem {
+    let dims = shape.dims();
+    let dims = dims.as_ref();
     if dims.contains(&0) {
         return monoid.identity();
     }
@@ -216,7 +219,14 @@ pub fn reduce<F: Run>(
         #[inline(always)]
         move |stores| unsafe {
             form.prepare(&Region::whole(dims), stores);
-            fold(monoid, &form, F::Loops::splat(0), 0, F::Loops::copied(dims), parallel)
+            fold(
+                monoid,
+                &form,
+                F::Loops::splat(0),
+                0,
+                F::Loops::copied(dims),
+                [parallel, S::KNOWN_SIZE.is_some()],
+            )
         },
     )
 }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     element::{Element, Monoid, Op, Order, Scalar},
-    form::{Nest, Point, Probe, for_points, is_tiny, volume},
+    form::{Affine, Map, Nest, Point, Probe, for_points, is_small, unit, volume},
     shape::Rank,
 };
 
@@ -23,17 +23,18 @@ pub const LEAF: usize = 1 << 16;
 const LEAF_ROWS: usize = if cfg!(feature = "std") { 64 } else { 16 };
 
 /// Reduces the box of `dims` from `origin`, in which the loops before `first` have extent 1.
+/// `is_fixed` says that the extents are constants.
 ///
 /// # Safety
 /// As for [`Run`]; if `parallel`, the form and the monoid are `Sync`.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub unsafe fn fold<F: Run, M: Monoid<F::Elem>>(
     monoid: &M,
     form: &F,
     origin: Point<F::Loops>,
     first: usize,
     dims: <F::Loops as Rank>::Each<usize>,
-    parallel: bool,
+    [parallel, is_fixed]: [bool; 2],
 ) -> F::Elem {
     let mut total = monoid.identity();
     let size = volume::<F::Loops>(dims);
@@ -41,13 +42,28 @@ pub unsafe fn fold<F: Run, M: Monoid<F::Elem>>(
     unsafe {
         if size == 0 {
             return total;
-        } else if size <= 8 && is_tiny(size, form.probe(F::Loops::splat(0)).work) {
+        }
+        let direct = single_run(form, origin, first, dims, M::ORDER != Order::Written).filter(
+            #[inline(always)]
+            |patch| size <= LEAF && form.fit(patch).is_direct(patch),
+        );
+        // A running total of floats waits for each addition; the compiler vectorises any other.
+        let most = match M::ORDER {
+            Order::Free if is_fixed => 128,
+            Order::Free if direct.is_none() => 64,
+            _ if direct.is_none() => 32,
+            _ => {
+                if is_fixed {
+                    16
+                } else {
+                    9
+                }
+            }
+        };
+        if size <= most && is_small(size, form.probe(F::Loops::splat(0)).work) {
             return fold_tiny(monoid, form, origin, first, dims.as_ref());
         } else if const { !F::PIECEWISE }
-            && size <= LEAF
-            && let Some(across) = merged_direction(form, first, dims.as_ref())
-            && let patch = Patch::row(origin, across, size)
-            && form.fit(&patch).is_direct(&patch)
+            && let Some(patch) = direct
         {
             fold_rows(
                 monoid,
@@ -58,13 +74,66 @@ pub unsafe fn fold<F: Run, M: Monoid<F::Elem>>(
             );
             return total;
         }
-        let terms = Folding(monoid, form);
-        fold_nest(&terms, &terms_nest(&terms, origin, dims.as_ref()), parallel)
+        fold_forwards(&Folding(monoid, form), origin, dims, parallel)
     }
 }
 
+/// The terms as one row, if they make one: in the order of memory if `any_order`, as far as the
+/// last two loops go, else as written.
+#[cfg_attr(optimised, inline(always))]
+fn single_run<F: Run>(
+    form: &F,
+    origin: Point<F::Loops>,
+    first: usize,
+    dims: <F::Loops as Rank>::Each<usize>,
+    any_order: bool,
+) -> Option<Patch<F::Loops>> {
+    let (rank, size) = (F::Loops::N, volume::<F::Loops>(dims));
+    if F::PIECEWISE {
+        return None;
+    } else if !any_order || !matches!(rank - first, 1 | 2) {
+        return merged_direction(form, first, dims.as_ref())
+            .map(|across| Patch::row(origin, across, size));
+    }
+    let mut patch: Patch<F::Loops> =
+        Patch::new(origin, [first, rank - 1].map(unit::<F::Loops>), [dims[first], dims[rank - 1]]);
+    let has_rows = rank - first == 2;
+    if has_rows && form.probe(patch.across).near < form.probe(patch.down).near {
+        patch = patch.transposed();
+    }
+    if form.probe(patch.across).backward > 0 {
+        patch = patch.mirrored();
+    }
+    let next_row = F::Loops::each(|k| patch.down[k] - patch.across[k] * patch.cols as isize);
+    (!has_rows || !form.probe(next_row).moves).then_some(Patch::row(
+        patch.origin,
+        patch.across,
+        size,
+    ))
+}
+
+/// Where the order is free, runs backwards each loop that would read against the order of memory.
+#[inline(never)]
+unsafe fn fold_forwards<T: Element, L: Rank>(
+    terms: &dyn Terms<T, L>,
+    origin: Point<L>,
+    dims: L::Each<usize>,
+    parallel: bool,
+) -> T {
+    let flips = L::each(|k| {
+        terms.order() != Order::Written && dims[k] > 1 && terms.probe(unit::<L>(k)).backward > 0
+    });
+    let mirror = Map::<L, L>::new(|k| match flips[k] {
+        true => Affine::of_loop(k) * -1 + (2 * origin[k] + dims[k] as isize - 1),
+        false => Affine::of_loop(k),
+    });
+    let terms = if flips.as_ref().contains(&true) { &Mirrored(terms, mirror) } else { terms };
+    // SAFETY: passed on from the caller; the mirror maps the box onto itself (E1).
+    unsafe { fold_nest(terms, &terms_nest(terms, origin, dims.as_ref()), parallel) }
+}
+
 /// [`fold`] in plain loops.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub unsafe fn fold_tiny<F: Run, M: Monoid<F::Elem>>(
     monoid: &M,
     form: &F,
@@ -126,14 +195,14 @@ impl<F: Run, M: Monoid<F::Elem>> Terms<F::Elem, F::Loops> for Folding<'_, M, F> 
 
     unsafe fn fold(&self, patch: &Patch<F::Loops>, out: *mut F::Elem, stride: usize) {
         let Self(monoid, form) = *self;
-        let cutting = terms_cutting(M::ORDER, form, patch);
+        let cutting = || terms_cutting(M::ORDER, form, patch);
         // SAFETY: passed on from the caller.
         unsafe {
             if const { F::PIECEWISE && matches!(M::ORDER, Order::Blocked) } {
                 // Pieces can be as short as one term, which would make this a running total.
                 chunks(
                     [patch.rows, patch.cols],
-                    cutting,
+                    cutting(),
                     Need::block::<F::Elem>(),
                     &mut |rect, mut scratch| {
                         let tile: Block<F::Elem> = block(form, &patch.part(rect), &mut scratch);
@@ -167,6 +236,36 @@ pub fn terms_cutting<F: Run>(order: Order, form: &F, patch: &Patch<F::Loops>) ->
     match order {
         Order::Written => Cutting::ROW_MAJOR,
         _ => cutting(form, patch).with_fixed_columns(),
+    }
+}
+
+/// The same terms, under a map that reverses some loops.
+struct Mirrored<'a, T, L: Rank>(&'a dyn Terms<T, L>, Map<L, L>);
+
+impl<T, L: Rank> Terms<T, L> for Mirrored<'_, T, L> {
+    fn order(&self) -> Order {
+        self.0.order()
+    }
+
+    fn identity(&self) -> T {
+        self.0.identity()
+    }
+
+    fn combine(&self, a: T, b: T) -> T {
+        self.0.combine(a, b)
+    }
+
+    fn is_settled(&self, total: T) -> bool {
+        self.0.is_settled(total)
+    }
+
+    fn probe(&self, step: Point<L>) -> Probe {
+        self.0.probe(self.1.along(step))
+    }
+
+    unsafe fn fold(&self, patch: &Patch<L>, out: *mut T, stride: usize) {
+        // SAFETY: passed on from the caller.
+        unsafe { self.0.fold(&patch.mapped(&self.1), out, stride) }
     }
 }
 

@@ -5,8 +5,10 @@ use core::{hint::black_box, ops::Range};
 use fearless_simd::Simd;
 
 use super::{
+    block::Block,
     floats::{fuses, mul_add, with_two},
     hint::opaque,
+    pieces::pieces,
     tile::{Borrowed, Column, Tile},
 };
 use crate::element::{Element, ElementType, Monoid, Op, Order, simd::vectorized};
@@ -24,6 +26,8 @@ pub unsafe fn fold_rows<T: Tile, M: Monoid<T::Elem>>(
     stride: usize,
 ) {
     let (monoid, shared) = (Borrowed::new(monoid), &raw const tile);
+    let is_one_row = M::ORDER != Order::Blocked && stride == 0 && tile.joins(cols);
+    let [rows, cols] = if is_one_row { [1, rows * cols] } else { [rows, cols] };
     // SAFETY: passed on from the caller.
     vectorized!([move] simd => unsafe {
         for row in 0..rows {
@@ -42,30 +46,43 @@ pub unsafe fn fold_rows<T: Tile, M: Monoid<T::Elem>>(
     });
 }
 
-/// Combines each column of the tile, from the top down, into `out[col]`, which is initialised (E2).
+/// Rows of results, each of which has a tile of terms.
+pub struct Planes<T> {
+    /// The first row of terms of each.
+    pub tops: T,
+    pub count: usize,
+}
+
+/// Combines each column of the tile, from the top down, into `out`, and does the same for each
+/// further plane. If `are_first`, the totals start here; otherwise they are initialised (E2).
 #[inline(always)]
 pub unsafe fn fold_columns<T: Tile, M: Monoid<T::Elem>>(
     monoid: &M,
-    tile: T,
+    (tile, planes): (T, Planes<T>),
     [rows, cols]: [usize; 2],
-    out: *mut T::Elem,
+    out: Block<T::Elem>,
+    are_first: bool,
 ) {
-    /// Totals stay in registers for this many rows, which the prefetcher can still follow.
-    const BAND: usize = 8;
-    let (monoid, shared) = (Borrowed::new(monoid), &raw const tile);
+    // Totals stay in registers for this many rows, which the prefetcher can still follow.
+    let band = if cols <= 64 { 64 } else { 8 };
+    let (monoid, shared) = (Borrowed::new(monoid), &(tile, planes));
     // SAFETY: passed on from the caller.
     vectorized!([move] simd => unsafe {
-        for top in (0..rows).step_by(BAND) {
-            let band = Terms { monoid: monoid.get(), tile: *shared, _simd: simd };
-            let (rows, mut col) = (top..rows.min(top + BAND), 0);
-            if const { size_of::<T::Elem>() <= 4 } {
-                band.add_columns::<64>(&rows, &mut col, cols, out);
-                band.add_columns::<16>(&rows, &mut col, cols, out);
-            } else if const { size_of::<T::Elem>() <= 16 } {
-                band.add_columns::<16>(&rows, &mut col, cols, out);
+        for plane in 0..shared.1.count {
+            let plane = opaque(plane);
+            let (tile, out) = (shared.1.tops.below(plane).stepping_as(shared.0), out.row(plane));
+            let terms = Terms { monoid: monoid.get(), tile, _simd: simd };
+            for (top, band) in pieces(rows, band) {
+                let (rows, mut col, starts) = (top..top + band, 0, are_first && top == 0);
+                if const { size_of::<T::Elem>() <= 4 } {
+                    terms.add_columns::<64>(&rows, &mut col, cols, out, starts);
+                    terms.add_columns::<16>(&rows, &mut col, cols, out, starts);
+                } else if const { size_of::<T::Elem>() <= 16 } {
+                    terms.add_columns::<16>(&rows, &mut col, cols, out, starts);
+                }
+                terms.add_columns::<4>(&rows, &mut col, cols, out, starts);
+                terms.add_columns::<1>(&rows, &mut col, cols, out, starts);
             }
-            band.add_columns::<4>(&rows, &mut col, cols, out);
-            band.add_columns::<1>(&rows, &mut col, cols, out);
         }
     });
 }
@@ -106,25 +123,31 @@ impl<T: Tile, M: Monoid<T::Elem>, S: Simd> Terms<'_, M, T, S> {
     }
 
     /// Adds `rows` of the next columns to their totals, while a whole group lies before `end`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn add_columns<const LANES: usize>(
         &self,
         rows: &Range<usize>,
         col: &mut usize,
         end: usize,
         out: *mut T::Elem,
+        starts: bool,
     ) {
         while *col + LANES <= end {
             let (mut lanes, out) = ([self.monoid.identity(); LANES], out.wrapping_add(*col));
             // SAFETY: passed on from the caller.
             unsafe {
-                for_lanes(
-                    &mut lanes,
-                    #[inline(always)]
-                    |lane, _| *out.add(lane),
-                );
-                for row in rows.clone() {
-                    self.add_group(&mut lanes, self.tile.below(opaque(row)), *col);
+                if !starts {
+                    for_lanes(
+                        &mut lanes,
+                        #[inline(always)]
+                        |lane, _| *out.add(lane),
+                    );
+                }
+                let mut row = rows.start;
+                while row < rows.end {
+                    row = opaque(row);
+                    self.add_group(&mut lanes, self.tile.below(row), *col);
+                    row += 1;
                 }
                 for_lanes(
                     &mut lanes,
@@ -136,10 +159,17 @@ impl<T: Tile, M: Monoid<T::Elem>, S: Simd> Terms<'_, M, T, S> {
                 );
             }
             *col += LANES;
+            // Totals that start here can be computed twice, which ends the row on a whole group.
+            if const { T::REPEATABLE && LANES <= 16 && !matches!(M::OP, Op::Closure | Op::Named(_)) }
+                && starts
+                && *col < end
+            {
+                *col = (*col).min(end - LANES);
+            }
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn add_group<const LANES: usize>(
         &self,
         lanes: &mut [T::Elem; LANES],
@@ -165,7 +195,7 @@ impl<T: Tile, M: Monoid<T::Elem>, S: Simd> Terms<'_, M, T, S> {
 
     /// `WIDE` lanes hide the operation's latency. Each narrower set takes a quarter as many, and
     /// the terms that are left.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn in_lanes<const WIDE: usize, const MIDDLE: usize, const NARROW: usize>(
         &self,
         cols: usize,
@@ -234,7 +264,7 @@ fn for_lanes<T: Copy, const LANES: usize>(lanes: &mut [T; LANES], next: impl Fn(
 }
 
 /// Four times `LANES` lanes, combined into `LANES`.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn quartered<T: Copy, M: Monoid<T>, const LANES: usize>(monoid: &M, lanes: &[T]) -> [T; LANES] {
     let mut quarter = [lanes[0]; LANES];
     for_lanes(

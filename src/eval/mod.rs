@@ -27,6 +27,7 @@ pub(crate) mod lines;
 mod machine;
 mod patch;
 mod pieces;
+mod plain;
 mod pool;
 mod put_rows;
 #[cfg(feature = "linalg")]
@@ -35,6 +36,8 @@ mod run;
 mod scratch;
 mod several;
 mod sparse;
+#[cfg(feature = "rayon")]
+mod team;
 mod threads;
 mod tile;
 mod unzip;

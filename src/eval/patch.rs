@@ -2,7 +2,7 @@
 
 use super::block::{Rect, Strided};
 use crate::{
-    form::{Affine, Map, Nest, Point, Region, unit},
+    form::{Affine, Map, Nest, Point, Region, coordinate, unit},
     shape::{Axes, Rank},
 };
 
@@ -48,7 +48,7 @@ impl<L: Rank> Patch<L> {
         Self { rows, cols, ..self }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn part(&self, rect: Rect) -> Self {
         Self { origin: self.at(rect.row, rect.col), ..self.sized(rect.rows, rect.cols) }
     }
@@ -59,21 +59,21 @@ impl<L: Rank> Patch<L> {
     }
 
     /// The same points with each row run backwards.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn mirrored(self) -> Self {
         let across = L::each(|k| self.across[k].wrapping_neg());
         Self { origin: self.at(0, self.cols - 1), across, ..self }
     }
 
     /// The patch in other loops, which a linear function gives.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn converted<R: Rank>(&self, convert: impl Fn(Point<L>) -> Point<R>) -> Patch<R> {
         let (origin, down, across) =
             (convert(self.origin), convert(self.down), convert(self.across));
         Patch { origin, down, across, rows: self.rows, cols: self.cols, backwards: self.backwards }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn mapped<R: Rank>(&self, map: &Map<L, R>) -> Patch<R> {
         Patch { origin: map.at(self.origin), ..self.converted(|step| map.along(step)) }
     }
@@ -89,7 +89,7 @@ impl<L: Rank> Patch<L> {
     }
 
     /// Where the patch lies if each point is `offset` from `first`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn in_memory<T>(&self, first: *const T, offset: Affine<L>) -> Strided<T> {
         Strided {
             first: first.cast_mut().wrapping_offset(offset.at(self.origin)),
@@ -99,7 +99,7 @@ impl<L: Rank> Patch<L> {
     }
 
     /// The leading part whose coordinate `axis` stays in `first..=last`, as the origin's does.
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     pub fn confined(self, axis: usize, first: isize, last: isize) -> Self {
         let fitting = |count: usize, slope: isize, below: isize, above: isize| {
             let room = if slope < 0 { below } else { above } as usize;
@@ -109,11 +109,12 @@ impl<L: Rank> Patch<L> {
                 stride => count.min(room / stride + 1),
             }
         };
-        let (below, above) = (self.origin[axis] - first, last - self.origin[axis]);
-        let cols = fitting(self.cols, self.across[axis], below, above);
-        let reach = self.across[axis].wrapping_mul(cols as isize - 1);
+        let along = |point| coordinate::<L>(point, axis);
+        let (below, above) = (along(self.origin) - first, last - along(self.origin));
+        let cols = fitting(self.cols, along(self.across), below, above);
+        let reach = along(self.across).wrapping_mul(cols as isize - 1);
         self.sized(
-            fitting(self.rows, self.down[axis], below + reach.min(0), above - reach.max(0)),
+            fitting(self.rows, along(self.down), below + reach.min(0), above - reach.max(0)),
             cols,
         )
     }

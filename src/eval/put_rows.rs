@@ -8,7 +8,7 @@ use core::{marker::PhantomData, mem::MaybeUninit};
 
 use super::{
     block::Block,
-    hint::{opaque, prefetch, prefetch_stores},
+    hint::{opaque, prefetch_stores},
     pool::Line,
     tile::{Borrowed, Column, Tile},
 };
@@ -84,105 +84,80 @@ pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
     rows: usize,
     cols: usize,
 ) {
-    if const { T::IS_PRODUCT && T::HELD == 2 && T::REPEATABLE && !P::READS && has_one_part::<P::Slot>() }
-        // SAFETY: passed on from the caller.
-        && unsafe { put_table(&tile, put, out, rows, cols) }
-    {
-        return;
-    }
+    let is_one_row = rows > 1 && tile.joins(cols) && out.joins(cols);
+    let size = if is_one_row { [1, rows * cols] } else { [rows, cols] };
     // Read through a pointer for each row, the tile needs no copy and no registers between rows.
     let shared = &raw const tile;
     // SAFETY: passed on from the caller.
     vectorized!([move] _simd => unsafe {
-        for row in 0..rows {
-            let row = opaque(row);
-            let (tile, out) = ((*shared).below(row), out.row(row));
-            // The compiler cannot be relied on to lift these tests out of the lanes. With more than
-            // two of them, only the case in which nothing is held gets a loop of its own.
-            match tile.holding() {
-                0 => put_any_row(tile.knowing(0), put, out, cols),
-                1 if const { matches!(T::HELD, 1 | 2) } => put_any_row(tile.knowing(1), put, out, cols),
-                2 if const { T::HELD == 2 } => put_any_row(tile.knowing(2), put, out, cols),
-                _ if const { T::HELD >= 2 } => put_each(tile, put, out, cols),
-                _ => {}
-            }
+        // The compiler cannot be relied on to lift these tests out of the lanes. With more than
+        // two of them, only the case in which nothing is held gets a loop of its own.
+        match (*shared).holding() {
+            0 => put_any(Source(shared, Some(0)), put, out, size),
+            1 if const { matches!(T::HELD, 1 | 2) } => put_any(Source(shared, Some(1)), put, out, size),
+            2 if const { T::HELD == 2 } => put_any(Source(shared, Some(2)), put, out, size),
+            _ if const { T::HELD >= 2 } => put_each(Source(shared, None), put, out, size),
+            _ => {}
         }
     });
 }
 
-/// Puts a table of products, as `outer` and `kron` make, if its rows are a few vectors long. Nothing
-/// is decided for each row, and the lines ahead are asked for, since stores set the pace.
-#[inline(never)]
-unsafe fn put_table<T: Tile, P: Put<T::Elem>>(
-    tile: &T,
-    put: P,
-    out: Block<P::Slot>,
-    rows: usize,
-    cols: usize,
-) -> bool {
-    const LANES: usize = 16;
-    const AHEAD_BYTES: usize = 2 << 10;
-    #[inline(always)]
-    unsafe fn run<T: Tile, P: Put<T::Elem>>(
-        tile: T,
-        put: P,
-        out: Block<P::Slot>,
-        rows: usize,
-        last: usize,
-    ) {
-        for row in 0..rows {
-            let (out, mut col) = (out.row(row), 0);
-            // SAFETY: passed on from the caller.
-            unsafe {
-                let tile = tile.below(row);
-                loop {
-                    prefetch(out.add(col).wrapping_byte_add(AHEAD_BYTES));
-                    put_group::<_, _, LANES>(tile, put, out, opaque(col));
-                    if col == last {
-                        break;
-                    }
-                    col = last.min(col + LANES);
-                }
+/// A tile in memory, and what its [`Tile::holding`] is known to be.
+#[derive(Clone, Copy)]
+struct Source<T>(*const T, Option<u32>);
+
+impl<T: Tile> Source<T> {
+    #[cfg_attr(optimised, inline(always))]
+    unsafe fn below(self, row: usize) -> T {
+        // SAFETY: the tile outlives the loop; the rest is passed on from the caller.
+        unsafe {
+            match self.1 {
+                Some(holding) => (*self.0).knowing(holding).below(row),
+                None => (*self.0).below(row),
             }
         }
     }
-    let suits = (LANES..=4 * LANES).contains(&cols) && tile.holding() < 3;
-    if suits {
-        // SAFETY: passed on from the caller.
-        vectorized!([move] _simd => unsafe {
-            match tile.holding() {
-                0 => run(tile.knowing(0), put, out, rows, cols - LANES),
-                1 => run(tile.knowing(1), put, out, rows, cols - LANES),
-                _ => run(tile.knowing(2), put, out, rows, cols - LANES),
-            }
-        });
-    }
-    suits
 }
 
 /// Branches in the user's code, and elements whose parts differ, need the loop vectoriser.
-#[inline(always)]
-unsafe fn put_each<T: Tile, P: Put<T::Elem>>(tile: T, put: P, out: *mut P::Slot, cols: usize) {
-    for col in 0..cols {
+#[cfg_attr(optimised, inline(always))]
+unsafe fn put_each<T: Tile, P: Put<T::Elem>>(
+    tile: Source<T>,
+    put: P,
+    out: Block<P::Slot>,
+    [rows, cols]: [usize; 2],
+) {
+    for row in 0..rows {
+        let row = opaque(row);
         // SAFETY: E2, E3.
-        unsafe { out.add(col).write(put.merged(out.add(col), tile.get(Column::at(col)))) };
+        unsafe {
+            let (tile, out) = (tile.below(row), out.row(row));
+            for col in 0..cols {
+                out.add(col).write(put.merged(out.add(col), tile.get(Column::at(col))));
+            }
+        }
     }
 }
 
-#[inline(always)]
-unsafe fn put_any_row<T: Tile, P: Put<T::Elem>>(tile: T, put: P, out: *mut P::Slot, cols: usize) {
+#[cfg_attr(optimised, inline(always))]
+unsafe fn put_any<T: Tile, P: Put<T::Elem>>(
+    tile: Source<T>,
+    put: P,
+    out: Block<P::Slot>,
+    size: [usize; 2],
+) {
     // SAFETY: passed on from the caller.
     unsafe {
         if const { !(T::REPEATABLE && P::BUILT_IN && has_one_part::<P::Slot>()) } {
-            put_each(tile, put, out, cols);
+            put_each(tile, put, out, size);
         } else if const { size_of::<P::Slot>() <= 1 } {
-            put_row::<_, _, 64, 8>(tile, put, out, cols);
+            put_groups::<_, _, 64, 16, 4>(tile, put, out, size);
         } else if const { size_of::<P::Slot>() <= 2 } {
-            put_row::<_, _, 32, 8>(tile, put, out, cols);
+            put_groups::<_, _, 32, 16, 4>(tile, put, out, size);
         } else if const { size_of::<P::Slot>() <= 4 } {
-            put_row::<_, _, 16, 4>(tile, put, out, cols);
+            put_groups::<_, _, 16, 8, 4>(tile, put, out, size);
         } else {
-            put_row::<_, _, 8, 2>(tile, put, out, cols);
+            put_groups::<_, _, 8, 4, 2>(tile, put, out, size);
         }
     }
 }
@@ -192,51 +167,110 @@ pub const fn has_one_part<T: Element>() -> bool {
     matches!(T::TYPE, ElementType::Bool | ElementType::Real(_)) && size_of::<T>() <= 8
 }
 
+/// Chooses the widest group that a row holds, once for all the rows.
 #[inline(always)]
-unsafe fn put_row<T: Tile, P: Put<T::Elem>, const WIDE: usize, const NARROW: usize>(
-    tile: T,
+unsafe fn put_groups<
+    T: Tile,
+    P: Put<T::Elem>,
+    const WIDE: usize,
+    const MIDDLE: usize,
+    const NARROW: usize,
+>(
+    tile: Source<T>,
     put: P,
-    out: *mut P::Slot,
-    cols: usize,
+    out: Block<P::Slot>,
+    [rows, cols]: [usize; 2],
 ) {
-    let mut col = 0;
     // SAFETY: every column is less than `cols` (E2, E3).
     unsafe {
-        if const { !P::READS } {
-            if let Some(last) = cols.checked_sub(WIDE) {
-                // The first and last groups overlap their neighbours, so that the others are aligned.
-                let past = out.addr() % size_of::<Line>() / size_of::<P::Slot>().max(1) % WIDE;
-                let (mut until, mut next) = if past == 0 { (last, last) } else { (0, WIDE - past) };
-                loop {
-                    loop {
-                        col = opaque(col);
-                        prefetch_stores(out.add(col));
-                        put_group::<_, _, WIDE>(tile, put, out, col);
-                        col += WIDE;
-                        if col > until {
-                            break;
-                        }
-                    }
-                    if col == cols {
-                        return;
-                    }
-                    (col, until, next) = (next.min(last), last, last);
+        if const { P::READS } {
+            // Groups that read their slots must not overlap.
+            for row in 0..rows {
+                let (tile, out, mut col) = (tile.below(opaque(row)), out.row(opaque(row)), 0);
+                while col + WIDE <= cols {
+                    put_group::<_, _, WIDE>(tile, put, out, opaque(col));
+                    col += WIDE;
+                }
+                while opaque(col) + NARROW <= cols {
+                    put_group::<_, _, NARROW>(tile, put, out, opaque(col));
+                    col += NARROW;
+                }
+                while opaque(col) < cols {
+                    put_group::<_, _, 1>(tile, put, out, opaque(col));
+                    col += 1;
                 }
             }
-        } else {
-            while col + WIDE <= cols {
-                put_group::<_, _, WIDE>(tile, put, out, opaque(col));
-                col += WIDE;
+        } else if cols >= WIDE && (rows == 1 || cols > 6 * MIDDLE) {
+            put_long_rows::<_, _, WIDE>(tile, put, out, [rows, cols]);
+        } else if cols >= MIDDLE {
+            put_short_rows::<_, _, MIDDLE>(tile, put, out, [rows, cols]);
+        } else if cols >= NARROW {
+            put_short_rows::<_, _, NARROW>(tile, put, out, [rows, cols]);
+        } else if cols > 0 {
+            put_short_rows::<_, _, 1>(tile, put, out, [rows, cols]);
+        }
+    }
+}
+
+/// The last group of a row overlaps its neighbour. In a long row so does the first, so that the
+/// others are aligned.
+#[inline(always)]
+unsafe fn put_long_rows<T: Tile, P: Put<T::Elem>, const LANES: usize>(
+    tile: Source<T>,
+    put: P,
+    out: Block<P::Slot>,
+    [rows, cols]: [usize; 2],
+) {
+    let (last, line) = (cols - LANES, if cols >= 6 * LANES { size_of::<Line>() - 1 } else { 0 });
+    for row in 0..rows {
+        let row = opaque(row);
+        // SAFETY: passed on from the caller.
+        let (tile, out, mut col) = (unsafe { tile.below(row) }, out.row(row), 0);
+        let past = (out.addr() & line) / size_of::<P::Slot>().max(1) % LANES;
+        let (mut until, mut next) = if past == 0 { (last, last) } else { (0, LANES - past) };
+        loop {
+            loop {
+                col = opaque(col);
+                prefetch_stores(out.wrapping_add(col));
+                // SAFETY: the group ends inside the row (E2, E3).
+                unsafe { put_group::<_, _, LANES>(tile, put, out, col) };
+                col += LANES;
+                if col > until {
+                    break;
+                }
+            }
+            if col == cols {
+                break;
+            }
+            (col, until, next) = (next, last, last);
+        }
+    }
+}
+
+/// Rows of at least one group, the last of which overlaps its neighbour.
+#[inline(always)]
+unsafe fn put_short_rows<T: Tile, P: Put<T::Elem>, const LANES: usize>(
+    tile: Source<T>,
+    put: P,
+    out: Block<P::Slot>,
+    [rows, cols]: [usize; 2],
+) {
+    /// The rows that take their groups in turn, and stay in the cache meanwhile.
+    const BAND: usize = 32;
+    let (mut top, mut col) = (0, 0);
+    while top < rows {
+        (top, col) = (opaque(top), opaque(col.min(cols - LANES)));
+        // SAFETY: the group ends inside its row (E2, E3).
+        unsafe {
+            let (tile, out, band) = (tile.below(top), out.from(top, 0), BAND.min(rows - top));
+            let mut row = 0;
+            // With its count hidden, the loop is not unrolled.
+            while opaque(row) < band {
+                put_group::<_, _, LANES>(tile.below(row), put, out.row(row), col);
+                row += 1;
             }
         }
-        while opaque(col) + NARROW <= cols {
-            put_group::<_, _, NARROW>(tile, put, out, opaque(col));
-            col += NARROW;
-        }
-        while opaque(col) < cols {
-            put_group::<_, _, 1>(tile, put, out, opaque(col));
-            col += 1;
-        }
+        (top, col) = if col + LANES < cols { (top, col + LANES) } else { (top + BAND, 0) };
     }
 }
 

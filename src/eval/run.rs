@@ -4,7 +4,7 @@ use super::{
     block::{Block, Matrix, Rect, Strided},
     chain::Factors,
     copy::copy,
-    cover::{Cutting, Fit, cover},
+    cover::{Cutting, Fit, cover_lazily},
     floats::as_type,
     patch::Patch,
     put_rows::{Overwrite, Put, put_rows},
@@ -103,10 +103,10 @@ pub fn cutting<F: Form>(form: &F, patch: &Patch<F::Loops>) -> Cutting {
 pub unsafe fn for_tiles<F: Run>(
     form: &F,
     patch: &Patch<F::Loops>,
-    cutting: Cutting,
+    cutting: impl FnOnce() -> Cutting,
     mut visit: impl FnMut(F::Tile, Rect),
 ) {
-    cover(
+    cover_lazily(
         [patch.rows, patch.cols],
         cutting,
         &|rect| form.fit(&patch.part(rect)),
@@ -133,7 +133,7 @@ pub unsafe fn put<F: Run, P: Put<F::Elem>>(
         if const { F::STREAMS } && form.stream(patch, put_tile) {
             return;
         }
-        for_tiles(form, patch, cutting(form, patch), put_tile);
+        for_tiles(form, patch, || cutting(form, patch), put_tile);
     }
 }
 
@@ -264,7 +264,7 @@ impl<F: Run> Matrix<F::Elem> for Plane<'_, F> {
 }
 
 /// The direction in which the loops from `first` on run as one, if they do.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn merged_direction<F: Form>(
     form: &F,
     first: usize,

@@ -75,19 +75,11 @@ pub unsafe fn share<L: Rank>(nest: &Nest<L>, shares: usize, work: usize, visit: 
         let Range { start, end } = lifting.part(part);
         visit(&nest.split(place, end).0.split(place, start).1);
     };
-    // SAFETY: passed on from the caller.
-    unsafe { for_each(0..lifting.parts(), &visit_part) }
-}
-
-unsafe fn for_each(parts: Range<usize>, visit: &dyn Fn(usize)) {
-    let middle = parts.start + parts.len() / 2;
-    if middle == parts.start {
-        return visit(middle);
-    }
+    #[cfg(feature = "rayon")]
     // SAFETY: passed on from the caller.
     unsafe {
-        join(true, &mut || for_each(parts.start..middle, visit), &mut || {
-            for_each(middle..parts.end, visit)
-        })
-    }
+        super::team::for_each(lifting.parts(), &visit_part)
+    };
+    #[cfg(not(feature = "rayon"))]
+    (0..lifting.parts()).for_each(visit_part);
 }

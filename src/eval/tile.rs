@@ -9,7 +9,10 @@ use super::{
     block::Block,
     floats::{as_type, is_same},
 };
-use crate::element::{Binary, Element, ElementType, Op};
+use crate::{
+    element::{Binary, Element, ElementType, Op},
+    form::Flips,
+};
 
 /// A column, as the start of a group of lanes and a constant that the compiler can keep apart.
 #[derive(Clone, Copy)]
@@ -52,6 +55,12 @@ pub trait Tile: Copy {
         self
     }
 
+    /// Whether rows of `cols` columns run on into one another, so that they can be read as one.
+    fn joins(&self, cols: usize) -> bool;
+
+    /// The tile that starts here, and whose rows are as far apart as those of `other`.
+    fn stepping_as(self, other: Self) -> Self;
+
     /// The tile that starts `row` rows further down.
     unsafe fn below(self, row: usize) -> Self;
 
@@ -67,6 +76,16 @@ pub trait Tile: Copy {
 
 impl<T: Element> Tile for Block<T> {
     type Elem = T;
+
+    #[inline(always)]
+    fn joins(&self, cols: usize) -> bool {
+        self.row_stride == cols as isize
+    }
+
+    #[inline(always)]
+    fn stepping_as(self, other: Self) -> Self {
+        Self { row_stride: other.row_stride, ..self }
+    }
 
     #[inline(always)]
     unsafe fn below(self, row: usize) -> Self {
@@ -86,6 +105,16 @@ pub struct Same<T>(pub T);
 
 impl<T: Element> Tile for Same<T> {
     type Elem = T;
+
+    #[inline(always)]
+    fn joins(&self, _: usize) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn stepping_as(self, _: Self) -> Self {
+        self
+    }
 
     #[inline(always)]
     unsafe fn below(self, _: usize) -> Self {
@@ -110,6 +139,16 @@ pub struct Counting {
 
 impl Tile for Counting {
     type Elem = usize;
+
+    #[inline(always)]
+    fn joins(&self, cols: usize) -> bool {
+        self.down == self.across.wrapping_mul(cols as isize)
+    }
+
+    #[inline(always)]
+    fn stepping_as(self, other: Self) -> Self {
+        Self { down: other.down, ..self }
+    }
 
     #[inline(always)]
     unsafe fn below(self, row: usize) -> Self {
@@ -156,6 +195,16 @@ impl<T: Element> Tile for Held<T> {
     }
 
     #[inline(always)]
+    fn joins(&self, cols: usize) -> bool {
+        if self.holds { self.block.row_stride == 0 } else { self.block.joins(cols) }
+    }
+
+    #[inline(always)]
+    fn stepping_as(self, other: Self) -> Self {
+        Self { block: self.block.stepping_as(other.block), ..self }
+    }
+
+    #[inline(always)]
     unsafe fn below(self, row: usize) -> Self {
         let block = self.block.from(row, 0);
         // SAFETY: no row is empty (E2).
@@ -167,11 +216,6 @@ impl<T: Element> Tile for Held<T> {
         // SAFETY: `below` has read the value (E2).
         unsafe { if self.holds { self.value.assume_init() } else { self.block.get(col) } }
     }
-}
-
-/// Whether [`Flipped`] flips.
-pub trait Flips {
-    const FLIPS: bool;
 }
 
 /// A tile whose rows are read from the far end, if `Choice` says so.
@@ -191,6 +235,16 @@ impl<T: Copy, Choice> Copy for Flipped<T, Choice> {}
 impl<T: Tile, Choice: Flips> Tile for Flipped<T, Choice> {
     type Elem = T::Elem;
     const REPEATABLE: bool = T::REPEATABLE;
+
+    #[inline(always)]
+    fn joins(&self, cols: usize) -> bool {
+        !Choice::FLIPS && self.tile.joins(cols)
+    }
+
+    #[inline(always)]
+    fn stepping_as(self, other: Self) -> Self {
+        Self { tile: self.tile.stepping_as(other.tile), ..self }
+    }
 
     #[inline(always)]
     unsafe fn below(self, row: usize) -> Self {
@@ -282,6 +336,16 @@ impl<Operation: Binary<A::Elem, B::Elem>, A: Tile, B: Tile> Tile for Combined<Op
                 _ => None,
             }
         }
+    }
+
+    #[inline(always)]
+    fn joins(&self, cols: usize) -> bool {
+        self.1.joins(cols) && self.2.joins(cols)
+    }
+
+    #[inline(always)]
+    fn stepping_as(self, other: Self) -> Self {
+        Self(self.0, self.1.stepping_as(other.1), self.2.stepping_as(other.2))
     }
 
     #[inline(always)]

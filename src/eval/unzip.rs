@@ -164,9 +164,12 @@ unsafe fn write<F: Run>(
             let patch = Patch::innermost(share, origin);
             // SAFETY: the nest covers the extents (E1, E3).
             unsafe {
-                for_tiles(form, &patch, cutting(form, &patch), |tile, rect| {
-                    places.put(tile, &patch.part(rect))
-                })
+                for_tiles(
+                    form,
+                    &patch,
+                    || cutting(form, &patch),
+                    |tile, rect| places.put(tile, &patch.part(rect)),
+                )
             }
         });
     };

@@ -1,12 +1,13 @@
 //! Evaluating a form into memory.
 
-use core::{borrow::Borrow, marker::PhantomData, mem::MaybeUninit};
+use core::{borrow::Borrow, marker::PhantomData};
 
 use super::{
     block::{Block, Strided},
-    copy::copy,
+    copy::{Stream, copy},
     cover::{Cutting, chunks},
     patch::Patch,
+    plain::{suits_plain_loops, write_plain},
     put_rows::{Overwrite, Put, Update, put_rows},
     run::{Run, merged_direction, put},
     scratch::{Need, Scratch, Stores},
@@ -14,10 +15,7 @@ use super::{
 };
 use crate::{
     element::{Binary, Element},
-    form::{
-        Map, Nest, Point, Probe, Region, Store, TINY, are_short_rows, dot, for_points, is_tiny,
-        unit,
-    },
+    form::{Map, Nest, Point, Probe, Region, Store, are_short_rows, unit},
     shape::Rank,
 };
 
@@ -27,13 +25,20 @@ pub struct Destination<T, L: Rank> {
     pub strides: Point<L>,
     /// Whether the extents are constants.
     pub is_fixed: bool,
+    /// Whether the memory has been in use. A new page comes from the system through the cache.
+    pub is_reused: bool,
 }
 
 impl<T, L: Rank> Destination<T, L> {
     /// All of `region` in row-major order.
     #[inline(always)]
     pub fn dense(first: *mut T, region: &Region<L>) -> Self {
-        Self { first, strides: Store::new(first, *region).offset.slopes, is_fixed: false }
+        Self {
+            first,
+            strides: Store::new(first, *region).offset.slopes,
+            is_fixed: false,
+            is_reused: false,
+        }
     }
 
     #[inline(always)]
@@ -110,9 +115,10 @@ pub unsafe fn stage_with_gaps<F: Run>(
             let job = Job::<F, &F, _> { owner: &*form, how: Overwrite, form: PhantomData };
             let points = region.points();
             let strides = Store::new(out, *region).offset.of(&points).slopes;
-            let out = Destination { first: out, strides, is_fixed: false };
+            let out = Destination { first: out, strides, is_fixed: false, is_reused: false };
             let all = Region::whole(region.counts().as_ref());
-            write_nest(&Spaced(&job, points), false, false, all, out, stores.parallel);
+            let ways = Ways { parallel: stores.parallel, ..Ways::default() };
+            write_nest(&Spaced(&job, points), ways, all, out);
         }
     }
 }
@@ -121,7 +127,7 @@ pub unsafe fn stage_with_gaps<F: Run>(
 ///
 /// # Safety
 /// As for [`Run`]; if `parallel`, the form is `Sync`.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub unsafe fn write<F: Run, How: Assign<F>>(
     owner: impl Borrow<F>,
     how: How,
@@ -135,30 +141,36 @@ pub unsafe fn write<F: Run, How: Assign<F>>(
         // SAFETY: the point is the region (E1, E3).
         return unsafe { out.first.write(how.merged(out.first, form.at::<false>(origin))) };
     }
-    if size <= TINY && is_tiny(size, form.probe(F::Loops::splat(0)).work) {
-        // SAFETY: passed on from the caller.
-        return unsafe { write_tiny(form, how, region, out) };
-    }
-
-    let parallel = parallel && threads::is_worth_sharing(size, form.probe(F::Loops::splat(0)).work);
-    // Copies and kernels have their own ways with short rows.
-    let turns = const { !F::STORED && !F::COSTLY };
+    let work = form.probe(F::Loops::splat(0)).work;
+    let parallel = parallel && threads::is_worth_sharing(size, weighted::<How::Slot>(work));
     // A region that is one patch needs no nest, and one whose operands lie ready no pieces.
     let patch = match merged_direction(form, 0, dims.as_ref()) {
         _ if parallel || out.strides[rank - 1] != 1 || rank > 1 && dims[rank - 1] == 1 => None,
         Some(across) if out.is_dense(region) => Some(Patch::row(origin, across, size)),
-        _ if rank == 2 && turns && are_short_rows(dims[0], dims[rank - 1]) => None,
         _ if rank == 2 && dims[0] > 1 => {
             Some(Patch::new(origin, [0, 1].map(unit::<F::Loops>), [dims[0], dims[rank - 1]]))
         }
         _ => None,
     };
+    let is_direct = const { !F::PIECEWISE }
+        && matches!(&patch, Some(patch) if form.fit(patch).is_direct(patch));
+    if suits_plain_loops::<How::Slot>(size, work, out.is_fixed, is_direct) {
+        // SAFETY: passed on from the caller.
+        return unsafe { write_plain(form, how, region, out) };
+    }
+    let turns = turns::<F, How::Slot>(form, dims);
+    let bytes = size.saturating_mul(size_of::<How::Slot>());
+    let streams = !How::READS && out.is_reused && Stream::suits(bytes) && work <= 16;
+    let patch = patch.filter(|patch| !(streams || turns && are_short_rows(patch.rows, patch.cols)));
+    // `memcpy` can write a line without fetching it.
+    let is_long_copy = F::STORED && !How::READS && bytes >= 2048;
     let block = Block { first: out.first, row_stride: out.strides[0] };
     // SAFETY: the patch is the region (E1, E3), and a direct one needs no scratch space (E2).
     unsafe {
         if const { !F::PIECEWISE }
             && let Some(patch) = patch
-            && form.fit(&patch).is_direct(&patch)
+            && is_direct
+            && !(is_long_copy && patch.rows == 1)
         {
             let tile = form.tile(&patch, &mut { Scratch::EMPTY });
             return put_rows(tile, how, block, patch.rows, patch.cols);
@@ -167,59 +179,29 @@ pub unsafe fn write<F: Run, How: Assign<F>>(
         let job = Job { owner, how, form: PhantomData };
         match patch {
             Some(patch) => job.assign(&{ patch }, block),
-            None => write_nest(&job, How::READS, turns, *region, out, parallel),
+            None => {
+                write_nest(&job, Ways { reads: How::READS, turns, streams, parallel }, *region, out)
+            }
         }
     }
 }
 
-/// Plain loops, which unroll for a fixed shape. A fixed vector is loaded whole before it is stored,
-/// so that it vectorises wherever it lies; for more axes that hinders the compiler.
-#[inline(always)]
-unsafe fn write_tiny<F: Run, How: Assign<F>>(
-    form: &F,
-    how: How,
-    region: &Region<F::Loops>,
-    out: Destination<How::Slot, F::Loops>,
-) {
-    let (origin, dims) = (region.first, region.dims());
-    let first = out.first.wrapping_offset(dot::<F::Loops>(out.strides, origin).wrapping_neg());
-    let slot = |point| first.wrapping_offset(dot::<F::Loops>(out.strides, point));
-    // SAFETY: the points lie in the region (E1, E3), and there are at most `TINY` of them.
-    unsafe {
-        if const { size_of::<How::Slot>() > 16 || F::Loops::N > 1 } || !out.is_fixed {
-            return for_points::<F::Loops>(
-                origin,
-                0,
-                dims.as_ref(),
-                #[inline(always)]
-                |point| {
-                    slot(point).write(how.merged(slot(point), form.at::<true>(point)));
-                },
-            );
-        }
-        let mut values = [MaybeUninit::<How::Slot>::uninit(); TINY];
-        let [mut next, mut stored] = [values.as_mut_ptr().cast::<How::Slot>(); 2];
-        for_points::<F::Loops>(
-            origin,
-            0,
-            dims.as_ref(),
-            #[inline(always)]
-            |point| {
-                next.write(how.merged(slot(point), form.at::<true>(point)));
-                next = next.add(1);
-            },
-        );
-        for_points::<F::Loops>(
-            origin,
-            0,
-            dims.as_ref(),
-            #[inline(always)]
-            |point| {
-                slot(point).write(*stored);
-                stored = stored.add(1);
-            },
-        );
+/// Whether short rows of `T` may be run as long columns. Copies and kernels have their own ways with
+/// them, a row can be a vector by itself, and rows that only a seam keeps apart join in each piece.
+#[cfg_attr(optimised, inline(always))]
+fn turns<F: Run, T>(form: &F, dims: <F::Loops as Rank>::Each<usize>) -> bool {
+    let last = F::Loops::N.saturating_sub(1);
+    if F::STORED || F::COSTLY || last == 0 || dims[last] >= 4 || dims[last] * size_of::<T>() >= 16 {
+        return false;
     }
+    let next_row = form.probe(Nest::<F::Loops>::carry(last - 1, last, dims[last]));
+    !F::PIECEWISE || next_row.distance > 0 || form.probe(unit::<F::Loops>(last)).seams
+}
+
+/// The operations in an element that takes `work` and is stored, counted on four-byte elements.
+#[inline(always)]
+fn weighted<T>(work: usize) -> usize {
+    work.saturating_add(1).saturating_mul(size_of::<T>().clamp(2, 8)) / 4
 }
 
 struct Job<F, Owner, How> {
@@ -260,35 +242,51 @@ impl<Slot, L: Rank> Patches<Slot, L> for Spaced<'_, Slot, L> {
     }
 }
 
+/// How a nest is written.
+#[derive(Clone, Copy, Default)]
+struct Ways {
+    /// Whether the destination's old values are used.
+    reads: bool,
+    /// Whether short rows may be run as long columns.
+    turns: bool,
+    /// Whether the results may bypass the caches.
+    streams: bool,
+    parallel: bool,
+}
+
 #[inline(never)]
 unsafe fn write_nest<T: Element, L: Rank>(
     job: &dyn Patches<T, L>,
-    reads: bool,
-    turns: bool,
+    ways: Ways,
     region: Region<L>,
     out: Destination<T, L>,
-    parallel: bool,
 ) {
     let probe = &|step| job.probe(step);
     let nest =
         Nest::<L>::writing(region.first, region.dims().as_ref(), out.strides.as_ref(), probe)
             .across_batch();
-    let nest = if turns { nest.down_short_rows(probe) } else { nest };
+    let nest = if ways.turns { nest.down_short_rows(probe) } else { nest };
     let write_share = |nest: &Nest<L>| {
+        let is_long =
+            nest.across().len * size_of::<T>() >= Stream::SHORTEST && nest.across().stride == 1;
+        let is_product = || probe(unit::<L>(nest.across().axis)).sides != 0;
+        let stream = (ways.streams && is_long && !is_product()).then(Stream::new);
         let (row_stride, col_stride) = (nest.down().stride, nest.across().stride);
         nest.for_each(2, &mut |origin, offset| {
             let out = Strided { first: out.first.wrapping_offset(offset), row_stride, col_stride };
             // SAFETY: the nest covers the region (E1, E3).
-            unsafe { write_patch(job, reads, &Patch::innermost(nest, origin), out) }
+            unsafe {
+                write_patch(job, ways.reads, stream.as_ref(), &Patch::innermost(nest, origin), out)
+            }
         });
     };
-    if !parallel {
+    if !ways.parallel {
         return write_share(&nest);
     }
     let across = job.probe(unit::<L>(nest.across().axis));
     // A product's kernel does many operations a cycle, and packs an operand again for each share.
     let (shares, work) = match across.sides {
-        0 => (4 * threads::count(true), across.work.max(1)),
+        0 => (4 * threads::count(true), weighted::<T>(across.work)),
         _ => (threads::count(true), across.work.div_ceil(4)),
     };
     // SAFETY: passed on from the caller.
@@ -297,26 +295,32 @@ unsafe fn write_nest<T: Element, L: Rank>(
     }
 }
 
-/// A destination whose rows have gaps is written through scratch space.
+/// A destination whose rows have gaps, or which is streamed to, is written through scratch space.
 unsafe fn write_patch<T: Element, L: Rank>(
     job: &dyn Patches<T, L>,
     reads: bool,
+    stream: Option<&Stream>,
     patch: &Patch<L>,
     out: Strided<T>,
 ) {
     // SAFETY: passed on from the caller; each chunk has its own scratch block.
     unsafe {
-        if let Some(out) = out.block(patch.cols) {
+        if let (Some(out), None) = (out.block(patch.cols), stream) {
             return job.assign(patch, out);
         }
         let cutting = Cutting::suiting::<T>(job.probe(patch.down), job.probe(patch.across));
+        let cutting = if stream.is_some() { cutting.in_bursts() } else { cutting };
         chunks([patch.rows, patch.cols], cutting, Need::block::<T>(), &mut |rect, mut scratch| {
             let (block, out) = (scratch.block(rect.rows, rect.cols), out.from(rect.row, rect.col));
             if reads {
                 copy(out, block.strided(), rect.rows, rect.cols);
             }
             job.assign(&patch.part(rect), block);
-            copy(block.strided(), out, rect.rows, rect.cols);
+            match stream {
+                Some(stream) => (0..rect.rows)
+                    .for_each(|row| stream.copy(block.row(row), out.at(row, 0), rect.cols)),
+                None => copy(block.strided(), out, rect.rows, rect.cols),
+            }
         });
     }
 }

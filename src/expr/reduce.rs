@@ -23,8 +23,7 @@ pub(super) fn total<N: Node, S: Shape>(
     operand: Expr<N, S>,
     parallel: bool,
 ) -> N::Elem {
-    let dims = operand.dims();
-    eval::reduce(&operation, operand.node.form::<S::Rank>(), dims.as_ref(), parallel)
+    eval::reduce(&operation, operand.node.form::<S::Rank>(), operand.shape, parallel)
 }
 
 #[inline(always)]

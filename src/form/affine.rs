@@ -48,6 +48,23 @@ pub fn unit<L: Rank>(axis: usize) -> Point<L> {
     L::each(|k| (k == axis).into())
 }
 
+/// `point[axis]`. Unlike an index that is known only at run time, it leaves `point` in registers.
+#[inline(always)]
+pub fn coordinate<L: Rank>(point: Point<L>, axis: usize) -> isize {
+    let (mut value, mut k) = (point[0], 1);
+    while k < L::N {
+        value = if k == axis { point[k] } else { value };
+        k += 1;
+    }
+    value
+}
+
+/// `point` with another [`coordinate`] on `axis`.
+#[inline(always)]
+pub fn with_coordinate<L: Rank>(point: Point<L>, axis: usize, value: isize) -> Point<L> {
+    L::each(|k| if L::N == 1 || k == axis { value } else { point[k] })
+}
+
 /// `offset + slopes · loops`.
 #[derive(Clone, Copy)]
 pub struct Affine<L: Rank> {
@@ -74,19 +91,19 @@ impl<L: Rank> Affine<L> {
         Self::default() + offset as isize
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn at(self, point: Point<L>) -> isize {
         self.offset.wrapping_add(self.along(point))
     }
 
     /// The change over one `step`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn along(self, step: Point<L>) -> isize {
         dot::<L>(self.slopes, step)
     }
 
     /// This function of loops that are themselves given by `loops`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn of<Outer: Rank>(self, loops: &Map<Outer, L>) -> Affine<Outer> {
         let (mut total, mut k) = (Affine::default() + self.offset, 0);
         while k < L::N {
@@ -97,7 +114,7 @@ impl<L: Rank> Affine<L> {
     }
 
     /// The least and greatest values over a region.
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     pub fn range(self, region: &Region<L>) -> (isize, isize) {
         let corner = |lowest| {
             L::each(
@@ -179,7 +196,7 @@ impl<L: Rank, R: Rank> Map<L, R> {
     }
 
     /// This map with one coordinate changed.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn with(self, axis: usize, change: impl Fn(Affine<L>) -> Affine<L>) -> Self {
         Self::new(|k| if k == axis { change(self.0[k]) } else { self.0[k] })
     }
@@ -189,30 +206,30 @@ impl<L: Rank, R: Rank> Map<L, R> {
         self.0.as_ref()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn at(&self, point: Point<L>) -> Point<R> {
         R::each(|axis| self.0[axis].at(point))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn along(&self, step: Point<L>) -> Point<R> {
         R::each(|axis| self.0[axis].along(step))
     }
 
     /// This map of loops that are themselves given by `loops`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn of<Outer: Rank>(&self, loops: &Map<Outer, L>) -> Map<Outer, R> {
         Map::new(|axis| self.0[axis].of(loops))
     }
 
     /// The offset in memory with these strides: gamma.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn offset(&self, strides: &[isize]) -> Affine<L> {
         Affine::<R> { offset: 0, slopes: R::copied(strides) }.of(self)
     }
 
     /// The smallest box around the image of `region`, read as often as `region` is.
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     pub fn image(&self, region: &Region<L>) -> Region<R> {
         let ranges = R::each(|axis| self.0[axis].range(region));
         Region {
@@ -235,7 +252,7 @@ impl<L: Rank, R: Rank> Map<L, R> {
     }
 
     /// Whether each loop is the axis of the same number.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn is_identity(&self) -> bool {
         // Loops that cannot end early unroll before the form has to be put in memory.
         let differences = R::each(|axis| {

@@ -29,22 +29,22 @@ mod wrap;
 mod zip;
 
 pub(crate) use self::{
-    affine::{Affine, Map, Point, dot, unit, volume},
+    affine::{Affine, Map, Point, coordinate, dot, unit, volume, with_coordinate},
     cache::{Cache, Store},
     chain::{Chain, Intermediate},
     gather::Gather,
     leaf::{Diagonal, Iota, Load, Splat},
-    nest::{Nest, TINY, are_short_rows, for_points, is_tiny},
+    nest::{Nest, TINY, are_short_rows, for_points, is_small, is_tiny},
     norm::{ByPart, Norm, Shared},
     probe::Probe,
     reduce::{Kernels, KnownExtents, Method, Product, Reduce},
     region::Region,
-    reindex::{Mirror, Reindex, Shifted},
+    reindex::{Flips, Mirror, Reindex, Shifted},
     select::Select,
     sparse::{Entries, Sparse},
     unravel::Unravel,
     whole::{LineOp, Whole},
-    wrap::{Cyclic, Edge, Extension, Reflect, Wrap},
+    wrap::{Cyclic, Edge, Extension, Piece, Reflect, Wrap},
     zip::{OneOperand, Sweep, SweepOp, Zip},
 };
 #[cfg(feature = "std")]

@@ -13,6 +13,12 @@ pub const fn is_tiny(size: usize, work: usize) -> bool {
     size <= TINY && size.saturating_mul(work) <= 192
 }
 
+/// Whether plain loops are still done sooner than operands could be staged, or a loop cut up.
+#[inline(always)]
+pub const fn is_small(size: usize, work: usize) -> bool {
+    size.saturating_add(size.saturating_mul(work)) <= 320
+}
+
 /// The longest row that is not worth a loop of its own.
 const SHORT_ROW: usize = 4;
 
@@ -146,7 +152,8 @@ impl<L: Rank> Nest<L> {
             && [down.stride, across.stride] == [across.len as isize, 1]
         {
             let step = probe(unit::<L>(down.axis));
-            if step.distance <= SHORT_ROW * (step.near + step.far) as usize {
+            let loads = step.near + step.far;
+            if step.distance <= SHORT_ROW * loads as usize && step.backward == -(loads as i32) {
                 self.make_innermost(self.depth - 2);
             }
         }
@@ -196,11 +203,14 @@ impl<L: Rank> Nest<L> {
         if self.depth < 3 {
             return;
         }
-        let across = probe(unit::<L>(self.across().axis));
+        /// A plane of this many elements takes much longer to run than to set up.
+        const WORTH_STARTING: usize = 2048;
+        let (across, row) = (probe(unit::<L>(self.across().axis)), self.across().len);
         let merit = |&place: &usize| {
             let down = probe(unit::<L>(self.loops[place].axis));
             let product = down.is_product_with(across) && down.sides & across.sides == 0;
-            (product, if down.is_transposed_from(across) { down.near } else { 0 })
+            let transposed = if down.is_transposed_from(across) { down.near } else { 0 };
+            (product, transposed, self.loops[place].len.saturating_mul(row).min(WORTH_STARTING))
         };
         if let Some(best) = (0..self.depth - 1).max_by_key(merit) {
             self.loops.as_mut()[best..self.depth - 1].rotate_left(1);

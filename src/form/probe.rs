@@ -6,10 +6,14 @@ pub struct Probe {
     /// Whether the step can change the element. Loops merge, and kernels are recognised, by
     /// finding steps that cannot.
     pub moves: bool,
+    /// Whether the step can lead from one piece of a piecewise form to another.
+    pub seams: bool,
     /// How many loads move to an adjacent element.
     pub near: u32,
     /// How many loads move further.
     pub far: u32,
+    /// How many more loads move to lower addresses than to higher ones.
+    pub backward: i32,
     /// How many elements the loads move, in total.
     pub distance: usize,
     /// Which operands of products move: [`Self::LEFT`], [`Self::RIGHT`].
@@ -28,8 +32,10 @@ impl Probe {
         let distance = stride.unsigned_abs();
         Self {
             moves: stride != 0,
+            seams: false,
             near: (distance == 1).into(),
             far: (distance > 1).into(),
+            backward: -stride.signum() as i32,
             distance,
             sides: 0,
             work: 1,
@@ -41,8 +47,10 @@ impl Probe {
     pub fn and(self, other: Self) -> Self {
         Self {
             moves: self.moves | other.moves,
+            seams: self.seams | other.seams,
             near: self.near + other.near,
             far: self.far + other.far,
+            backward: self.backward + other.backward,
             distance: self.distance.saturating_add(other.distance),
             sides: self.sides | other.sides,
             work: self.work.saturating_add(other.work),
@@ -52,6 +60,17 @@ impl Probe {
     #[inline(always)]
     pub fn moving_if(self, moves: bool) -> Self {
         Self { moves: self.moves | moves, ..self }
+    }
+
+    #[inline(always)]
+    pub fn crossing_seams_if(self, seams: bool) -> Self {
+        Self { seams: self.seams | seams, ..self.moving_if(seams) }
+    }
+
+    /// With `work` more operations in each element.
+    #[inline(always)]
+    pub fn costing(self, work: usize) -> Self {
+        Self { work: self.work.saturating_add(work), ..self }
     }
 
     /// Whether rows (`self`) and columns each move one operand of a product.

@@ -2,7 +2,7 @@
 
 #[cfg(feature = "std")]
 use super::program::Index;
-use super::{Affine, Map, Point, volume};
+use super::{Affine, Map, Point, volume, with_coordinate};
 use crate::shape::Rank;
 
 /// The box of points that an evaluation may read, which is never empty, and how many reads it makes.
@@ -17,13 +17,13 @@ pub struct Region<L: Rank> {
 
 impl<L: Rank> Region<L> {
     /// Every point of these extents, once.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn whole(dims: &[usize]) -> Self {
         Self::between(L::splat(0), L::each(|k| dims[k] as isize - 1))
     }
 
     /// Every point of the box with these corners, once.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn between(first: Point<L>, last: Point<L>) -> Self {
         let region = Self { first, last, spacing: L::splat(1), reads: 0 };
         Self { reads: volume::<L>(region.dims()), ..region }
@@ -65,13 +65,15 @@ impl<L: Rank> Region<L> {
     }
 
     /// The points whose coordinate `axis` is `first..=last` in place of what it was, each read once.
-    #[inline]
-    pub fn with(mut self, axis: usize, (first, last): (isize, isize)) -> Self {
-        (self.first[axis], self.last[axis]) = (first, last);
-        self.once()
+    #[cfg_attr(optimised, inline(always))]
+    pub fn with(self, axis: usize, (first, last): (isize, isize)) -> Self {
+        Self::between(
+            with_coordinate::<L>(self.first, axis, first),
+            with_coordinate::<L>(self.last, axis, last),
+        )
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn dims(&self) -> L::Each<usize> {
         L::each(|k| (self.last[k] - self.first[k] + 1) as usize)
     }

@@ -8,7 +8,7 @@ use super::{
     Lowering,
     program::{Index, Term},
 };
-use crate::shape::Rank;
+use crate::shape::{Axis, Rank};
 
 /// Reads a form that has loops of its own.
 pub struct Reindex<L: Rank, F: Form> {
@@ -48,7 +48,16 @@ impl<L: Rank, F: Form> Form for Reindex<L, F> {
 /// stride of -1 a constant of the loop.
 pub struct Mirror<F, Axis, R>(pub F, pub PhantomData<(Axis, R)>);
 
-impl<F: Form, Axis, R> Form for Mirror<F, Axis, R> {
+/// Whether a [`Mirror`] is of the last axis, so that its vector loop runs backwards.
+pub trait Flips {
+    const FLIPS: bool;
+}
+
+impl<A: Axis, R: Rank> Flips for (A, R) {
+    const FLIPS: bool = A::NUMBER == -1 || A::NUMBER + 1 == R::N as isize;
+}
+
+impl<F: Form, A: Axis, R: Rank> Form for Mirror<F, A, R> {
     type Elem = F::Elem;
     type Loops = F::Loops;
     const COSTLY: bool = F::COSTLY;
@@ -66,7 +75,8 @@ impl<F: Form, Axis, R> Form for Mirror<F, Axis, R> {
 
     #[inline(always)]
     fn probe(&self, step: Point<F::Loops>) -> Probe {
-        self.0.probe(step)
+        let probe = self.0.probe(step);
+        Probe { backward: if <(A, R)>::FLIPS { -probe.backward } else { probe.backward }, ..probe }
     }
 
     #[cfg(feature = "std")]

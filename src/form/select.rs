@@ -1,6 +1,6 @@
 //! The form of `cat` and `pad`.
 
-use super::{Form, Point, Probe};
+use super::{Form, Point, Probe, coordinate};
 #[cfg(feature = "std")]
 use super::{
     Lowering,
@@ -22,9 +22,12 @@ impl<A: Form, B: Form<Elem = A::Elem, Loops = A::Loops>> Form for Select<A, B> {
     const COSTLY: bool = A::COSTLY || B::COSTLY;
     const PIECEWISE: bool = true;
 
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     fn probe(&self, step: Point<A::Loops>) -> Probe {
-        self.below.probe(step).and(self.above.probe(step)).moving_if(step[self.axis] != 0)
+        self.below
+            .probe(step)
+            .and(self.above.probe(step))
+            .crossing_seams_if(coordinate::<A::Loops>(step, self.axis) != 0)
     }
 
     #[cfg(feature = "std")]

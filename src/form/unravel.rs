@@ -1,6 +1,6 @@
 //! The form of `reshape`.
 
-use super::{Affine, Form, Nest, Point, Probe};
+use super::{Affine, Form, Nest, Point, Probe, coordinate, with_coordinate};
 #[cfg(feature = "std")]
 use super::{
     Lowering,
@@ -24,28 +24,35 @@ impl<L: Rank, F: Form> Unravel<L, F> {
         Self { position, form, dims, radices: F::Loops::each(|k| dims[k].max(1) as isize) }
     }
 
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     pub fn merge_axes(&mut self) {
-        let mut outer = None;
-        for axis in (0..F::Loops::N).filter(|&axis| self.dims[axis] > 1) {
-            if let Some(outer) = outer.replace(axis)
+        let (mut outer, mut axis) = (None, 0);
+        while axis < F::Loops::N {
+            if self.dims[axis] > 1
+                && let Some(outer) = outer.replace(axis)
                 && !self.form.probe(Nest::<F::Loops>::carry(outer, axis, self.dims[axis])).moves
             {
-                self.radices[axis] =
-                    self.dims[axis] as isize * core::mem::replace(&mut self.radices[outer], 1);
+                let radix = self.dims[axis] as isize * coordinate::<F::Loops>(self.radices, outer);
+                self.radices = with_coordinate::<F::Loops>(self.radices, outer, 1);
+                self.radices[axis] = radix;
             }
+            axis += 1;
         }
     }
 
     /// The operand's index at a position, or its step for a change of position.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn digits(&self, position: isize) -> Point<F::Loops> {
         let (mut digits, mut rest) = (F::Loops::splat(0), position);
+        if let Some(last) = F::Loops::N.checked_sub(1)
+            && position.unsigned_abs() < self.radices[last] as usize
+        {
+            return with_coordinate::<F::Loops>(digits, last, position);
+        }
         for axis in (0..F::Loops::N).rev() {
             let radix = self.radices[axis];
             if rest.unsigned_abs() < radix as usize {
-                digits[axis] = rest;
-                break;
+                (digits[axis], rest) = (rest, 0);
             } else if radix > 1 {
                 (digits[axis], rest) = (rest % radix, rest / radix);
             }
@@ -62,10 +69,10 @@ impl<L: Rank, F: Form> Form for Unravel<L, F> {
     const FACTORS: bool = F::IS_TABLE && F::Loops::N == 4;
     const PIECEWISE: bool = true;
 
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     fn probe(&self, step: Point<L>) -> Probe {
         let change = self.position.along(step);
-        self.form.probe(self.digits(change)).moving_if(change != 0)
+        self.form.probe(self.digits(change)).crossing_seams_if(change != 0).costing(1)
     }
 
     #[cfg(feature = "std")]

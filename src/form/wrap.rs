@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Form, Point, Probe};
+use super::{Form, Point, Probe, coordinate};
 #[cfg(feature = "std")]
 use super::{
     Lowering,
@@ -127,9 +127,12 @@ impl<Rule: Extension, F: Form> Form for Wrap<Rule, F> {
     const COSTLY: bool = F::COSTLY;
     const PIECEWISE: bool = true;
 
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     fn probe(&self, step: Point<F::Loops>) -> Probe {
-        self.form.probe(step).moving_if(step[self.axis] != 0)
+        self.form
+            .probe(step)
+            .crossing_seams_if(coordinate::<F::Loops>(step, self.axis) != 0)
+            .costing(1)
     }
 
     #[cfg(feature = "std")]

@@ -62,7 +62,7 @@ where
     const IS_TABLE: bool = matches!(Operation::OP, Op::Mul) && A::REUSES && B::REUSES;
     const PIECEWISE: bool = A::PIECEWISE || B::PIECEWISE;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn probe(&self, step: Point<A::Loops>) -> Probe {
         self.left.probe(step).and(self.right.probe(step))
     }

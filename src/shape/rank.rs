@@ -30,7 +30,7 @@ pub trait Rank: Copy + Send + Sync + Sealed + 'static {
     }
 
     /// `f(axis)` for every axis.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn each<T: Copy + Send + Sync + Default>(mut f: impl FnMut(usize) -> T) -> Self::Each<T> {
         let mut values = Self::splat(T::default());
         let mut axis = 0;

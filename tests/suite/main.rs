@@ -14,6 +14,7 @@ mod generic;
 #[cfg(feature = "linalg")]
 mod linalg;
 mod lines;
+mod loops;
 #[cfg(feature = "npy")]
 mod npy;
 mod omega;

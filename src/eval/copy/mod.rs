@@ -6,6 +6,7 @@
 #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
 mod registers;
 mod rows;
+mod stream;
 #[cfg(all(test, feature = "std"))]
 mod tests;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
@@ -13,6 +14,7 @@ mod transpose;
 
 use core::mem::MaybeUninit;
 
+pub use self::stream::Stream;
 use super::{block::Strided, pieces::pieces};
 
 /// Up to this many elements are copied sooner than a loop is chosen for them.
@@ -174,7 +176,10 @@ impl<T: Copy> Job<T> {
             if from.col_stride == 1 {
                 return rows::adjacent(&job);
             }
-            if cols >= SHORT && matches!(from.col_stride, -1..=4) {
+            if matches!(from.col_stride, -1 | 0) && cols >= 2 {
+                return rows::in_groups(&job);
+            }
+            if cols >= SHORT && matches!(from.col_stride, 2..=4) {
                 return rows::stepped(&job);
             }
             if rows == 1 {

@@ -1,9 +1,14 @@
 //! Copies into rows of adjacent elements, as loops whose constant strides let them be vectorised.
 
+use core::mem::MaybeUninit;
+
 use super::{Job, load, store};
 use crate::{
     element::simd::vectorized,
-    eval::hint::{keep_order, opaque, prefetch_stores, store_four},
+    eval::{
+        hint::{keep_order, opaque, prefetch_stores, store_four},
+        pool::Line,
+    },
 };
 
 /// From this length on, a row is worth a call of `memcpy`.
@@ -62,16 +67,69 @@ unsafe fn in_chunks<const BYTES: usize>(job: &Job<u8>) {
     }
 }
 
-/// Copies from a source whose column stride is -1, 0, 2, 3 or 4.
+/// Copies rows of at least 2 from a source whose column stride is -1 or 0, in the widest groups
+/// that they hold.
+#[inline(never)]
+pub unsafe fn in_groups<Word: Copy>(job: &Job<Word>) {
+    #[inline(always)]
+    unsafe fn widest<Word: Copy, const STEP: isize>(job: Job<Word>) {
+        // SAFETY: no group is longer than a row (E2, E3).
+        unsafe {
+            match job.cols.min(size_of::<Line>() / size_of::<Word>()) {
+                32.. => with_groups::<_, STEP, 32>(job),
+                16.. => with_groups::<_, STEP, 16>(job),
+                8.. => with_groups::<_, STEP, 8>(job),
+                4.. => with_groups::<_, STEP, 4>(job),
+                3 => with_groups::<_, STEP, 3>(job),
+                _ => with_groups::<_, STEP, 2>(job),
+            }
+        }
+    }
+    // SAFETY: each constant is the source's stride (E2, E3).
+    vectorized!(_simd => unsafe {
+        if job.from.col_stride == 0 { widest::<_, 0>(*job) } else { widest::<_, -1>(*job) }
+    })
+}
+
+/// The last group of a row overlaps its neighbour.
+#[inline(always)]
+unsafe fn with_groups<Word: Copy, const STEP: isize, const LANES: usize>(job: Job<Word>) {
+    let (Job { from, to, rows, cols }, last) = (job, job.cols - LANES);
+    let copy_group = |from: *const Word, to: *mut Word, col: usize| {
+        // SAFETY: the group ends inside the row (E2, E3).
+        unsafe {
+            let first = from.offset(col as isize * STEP);
+            let mut group = [MaybeUninit::uninit(); LANES];
+            for (lane, word) in group.iter_mut().enumerate() {
+                *word = load(first.offset(lane as isize * STEP));
+            }
+            for (lane, word) in group.into_iter().enumerate() {
+                store(to.add(col + lane), word);
+            }
+        }
+        keep_order();
+    };
+    if cols == LANES {
+        return (0..rows).for_each(|row| copy_group(from.at(row, 0), to.at(row, 0), 0));
+    }
+    for row in 0..rows {
+        let (from, to, mut col) = (from.at(row, 0), to.at(row, 0), 0);
+        while col < last {
+            copy_group(from, to, opaque(col));
+            col += LANES;
+        }
+        copy_group(from, to, last);
+    }
+}
+
+/// Copies from a source whose column stride is 2, 3 or 4.
 #[inline(never)]
 pub unsafe fn stepped<Word: Copy>(job: &Job<Word>) {
     let shares_lines = job.rows > 1 && job.from.row_stride.unsigned_abs() < 4;
-    let widest = if shares_lines && job.from.col_stride != 0 { DEALT_COLS } else { job.cols };
+    let widest = if shares_lines { DEALT_COLS } else { job.cols };
     // SAFETY: the parts divide up the copy, and each constant is the source's stride (E2, E3).
     job.in_parts([job.rows, widest], |part| unsafe {
         vectorized!(_simd => match part.from.col_stride {
-            -1 => with_step::<_, -1>(part),
-            0 => with_step::<_, 0>(part),
             2 => with_step::<_, 2>(part),
             3 => with_step::<_, 3>(part),
             _ => with_step::<_, 4>(part),
@@ -84,13 +142,9 @@ unsafe fn with_step<Word: Copy, const STEP: isize>(job: &Job<Word>) {
     let Job { from, to, rows, cols } = *job;
     for row in 0..rows {
         let (from, to) = (from.at(row, 0), to.at(row, 0));
-        // SAFETY: these are the elements of one row (E2, E3).
-        unsafe {
-            let first = load(from);
-            for col in 0..cols {
-                let word = if STEP == 0 { first } else { load(from.offset(col as isize * STEP)) };
-                store(to.add(col), word);
-            }
+        for col in 0..cols {
+            // SAFETY: these are the elements of one row (E2, E3).
+            unsafe { store(to.add(col), load(from.offset(col as isize * STEP))) };
         }
     }
 }

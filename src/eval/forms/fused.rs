@@ -14,25 +14,25 @@ use crate::{
         put_rows::Overwrite,
         run::{Run, block_fit, put, reads_its_form, splat, tile_is_block},
         scratch::{Need, Scratch, Stores},
-        tile::{Borrowed, Combined, Counting, Flipped, Flips, Same},
+        tile::{Borrowed, Combined, Counting, Flipped, Same},
     },
-    form::{Iota, Load, Mirror, Point, Region, Reindex, Shifted, Splat, Zip},
+    form::{Flips, Iota, Load, Mirror, Point, Region, Reindex, Shifted, Splat, Zip},
     shape::{Axes, Axis, Rank, Shape},
 };
 
 impl<T: Element, S: Shape, L: Rank> Run for Load<'_, T, S, L> {
     tile_is_block!();
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn prepare(&mut self, _: &Region<L>, _: &mut Stores) {}
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn at<const TINY: bool>(&self, point: Point<L>) -> T {
         // SAFETY: E1.
         unsafe { *self.view.as_ptr().offset(self.offset.at(point)) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn fit(&self, patch: &Patch<L>) -> Fit {
         block_fit(patch, self.stored(patch))
     }
@@ -59,20 +59,20 @@ impl<T: Element, S: Shape, L: Rank> Run for Load<'_, T, S, L> {
 impl<T: Element, L: Rank> Run for Splat<T, L> {
     type Tile = Same<T>;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn prepare(&mut self, _: &Region<L>, _: &mut Stores) {}
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn at<const TINY: bool>(&self, _: Point<L>) -> T {
         self.0
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn fit(&self, patch: &Patch<L>) -> Fit {
         Fit::all(patch, Need::NONE)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn tile(&self, _: &Patch<L>, _: &mut Scratch) -> Same<T> {
         Same(self.0)
     }
@@ -87,20 +87,20 @@ impl<T: Element, L: Rank> Run for Splat<T, L> {
 impl<L: Rank> Run for Iota<L> {
     type Tile = Counting;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn prepare(&mut self, _: &Region<L>, _: &mut Stores) {}
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn at<const TINY: bool>(&self, point: Point<L>) -> usize {
         self.0.at(point) as usize
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn fit(&self, patch: &Patch<L>) -> Fit {
         Fit::all(patch, Need::NONE)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn tile(&self, patch: &Patch<L>, _: &mut Scratch) -> Counting {
         Counting {
             first: self.0.at(patch.origin),
@@ -135,7 +135,7 @@ where
         factors.kronecker(|factors| Some(factors.list(a, &left)? + factors.list(b, &right)?))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn prepare(&mut self, region: &Region<A::Loops>, stores: &mut Stores) {
         // SAFETY: passed on from the caller.
         unsafe {
@@ -144,20 +144,20 @@ where
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn at<const TINY: bool>(&self, point: Point<A::Loops>) -> Self::Elem {
         // SAFETY: passed on from the caller.
         unsafe { self.operation.apply(self.left.at::<TINY>(point), self.right.at::<TINY>(point)) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn fit(&self, patch: &Patch<A::Loops>) -> Fit {
         let left = self.left.fit(patch);
         let right = self.right.fit(&patch.sized(left.rows, left.cols));
         Fit { need: left.need.and(right.need), ..right }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn tile(&self, patch: &Patch<A::Loops>, scratch: &mut Scratch) -> Self::Tile {
         // SAFETY: passed on from the caller.
         unsafe {
@@ -210,7 +210,7 @@ impl<L: Rank, F: Run> Run for Reindex<L, F> {
         self.form.factors(&plane.mapped(&self.map), factors)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn prepare(&mut self, region: &Region<L>, stores: &mut Stores) {
         let image = if const { F::STAGES } {
             self.map.spaced_image(region)
@@ -232,18 +232,18 @@ impl<L: Rank, F: Run> Run for Reindex<L, F> {
         self.map.is_identity() && unsafe { self.form.deliver(&self.map.image(region), out, stores) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn at<const TINY: bool>(&self, point: Point<L>) -> F::Elem {
         // SAFETY: passed on from the caller.
         unsafe { self.form.at::<TINY>(self.map.at(point)) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn fit(&self, patch: &Patch<L>) -> Fit {
         self.form.fit(&patch.mapped(&self.map))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn tile(&self, patch: &Patch<L>, scratch: &mut Scratch) -> F::Tile {
         // SAFETY: passed on from the caller.
         unsafe { self.form.tile(&patch.mapped(&self.map), scratch) }
@@ -267,10 +267,6 @@ impl<L: Rank, F: Run> Run for Reindex<L, F> {
     }
 }
 
-impl<A: Axis, R: Rank> Flips for (A, R) {
-    const FLIPS: bool = A::NUMBER == -1 || A::NUMBER + 1 == R::N as isize;
-}
-
 impl<F: Run, A: Axis, R: Rank> Run for Mirror<F, A, R> {
     type Tile = Flipped<F::Tile, (A, R)>;
 
@@ -279,24 +275,24 @@ impl<F: Run, A: Axis, R: Rank> Run for Mirror<F, A, R> {
         self.0.factors(plane, factors)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn prepare(&mut self, region: &Region<F::Loops>, stores: &mut Stores) {
         // SAFETY: passed on from the caller.
         unsafe { self.0.prepare(region, stores) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn at<const TINY: bool>(&self, point: Point<F::Loops>) -> F::Elem {
         // SAFETY: passed on from the caller.
         unsafe { self.0.at::<TINY>(point) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn fit(&self, patch: &Patch<F::Loops>) -> Fit {
         self.0.fit(&Patch { backwards: patch.backwards != <(A, R)>::FLIPS, ..*patch })
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn tile(&self, patch: &Patch<F::Loops>, scratch: &mut Scratch) -> Self::Tile {
         let read = if <(A, R)>::FLIPS { patch.mirrored() } else { *patch };
         // SAFETY: these are the same points (E1).
@@ -326,7 +322,7 @@ impl<Count: Run<Elem = usize, Loops = Axes<0>>, F: Run> Run for Shifted<Count, F
     type Tile = F::Tile;
     reads_its_form!();
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn prepare(&mut self, region: &Region<F::Loops>, stores: &mut Stores) {
         // SAFETY: the count's one point is inside, and the operand wraps any index (E1).
         unsafe {

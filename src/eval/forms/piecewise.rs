@@ -12,7 +12,10 @@ use crate::{
         scratch::{Need, Scratch, Stores},
         write::stage,
     },
-    form::{Extension, Form, Point, Region, Select, Store, Unravel, Wrap, unit},
+    form::{
+        Extension, Form, Piece, Point, Region, Select, Store, Unravel, Wrap, coordinate, unit,
+        with_coordinate,
+    },
     shape::Rank,
 };
 
@@ -24,65 +27,35 @@ fn fill_pieces<T, L: Rank, Inner: Rank>(
     leading: impl Fn(&Patch<L>) -> Patch<Inner>,
     fill: impl Fn(&Patch<Inner>, Block<T>),
 ) {
-    // The pieces of a single row follow one another, and need no plan.
-    let fill_across = |patch: &Patch<L>, out: Block<T>| {
-        let mut col = 0;
-        while col < patch.cols {
-            let piece = leading(&patch.part(Rect {
-                row: 0,
-                col,
-                rows: patch.rows,
-                cols: patch.cols - col,
-            }));
-            fill(&piece, out.from(0, col));
-            col += piece.cols;
-        }
-    };
-    if patch.rows == 1 {
-        return fill_across(patch, out);
-    }
-    cover(
-        [patch.rows, patch.cols],
-        Cutting::SEAMS,
-        &|rect| Fit::all(&leading(&patch.part(rect)), Need::NONE),
-        &mut |rect, _| fill_across(&patch.part(rect), out.from(rect.row, rect.col)),
-    );
-}
-
-/// The methods of a form that reads its operand `form` on the patch that `leading` gives.
-macro_rules! reads_pieces {
-    () => {
-        type Tile = F::Tile;
-
-        #[inline]
-        fn fit(&self, patch: &Patch<Self::Loops>) -> Fit {
-            self.form.fit(&self.leading(patch))
-        }
-
-        #[inline]
-        unsafe fn tile(&self, patch: &Patch<Self::Loops>, scratch: &mut Scratch) -> F::Tile {
-            // SAFETY: a patch that fits is one piece (E1).
-            unsafe { self.form.tile(&self.continued(patch), scratch) }
-        }
-
-        #[inline]
-        fn stored(&self, patch: &Patch<Self::Loops>) -> Option<Strided<F::Elem>> {
-            let piece = self.leading(patch);
-            if piece.is_as_large_as(patch) { self.form.stored(&piece) } else { None }
-        }
-
-        #[inline]
-        unsafe fn fill(&self, patch: &Patch<Self::Loops>, out: Block<F::Elem>) {
-            // SAFETY: passed on from the caller.
-            let fill = |piece: &_, out| unsafe { self.form.fill(piece, out) };
-            let period = self.period(patch).unwrap_or(patch.cols);
-            fill_pieces(&patch.sized(patch.rows, period), out, |part| self.leading(part), fill);
-            if period < patch.cols {
-                // SAFETY: the first period of each row has just been filled (E2).
-                (0..patch.rows).for_each(|row| unsafe { repeat(out.row(row), period, patch.cols) });
+    // Pieces that span a few rows follow one another, and need no plan.
+    let fill_across = |mut rest: Rect| {
+        while rest.cols > 0 {
+            let piece = leading(&patch.part(rest));
+            if piece.rows < rest.rows && piece.cols < rest.cols {
+                break;
             }
+            fill(&piece, out.from(rest.row, rest.col));
+            rest = match piece.rows < rest.rows {
+                true => Rect { row: rest.row + piece.rows, rows: rest.rows - piece.rows, ..rest },
+                false => Rect { col: rest.col + piece.cols, cols: rest.cols - piece.cols, ..rest },
+            };
         }
+        rest
     };
+    let mut rest = Rect { row: 0, col: 0, rows: patch.rows, cols: patch.cols };
+    if patch.rows <= 4 || patch.rows * patch.cols <= 4096 {
+        rest = fill_across(rest);
+    }
+    if rest.cols > 0 {
+        let within =
+            |rect: Rect| Rect { row: rest.row + rect.row, col: rest.col + rect.col, ..rect };
+        cover(
+            [rest.rows, rest.cols],
+            Cutting::SEAMS,
+            &|rect| Fit::all(&leading(&patch.part(within(rect))), Need::NONE),
+            &mut |rect, _| _ = fill_across(within(rect)),
+        );
+    }
 }
 
 impl<Rule: Extension, F: Run> Wrap<Rule, F> {
@@ -95,73 +68,127 @@ impl<Rule: Extension, F: Run> Wrap<Rule, F> {
     }
 
     /// The operand's patch, were the origin's piece to go on for ever.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn continued(&self, patch: &Patch<F::Loops>) -> Patch<F::Loops> {
-        let (axis, mut inner) = (self.axis, *patch);
-        let piece = Rule::piece(patch.origin[axis], self.extent);
-        inner.origin[axis] = piece.value;
-        inner.down[axis] = patch.down[axis].wrapping_mul(piece.slope);
-        inner.across[axis] = patch.across[axis].wrapping_mul(piece.slope);
-        inner
+        let (axis, piece) = (self.axis, self.piece(patch.origin));
+        let sloped = |step: Point<F::Loops>| {
+            F::Loops::each(|k| if k == axis { step[k].wrapping_mul(piece.slope) } else { step[k] })
+        };
+        let origin = with_coordinate::<F::Loops>(patch.origin, axis, piece.value);
+        Patch { origin, down: sloped(patch.down), across: sloped(patch.across), ..*patch }
     }
 
     #[inline(always)]
+    fn piece(&self, point: Point<F::Loops>) -> Piece {
+        Rule::piece(coordinate::<F::Loops>(point, self.axis), self.extent)
+    }
+
+    #[cfg_attr(optimised, inline(always))]
     fn leading(&self, patch: &Patch<F::Loops>) -> Patch<F::Loops> {
-        let piece = Rule::piece(patch.origin[self.axis], self.extent);
+        let piece = self.piece(patch.origin);
         self.continued(&patch.confined(self.axis, piece.first, piece.last))
     }
 }
 
 impl<Rule: Extension, F: Run> Run for Wrap<Rule, F> {
-    reads_pieces!();
+    type Tile = F::Tile;
 
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn prepare(&mut self, region: &Region<F::Loops>, stores: &mut Stores) {
-        let (axis, mut inner) = (self.axis, *region);
-        let piece = Rule::piece(region.first[axis], self.extent);
-        (inner.first[axis], inner.last[axis]) = if region.last[axis] <= piece.last {
-            let far = piece.value + piece.slope * (region.last[axis] - region.first[axis]);
-            (piece.value.min(far), piece.value.max(far))
+        let (axis, piece) = (self.axis, self.piece(region.first));
+        let [first, last] =
+            [region.first, region.last].map(|end| coordinate::<F::Loops>(end, axis));
+        let (least, greatest, spacing) = if last <= piece.last {
+            let far = piece.value + piece.slope * (last - first);
+            (piece.value.min(far), piece.value.max(far), region.spacing)
         } else {
-            inner.spacing[axis] = 1;
-            (0, self.extent - 1)
+            (0, self.extent - 1, with_coordinate::<F::Loops>(region.spacing, axis, 1))
         };
+        let inner = Region { spacing, reads: region.reads, ..region.with(axis, (least, greatest)) };
         // SAFETY: the rule lands inside the extent (E1).
         unsafe { self.form.prepare(&inner, stores) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn at<const TINY: bool>(&self, point: Point<F::Loops>) -> F::Elem {
-        let wrapped =
-            |k| if k == self.axis { Rule::piece(point[k], self.extent).value } else { point[k] };
+        let wrapped = with_coordinate::<F::Loops>(point, self.axis, self.piece(point).value);
         // SAFETY: the rule lands inside the extent (E1).
-        unsafe { self.form.at::<TINY>(F::Loops::each(wrapped)) }
+        unsafe { self.form.at::<TINY>(wrapped) }
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    fn fit(&self, patch: &Patch<F::Loops>) -> Fit {
+        self.form.fit(&self.leading(patch))
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    unsafe fn tile(&self, patch: &Patch<F::Loops>, scratch: &mut Scratch) -> F::Tile {
+        // SAFETY: a patch that fits is one piece (E1).
+        unsafe { self.form.tile(&self.continued(patch), scratch) }
+    }
+
+    #[inline]
+    fn stored(&self, patch: &Patch<F::Loops>) -> Option<Strided<F::Elem>> {
+        let piece = self.leading(patch);
+        if piece.is_as_large_as(patch) { self.form.stored(&piece) } else { None }
+    }
+
+    #[inline]
+    unsafe fn fill(&self, patch: &Patch<F::Loops>, out: Block<F::Elem>) {
+        // SAFETY: passed on from the caller.
+        let fill = |piece: &_, out| unsafe { self.form.fill(piece, out) };
+        let period = self.period(patch).unwrap_or(patch.cols);
+        fill_pieces(&patch.sized(patch.rows, period), out, |part| self.leading(part), fill);
+        if period < patch.cols {
+            // SAFETY: the first period of each row has just been filled (E2).
+            (0..patch.rows).for_each(|row| unsafe { repeat(out.row(row), period, patch.cols) });
+        }
     }
 }
 
 impl<L: Rank, F: Run> Unravel<L, F> {
-    #[inline(always)]
-    fn period(&self, _: &Patch<L>) -> Option<usize> {
-        None
-    }
+    /// A piece that is shorter takes longer to set up than to copy.
+    const LONG: usize = 256;
 
     /// The operand's patch, were no digit to carry.
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     fn continued(&self, patch: &Patch<L>) -> Patch<F::Loops> {
         let steps = patch.converted::<F::Loops>(|step| self.digits(self.position.along(step)));
         Patch { origin: self.digits(self.position.at(patch.origin)), ..steps }
     }
 
+    #[cfg_attr(optimised, inline(always))]
+    fn confined(&self, mut piece: Patch<F::Loops>) -> Patch<F::Loops> {
+        for axis in 0..F::Loops::N {
+            piece = piece.confined(axis, 0, self.radices[axis] - 1);
+        }
+        piece
+    }
+
     #[inline]
     fn leading(&self, patch: &Patch<L>) -> Patch<F::Loops> {
-        (0..F::Loops::N).fold(self.continued(patch), |piece, axis| {
-            piece.confined(axis, 0, self.radices[axis] - 1)
-        })
+        self.confined(self.continued(patch))
+    }
+
+    /// Fills `len` successive positions from `first`, many of the operand's rows at a time.
+    unsafe fn fill_run(&self, first: isize, len: usize, out: *mut F::Elem) {
+        let row = self.radices.as_ref().iter().rfind(|&&radix| radix > 1).map_or(1, |&radix| radix);
+        let (steps, mut done) = ([self.digits(row), self.digits(1)], 0);
+        while done < len {
+            let (origin, rest) = (self.digits(first + done as isize), len - done);
+            let mut piece = self.confined(Patch::new(origin, steps, [1, rest]));
+            if piece.cols == row as usize {
+                piece = self.confined(piece.sized(rest / piece.cols, piece.cols));
+            }
+            // SAFETY: passed on from the caller.
+            unsafe { self.form.fill(&piece, Block::dense(out.add(done), piece.cols)) };
+            done += piece.rows * piece.cols;
+        }
     }
 }
 
 impl<L: Rank, F: Run> Run for Unravel<L, F> {
-    reads_pieces!();
+    tile_is_block!();
     const DELIVERS: bool = !F::STORED || F::DELIVERS || F::Loops::N > 1;
 
     /// A Kronecker product is a table whose axes merge in pairs. It must be read whole.
@@ -191,8 +218,11 @@ impl<L: Rank, F: Run> Run for Unravel<L, F> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn prepare(&mut self, region: &Region<L>, stores: &mut Stores) {
+        if const { F::STORED && !F::STAGES } {
+            return self.merge_axes();
+        }
         let (least, greatest) = self.position.range(region);
         let mut inner = Region::<F::Loops> {
             first: self.digits(least),
@@ -210,7 +240,7 @@ impl<L: Rank, F: Run> Run for Unravel<L, F> {
     }
 
     /// A dense destination can simply take the operand's shape.
-    #[inline]
+    #[inline(always)]
     unsafe fn deliver(
         &mut self,
         region: &Region<L>,
@@ -230,20 +260,55 @@ impl<L: Rank, F: Run> Run for Unravel<L, F> {
         same
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn at<const TINY: bool>(&self, point: Point<L>) -> F::Elem {
         // SAFETY: the digits of a position lie inside the extents (E1).
         unsafe { self.form.at::<TINY>(self.digits(self.position.at(point))) }
+    }
+
+    /// Pieces end where a digit carries only if that saves copying a long one.
+    #[inline]
+    fn fit(&self, patch: &Patch<L>) -> Fit {
+        let piece = self.leading(patch);
+        let fit = block_fit(&piece, self.form.stored(&piece));
+        let is_long = piece.is_as_large_as(patch) || piece.rows * piece.cols >= Self::LONG;
+        if is_long && fit.is_direct(&piece) { fit } else { block_fit::<F::Elem, _>(patch, None) }
+    }
+
+    #[inline]
+    fn stored(&self, patch: &Patch<L>) -> Option<Strided<F::Elem>> {
+        let piece = self.leading(patch);
+        if piece.is_as_large_as(patch) { self.form.stored(&piece) } else { None }
+    }
+
+    #[inline(never)]
+    unsafe fn fill(&self, patch: &Patch<L>, out: Block<F::Elem>) {
+        let is_run = self.position.along(patch.across) == 1;
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if is_run && self.leading(patch).cols < patch.cols {
+                for row in 0..patch.rows {
+                    self.fill_run(self.position.at(patch.at(row, 0)), patch.cols, out.row(row));
+                }
+            } else {
+                fill_pieces(
+                    patch,
+                    out,
+                    |part| self.leading(part),
+                    |piece, out| self.form.fill(piece, out),
+                );
+            }
+        }
     }
 }
 
 impl<A: Run, B: Run<Elem = A::Elem, Loops = A::Loops>> Select<A, B> {
     #[inline(always)]
     fn is_below(&self, point: Point<A::Loops>) -> bool {
-        point[self.axis] < self.bound
+        coordinate::<A::Loops>(point, self.axis) < self.bound
     }
 
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     fn leading(&self, patch: &Patch<A::Loops>) -> Patch<A::Loops> {
         const FAR: isize = isize::MAX / 2;
         let (first, last) =
@@ -255,10 +320,11 @@ impl<A: Run, B: Run<Elem = A::Elem, Loops = A::Loops>> Select<A, B> {
 impl<A: Run, B: Run<Elem = A::Elem, Loops = A::Loops>> Run for Select<A, B> {
     tile_is_block!();
 
-    #[inline]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn prepare(&mut self, region: &Region<A::Loops>, stores: &mut Stores) {
         let (axis, bound) = (self.axis, self.bound);
-        let (first, last) = (region.first[axis], region.last[axis]);
+        let [first, last] =
+            [region.first, region.last].map(|end| coordinate::<A::Loops>(end, axis));
         // SAFETY: each arm is given its own side of the bound (E1).
         unsafe {
             if first < bound {
@@ -270,7 +336,7 @@ impl<A: Run, B: Run<Elem = A::Elem, Loops = A::Loops>> Run for Select<A, B> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn at<const TINY: bool>(&self, point: Point<A::Loops>) -> A::Elem {
         // SAFETY: passed on from the caller.
         unsafe {

@@ -7,11 +7,12 @@ use crate::{
         copy::copy,
         cover::{Cutting, chunks},
         fold::{Folding, LEAF, Terms, fold, fold_nest, fold_tiny, halves, terms_nest},
-        fold_rows::fold_columns,
+        fold_rows::{Planes, fold_columns},
         patch::Patch,
+        pieces::pieces,
         put_rows::{Update, put_rows},
         run::{Run, cutting, for_tiles, splat, tile_is_block},
-        scratch::{Need, Stack, Stores, Workspace},
+        scratch::{Need, Scratch, Stack, Stores, Workspace},
     },
     form::{Method, Nest, Point, Reduce, Region, unit},
     shape::Rank,
@@ -60,7 +61,7 @@ impl<M: Monoid<F::Elem>, F: Run, R: Rank> Run for Reduce<M, F, R> {
                     Self::extend(point),
                     R::N,
                     self.depths,
-                    self.parallel,
+                    [self.parallel, false],
                 )
             }
         }
@@ -80,22 +81,59 @@ impl<M: Monoid<F::Elem>, F: Run, R: Rank> Run for Reduce<M, F, R> {
                 return along_terms(&terms, &nest, &results, out, self.parallel);
             }
             let update = Update::new(&self.operation);
+            let across = self.form.probe(results.across);
             let across = AcrossResults {
                 order: M::ORDER,
-                identity: self.operation.identity(),
-                add_terms: &|patch, out| {
-                    for_tiles(&self.form, patch, cutting(&self.form, patch), |tile, rect| {
-                        fold_columns(
-                            &self.operation,
-                            tile,
-                            [rect.rows, rect.cols],
-                            out.add(rect.col),
-                        );
-                    });
+                narrowest: if across.far == 0 && across.backward <= 0 && !F::PIECEWISE {
+                    4
+                } else {
+                    8
+                },
+                add_terms: &|terms, results, out, are_first| {
+                    add_terms(&self.operation, &self.form, terms, results, out, are_first)
                 },
                 add_block: &|block, out, [rows, cols]| put_rows(block, update, out, rows, cols),
             };
             across.fill(&nest, &results, out);
+        }
+    }
+}
+
+/// Adds the columns of `terms` to the first row of `results`, whose origin it shares, and likewise
+/// for each further row. If `are_first`, the totals start here.
+#[inline(always)]
+unsafe fn add_terms<F: Run>(
+    monoid: &impl Monoid<F::Elem>,
+    form: &F,
+    terms: &Patch<F::Loops>,
+    results: &Patch<F::Loops>,
+    out: Block<F::Elem>,
+    are_first: bool,
+) {
+    let lie_ready = !F::PIECEWISE
+        && results.rows > 1
+        && [terms, results].into_iter().all(|patch| form.fit(patch).is_direct(patch));
+    for (row, count) in pieces(results.rows, if lie_ready { results.rows } else { 1 }) {
+        let terms = &Patch { origin: results.at(row, 0), ..*terms };
+        // SAFETY: passed on from the caller; a direct patch is one tile, with no scratch space.
+        unsafe {
+            for_tiles(
+                form,
+                terms,
+                || cutting(form, terms),
+                |tile, rect| {
+                    let tops =
+                        if lie_ready { form.tile(results, &mut { Scratch::EMPTY }) } else { tile };
+                    let (tiles, out) = ((tile, Planes { tops, count }), out.from(row, rect.col));
+                    fold_columns(
+                        monoid,
+                        tiles,
+                        [rect.rows, rect.cols],
+                        out,
+                        are_first && rect.row == 0,
+                    );
+                },
+            );
         }
     }
 }
@@ -136,22 +174,31 @@ pub(super) unsafe fn along_terms<T: Element, L: Rank>(
     }
 }
 
+/// [`add_terms`] for one monoid and form.
+type AddTerms<'a, T, L> = &'a dyn Fn(&Patch<L>, &Patch<L>, Block<T>, bool);
+
 /// Adds whole rows of terms to rows of results. Floats are summed pairwise above [`Self::RUN`].
 struct AcrossResults<'a, T, L: Rank> {
     order: Order,
-    identity: T,
-    /// Adds each row of a patch of terms to one row of results.
-    add_terms: &'a dyn Fn(&Patch<L>, *mut T),
+    /// The shortest rows that are worth a loop each.
+    narrowest: usize,
+    add_terms: AddTerms<'a, T, L>,
     add_block: &'a dyn Fn(Block<T>, Block<T>, [usize; 2]),
 }
 
 impl<T: Element, L: Rank> AcrossResults<'_, T, L> {
     const RUN: usize = 64;
+    /// This many results stay in any cache.
+    const FEW: usize = 512;
 
     #[inline(never)]
     unsafe fn fill(&self, nest: &Nest<L>, results: &Patch<L>, out: Block<T>) {
         // Short rows are worked on transposed. Each result takes its terms in the same order.
-        let is_narrow = results.cols < 8 && results.rows >= 4 * results.cols;
+        let is_narrow = results.cols < self.narrowest && results.rows >= 4 * results.cols;
+        if !is_narrow && results.rows * results.cols <= Self::FEW {
+            // SAFETY: passed on from the caller.
+            return unsafe { self.total(nest, results, out) };
+        }
         // The results in hand stay in the L1 cache while their terms stream past.
         chunks(
             [results.rows, results.cols],
@@ -173,7 +220,6 @@ impl<T: Element, L: Rank> AcrossResults<'_, T, L> {
     }
 
     unsafe fn total(&self, nest: &Nest<L>, results: &Patch<L>, out: Block<T>) {
-        let Patch { rows, cols, .. } = *results;
         // SAFETY: passed on from the caller.
         unsafe {
             if self.order == Order::Blocked && nest.size() > Self::RUN {
@@ -181,18 +227,12 @@ impl<T: Element, L: Rank> AcrossResults<'_, T, L> {
                 self.total(&front, results, out);
                 return self.add_total(&back, results, out);
             }
-            splat(self.identity, out, rows, cols);
-            let line = nest.across();
-            for row in 0..rows {
-                nest.for_each(1, &mut |term, _| {
-                    let terms = Patch::new(
-                        sum::<L>(results.at(row, 0), term),
-                        [unit::<L>(line.axis), results.across],
-                        [line.len, cols],
-                    );
-                    (self.add_terms)(&terms, out.row(row));
-                });
-            }
+            let (line, mut are_first) = (nest.across(), true);
+            nest.for_each(1, &mut |term, _| {
+                let results = Patch { origin: sum::<L>(results.origin, term), ..*results };
+                let terms = Patch { down: unit::<L>(line.axis), rows: line.len, ..results };
+                (self.add_terms)(&terms, &results, out, core::mem::take(&mut are_first));
+            });
         }
     }
 
