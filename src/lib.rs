@@ -62,6 +62,10 @@ pub mod signal;
 pub use array::{Array, Csr};
 pub use array::{Inline, View, ViewMut};
 pub use eval::Machine;
+#[cfg(feature = "fixed")]
+pub use fixed;
+#[cfg(feature = "half")]
+pub use half;
 #[cfg(feature = "npy")]
 pub use interop::npy;
 #[cfg(feature = "npz")]

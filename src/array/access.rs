@@ -215,6 +215,10 @@ macro_rules! readable {
 for_kinds!(readable: all);
 
 /// Any kind of array whose elements lie in memory.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an array or a view",
+    note = "an expression has no elements in memory: `eval()` it first"
+)]
 pub trait Viewable {
     /// The element type.
     type Elem: Element;

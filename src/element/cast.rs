@@ -20,6 +20,24 @@ pub trait CastTo<Target>: Element {
     fn cast_to(self) -> Target;
 }
 
+/// A conversion between fixed-point types that rounds to nearest, ties to even, and saturates.
+/// Complex numbers convert part by part.
+#[diagnostic::on_unimplemented(
+    message = "cannot round `{Self}` to `{Target}`",
+    note = "both must be fixed point; from a float, `cast` rounds and saturates"
+)]
+pub trait RoundTo<Target>: Element {
+    /// The value of `Target` that is nearest.
+    fn rounded(self) -> Target;
+}
+
+impl<R: Real + RoundTo<U>, U: Real> RoundTo<Complex<U>> for Complex<R> {
+    #[inline(always)]
+    fn rounded(self) -> Complex<U> {
+        Complex::new(self.re.rounded(), self.im.rounded())
+    }
+}
+
 /// The compiler does not vectorise `as` from a float to an integer, because it saturates. These
 /// give the same in their low bits, for bounds that are small enough to be whole numbers exactly.
 macro_rules! truncations {

@@ -10,7 +10,9 @@ use fixed::{
     types::extra::{LeEqU8, LeEqU16, LeEqU32, LeEqU64, LeEqU128, Sum},
 };
 
-use super::{CastTo, Element, ElementType, Format, Real, Scalar, Unary, ops::Round, two_to};
+use super::{
+    CastTo, Element, ElementType, Format, Real, RoundTo, Scalar, Unary, ops::Round, two_to,
+};
 
 /// A type that casts to every fixed-point type.
 pub trait Quantize: Element {
@@ -44,6 +46,22 @@ quantize! {
     [] half::bf16: |value| value.to_f64().quantize();
 }
 
+#[inline(always)]
+fn nearest<Source, Target>(value: Source) -> Target
+where
+    Source: Fixed<Bits: CastTo<u128>>,
+    Target: Fixed<Bits: CastTo<u128>>,
+{
+    let (floor, overflows) = Target::overflowing_from_num(value);
+    let dropped = Source::FRAC_NBITS.saturating_sub(Target::FRAC_NBITS);
+    if overflows || dropped == 0 {
+        return Target::saturating_from_num(value);
+    }
+    let (rest, half) = (CastTo::<u128>::cast_to(value.to_bits()) << (128 - dropped), 1 << 127);
+    let is_up = rest > half || (rest == half && CastTo::<u128>::cast_to(floor.to_bits()) & 1 == 1);
+    if is_up { floor.saturating_add(Target::DELTA) } else { floor }
+}
+
 macro_rules! integers {
     ($($t:ty)*) => { quantize! { $([] $t: |value| Target::wrapping_from_num(value);)* } };
 }
@@ -67,6 +85,11 @@ macro_rules! elements {
         impl<Frac: $fits, T: Quantize> CastTo<$t<Frac>> for T {
             #[inline(always)]
             fn cast_to(self) -> $t<Frac> { self.quantize() }
+        }
+
+        impl<Frac: $fits, T: Element + Fixed<Bits: CastTo<u128>>> RoundTo<$t<Frac>> for T {
+            #[inline(always)]
+            fn rounded(self) -> $t<Frac> { nearest(self) }
         }
 
         elements!(@integers $t $fits: i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);

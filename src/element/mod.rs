@@ -15,7 +15,7 @@ mod sample;
 mod semiring;
 pub mod simd;
 
-pub use cast::CastTo;
+pub use cast::{CastTo, RoundTo};
 pub use kind::{Element, ElementType, Format, Part, Scalar};
 #[cfg(feature = "std")]
 pub(crate) use math::Out;

@@ -102,6 +102,8 @@ pub enum Op {
     Powi(i32),
     /// Conversion to the result's type, as [`CastTo`](super::CastTo) does it.
     Cast,
+    /// Conversion to the result's type, as [`RoundTo`](super::RoundTo) does it.
+    RoundTo,
     /// `if a { b } else { c }`.
     Select,
     /// `(a, b)`.

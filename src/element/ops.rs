@@ -5,7 +5,7 @@ use core::{marker::PhantomData, ops};
 use num_complex::Complex;
 use num_traits::One;
 
-use super::{Analytic, Binary, CastTo, Element, Float, Modulus, Number, Op, Real, Unary};
+use super::{Analytic, Binary, CastTo, Element, Float, Modulus, Number, Op, Real, RoundTo, Unary};
 
 macro_rules! unary {
     ($($(#[$doc:meta])* $name:ident = $op:ident, [$($bound:tt)*] |$a:ident| -> $out:ty $body:block)*) => {$(
@@ -165,6 +165,20 @@ impl<T: CastTo<Target>, Target: Element> Unary<T> for Cast<Target> {
     #[inline(always)]
     fn apply(&self, a: T) -> Target {
         a.cast_to()
+    }
+}
+
+/// Conversion to the nearest value of a fixed-point type.
+#[derive(Clone, Copy, Debug)]
+pub struct Nearest<Target>(pub(crate) PhantomData<Target>);
+
+impl<T: RoundTo<Target>, Target: Element> Unary<T> for Nearest<Target> {
+    type Output = Target;
+    const OP: Op = Op::RoundTo;
+
+    #[inline(always)]
+    fn apply(&self, a: T) -> Target {
+        a.rounded()
     }
 }
 

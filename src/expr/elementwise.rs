@@ -8,7 +8,7 @@ use super::{
 use crate::{
     ShapeError,
     element::{
-        Binary, CastTo, Element, Real, Unary,
+        Binary, CastTo, Element, Real, RoundTo, Unary,
         ops::{self, Closure},
     },
     form::{Affine, OneOperand, Zip},
@@ -126,6 +126,28 @@ pub trait Elementwise: IntoExpr {
         Self::Elem: CastTo<U>,
     {
         self.apply(ops::Cast(PhantomData))
+    }
+
+    /// Converts fixed-point elements to the nearest value of another fixed-point type: ties go to
+    /// the even one, and what is out of range saturates. [`cast`](Self::cast) rounds down and wraps.
+    ///
+    /// ```
+    /// # #[cfg(feature = "fixed")] {
+    /// # use psiray::prelude::*;
+    /// use psiray::fixed::types::{I6F2, I16F16};
+    ///
+    /// let x = array![0.2, 0.375, 40.0].cast::<I16F16>().eval();
+    /// assert_eq!(x.round_to::<I6F2>().cast::<f64>().eval(), array![0.25, 0.5, 31.75]);
+    /// assert_eq!(x.cast::<I6F2>().cast::<f64>().eval(), array![0.0, 0.25, -24.0]);
+    /// # }
+    /// ```
+    #[inline(always)]
+    #[doc(alias = "quantize", alias = "saturate", alias = "saturating_cast")]
+    fn round_to<U: Element>(self) -> Applied<Self, ops::Nearest<U>>
+    where
+        Self::Elem: RoundTo<U>,
+    {
+        self.apply(ops::Nearest(PhantomData))
     }
 
     unary! {

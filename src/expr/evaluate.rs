@@ -106,6 +106,10 @@ impl<N: Node, S: Shape> Argument for Par<N, S> {
 }
 
 /// The ways to run an expression, other than to assign or reduce it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an expression, a view or a borrowed array",
+    note = "`eval()` and reductions such as `sum()` give values; with `along`, a reduction stays lazy"
+)]
 pub trait Evaluate: Runnable {
     /// Computes every element into a new array.
     ///

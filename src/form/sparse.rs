@@ -49,7 +49,8 @@ impl<'a, T: Element, L: Rank> Sparse<'a, T, L> {
     ) -> Term {
         let (rows, cols) = (self.matrix.starts.len() - 1, self.matrix.cols);
         let (dims, strides) = (std::vec![rows, cols], std::vec![]);
-        let input = Input { name: Default::default(), element: U::TYPE, dims, strides, address };
+        let input =
+            Input { name: Default::default(), element: U::TYPE, dims, strides, address, digest: 0 };
         let value = |at| element(self.matrix.gamma([at / cols, at % cols])).to_scalar();
         let source =
             Source::Input(lowering.input_with(input, || (0..rows * cols).map(value).collect()));

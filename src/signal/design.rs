@@ -52,7 +52,7 @@ impl core::error::Error for DesignError {}
 ///
 /// The gain is 1 at zero frequency and about a half at `cutoff`, which is in the units of
 /// `sample_rate`. The delay is `(taps - 1) / 2` samples, which `Mode::Same` removes if `taps` is
-/// odd.
+/// odd. The taps are designed in `f64` and [cast](CastTo) to `T`, so a fixed-point `T` quantises them.
 ///
 /// ```
 /// use psiray::{prelude::*, signal::{Window, low_pass}};

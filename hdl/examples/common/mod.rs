@@ -1,7 +1,11 @@
 //! What the examples share.
 #![allow(dead_code, reason = "no example uses all of it")]
 
-use std::{error::Error, path::PathBuf, process::ExitCode};
+use std::{
+    error::Error,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 use clap::Args;
 use psiray_hdl::Circuit;
@@ -31,11 +35,19 @@ pub fn checked_cycles(circuit: &Circuit) -> Outcome<u64> {
     Ok(outcome.cycles)
 }
 
+/// Writes a circuit's files, and says where.
+pub fn write(circuit: &Circuit, directory: &Path) -> Outcome {
+    for (language, reason) in circuit.write(directory)? {
+        eprintln!("warning: there is no {language}: {reason}");
+    }
+    println!("wrote {}", directory.join(format!("{}.v", circuit.top.module.name)).display());
+    Ok(())
+}
+
 impl Destination {
     /// Writes the circuit, and simulates it if that was asked for.
     pub fn deliver(&self, circuit: &Circuit) -> Outcome {
-        circuit.write(&self.out)?;
-        println!("wrote {}", self.out.join(format!("{}.v", circuit.top.module.name)).display());
+        write(circuit, &self.out)?;
         if self.simulate {
             println!("simulated: {} cycles, and every bit as on the CPU", checked_cycles(circuit)?);
         }

@@ -49,11 +49,11 @@ pub fn inner_product(outer_lanes: usize, lanes: usize, overlap: psiray_hdl::Over
         )
 }
 
-/// A windowed sinc that passes the lowest of so many equal bands.
-fn low_pass(taps: usize, bands: usize) -> Array<I1F15, shape![_]> {
+/// A windowed sinc that passes the lowest quarter of the band.
+fn low_pass(taps: usize) -> Array<I1F15, shape![_]> {
     Array::from_fn([taps], |[k]| {
         let (t, pi) = (k as f64 - (taps - 1) as f64 / 2.0, std::f64::consts::PI);
-        let cutoff = 1.0 / bands as f64;
+        let cutoff = 0.25;
         let ideal = if t == 0.0 { cutoff } else { (pi * t * cutoff).sin() / (pi * t) };
         I1F15::saturating_from_num(ideal * (0.54 + 0.46 * (2.0 * pi * t / taps as f64).cos()))
     })
@@ -63,23 +63,11 @@ fn low_pass(taps: usize, bands: usize) -> Array<I1F15, shape![_]> {
 pub fn fir(samples: usize, taps: usize) -> Design {
     let mut next = noise(3);
     let x = Array::from_fn([samples], |_| I1F15::from_num(next() / 2.0));
-    let h = low_pass(taps, 4);
+    let h = low_pass(taps);
     Design::new("fir")
         .input("x", &x)
         .constant("h", &h)
         .output("y", x.convolve(&h, Mode::Same).cast::<I1F15>())
-        .interface(Stream::bits(16))
-}
-
-/// A low-pass filter on blocks of Q15 samples, of whose results one in `factor` is kept.
-pub fn decimator(samples: usize, taps: usize, factor: usize) -> Design {
-    let mut next = noise(6);
-    let x = Array::from_fn([samples], |_| I1F15::from_num(next() / 2.0));
-    let h = low_pass(taps, factor);
-    Design::new("decimator")
-        .input("x", &x)
-        .constant("h", &h)
-        .output("y", x.convolve(&h, Mode::Same).step(factor).cast::<I1F15>())
         .interface(Stream::bits(16))
 }
 

@@ -149,7 +149,7 @@ pub(super) fn position(index: Index) -> Term {
 }
 
 pub(super) fn array(name: &str, element: ElementType, dims: Vec<usize>) -> Input {
-    Input { name: name.into(), element, dims, strides: Vec::new(), address: 0 }
+    Input { name: name.into(), element, dims, strides: Vec::new(), address: 0, digest: 0 }
 }
 
 /// The program that gives `value` at each point of `loops`.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::{
-    Language, Outcome, Result, Simulation, Simulator, deliver,
+    Error, Language, Outcome, Result, Simulation, Simulator, deliver,
     estimate::{self, Estimate},
     interface::Top,
     model::{Data, Model},
@@ -75,20 +75,29 @@ impl Circuit {
     }
 
     /// Writes the Verilog, a self-checking testbench, the drivers, a page on ports and timing, and
-    /// the loops in each [`Language`] that can hold them into `directory`. No file is replaced until
-    /// all are complete.
+    /// the loops in each [`Language`] into `directory`. No file is replaced until all are complete.
+    ///
+    /// Returns each language that cannot hold the design, with the reason. Its files are written
+    /// too, so that no older design's remain, and they only stop with that reason.
     ///
     /// # Errors
     /// If a file cannot be written.
-    pub fn write(&self, directory: impl AsRef<Path>) -> Result<()> {
+    pub fn write(&self, directory: impl AsRef<Path>) -> Result<Vec<(Language, Error)>> {
         let mut files = deliver::files(
             &self.top,
             &self.samples,
             &self.expected(&self.samples)?,
             Some(self.sample_cycles()),
         )?;
-        let sources = Language::ALL.iter().filter_map(|language| language.emit(&self.model).ok());
-        files.extend(sources.flatten());
-        tools::write_files(directory.as_ref(), &files)
+        let mut refusals = Vec::new();
+        for language in Language::ALL {
+            files.extend(language.emit(&self.model).unwrap_or_else(|reason| {
+                let files = language.refusal(&self.model.signature, &reason.to_string());
+                refusals.push((language, reason));
+                files
+            }));
+        }
+        tools::write_files(directory.as_ref(), &files)?;
+        Ok(refusals)
     }
 }

@@ -7,7 +7,7 @@ use std::{
 
 use psiray::{
     array::Viewable,
-    element::{Element, ElementType},
+    element::ElementType,
     form::program::{Input, Program},
 };
 
@@ -44,11 +44,9 @@ pub(super) struct Declarations {
 impl Leaf {
     /// Without `copied`, the data has a type and a shape but no elements.
     pub fn new<A: Viewable>(name: &str, array: &A, is_constant: bool, copied: bool) -> Self {
-        let view = array.as_view();
-        let (element, dims) = (A::Elem::TYPE, view.dims().as_ref().to_vec());
-        let data = if copied { Data::of(array) } else { Data::from_words(element, &dims, []) };
-        let (strides, address) = (view.strides().as_ref().to_vec(), view.as_ptr().addr());
-        let key = Input { name: String::new(), element, dims, strides, address };
+        let key = Input::of(array.as_view());
+        let data =
+            if copied { Data::of(array) } else { Data::from_words(key.element, &key.dims, []) };
         Self { name: name.into(), is_constant, key, data }
     }
 
@@ -218,7 +216,8 @@ impl Declarations {
                 format!(
                     "`{output}`, which reads an undeclared array of {element} and shape {dims:?}"
                 ),
-                "declare that very array or view with `input` or `constant`",
+                "declare that very array or view with `input` or `constant` and leave it \
+                 unchanged, or, if it came from `eval()`, write the expression in its place",
             )
         })
     }

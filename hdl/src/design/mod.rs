@@ -40,7 +40,8 @@ struct Probes {
 /// Expression trees to be built as a circuit.
 ///
 /// The trees are the very ones that run on the CPU. Every array in them is declared as an input or
-/// as a constant, and the inputs' elements become the testbench's data.
+/// as a constant, and the inputs' elements become the testbench's data. An array is known by its
+/// place in memory and its elements, so it must not change between its declaration and the trees'.
 ///
 /// ```
 /// use psiray::prelude::*;
@@ -94,7 +95,12 @@ impl Design {
     }
 
     /// Declares a tree as a result of each job. Unless it is large, it is also evaluated now, for
-    /// [`verify`](Self::verify).
+    /// [`verify`](Self::verify). If the CPU panics on the samples, as on an overflow in a debug build,
+    /// the panic's message is printed and the design is good all the same;
+    /// [`program`](Self::program) evaluates nothing.
+    ///
+    /// **A number in the tree is built in as a constant**, even if it came from an input, as
+    /// `x.sum()`, `x[[0]]` and `value()` do. `x.along(n!(0)).sum()` is computed for each job.
     pub fn output(mut self, name: &str, tree: impl Evaluate + Clone) -> Self {
         let (program, eval) = (tree.clone().explain(), || Data::of(&tree.eval()));
         if self.copies_inputs

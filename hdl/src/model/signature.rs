@@ -98,7 +98,8 @@ impl Signature {
         let (name, count) = (&self.name, self.inputs.len());
         if inputs.len() != count {
             return Err(Error::Data(format!(
-                "`{name}` takes {count} inputs, not {}",
+                "`{name}` takes {count} input{}, not {}",
+                if count == 1 { "" } else { "s" },
                 inputs.len()
             )));
         }

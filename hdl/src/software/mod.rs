@@ -73,6 +73,23 @@ impl Language {
         listing::Names::new(signature, &mut printer::scope(self.dialect())).arrays
     }
 
+    /// Files in place of [`emit`](Self::emit)'s, which stop whoever uses them with `reason`.
+    pub(crate) fn refusal(self, signature: &Signature, reason: &str) -> Vec<(String, String)> {
+        let (stem, reason) = (stem(signature), format!("{:?}", reason.replace('`', "'")));
+        let (extensions, text): (&[_], _) = match self {
+            Self::C => (&["h", "c"], format!("#error {reason}\n")),
+            Self::Python => (&["py"], format!("raise ImportError({reason})\n")),
+            Self::Matlab => (
+                &["m"],
+                format!("function varargout = {stem}(varargin)\n  error({reason});\nend\n"),
+            ),
+            Self::Verilog => {
+                (&["v"], format!("module {stem};\n  initial $fatal(1, {reason});\nendmodule\n"))
+            }
+        };
+        extensions.iter().map(|extension| (format!("{stem}.{extension}"), text.clone())).collect()
+    }
+
     /// The names and texts of the files. For a design called `fir`, they are `fir_model` with the
     /// language's extensions, and hold a function or a module of that name.
     ///

@@ -2,6 +2,7 @@
 
 mod buses;
 mod circuits;
+mod declaring;
 mod derivations;
 #[path = "../../examples/designs/mod.rs"]
 mod designs;

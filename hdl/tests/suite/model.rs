@@ -100,8 +100,8 @@ fn refusals_name_the_cause_and_the_way_out() {
     let refusal = |design: Design| design.model().unwrap_err().to_string();
     assert_eq!(
         refusal(design().lowered("y", x.map(|x| x + 1.0))),
-        "cannot build a closure: write it with built-in operations, such as operators, `select` \
-         and `cast`"
+        "cannot build a closure: write it with built-in operations, such as operators, `select`, \
+         `cast` and `round_to`"
     );
     assert_eq!(
         refusal(design().lowered("y", x.apply(Gain))),
@@ -110,7 +110,8 @@ fn refusals_name_the_cause_and_the_way_out() {
     assert_eq!(
         refusal(design().lowered("y", &x + &other)),
         "cannot build `y`, which reads an undeclared array of f32 and shape [2]: declare that very \
-         array or view with `input` or `constant`"
+         array or view with `input` or `constant` and leave it unchanged, or, if it came from \
+         `eval()`, write the expression in its place"
     );
     assert_eq!(
         refusal(design().lowered("y", x.exp())),

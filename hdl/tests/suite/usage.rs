@@ -8,7 +8,6 @@ use psiray_hdl::{
 
 use crate::{
     circuits::{cycles, matrix, vector},
-    designs,
     schedules::{random_schedule, seeds},
 };
 
@@ -94,7 +93,10 @@ fn lanes_and_tiles_beyond_an_axis_cover_it() {
 #[test]
 #[ignore = "needs Icarus"]
 fn a_decimator_takes_a_sample_every_cycle() {
-    let design = designs::decimator(120, 12, 3);
+    let (x, h) = (vector::<i16>(120, 1), vector::<i16>(12, 2));
+    let y = x.convolve(&h, Mode::Same).step(3).cast::<i16>();
+    let design = Design::new("decimator").input("x", &x).constant("h", &h).output("y", y);
+    let design = design.interface(Stream::bits(16));
     let expected = design.model().unwrap().run(&design.samples()).unwrap();
     for multipliers in [12, 4] {
         let design = design.clone().schedule(Schedule::new().multipliers(multipliers));

@@ -109,6 +109,10 @@ pub trait Analytic: Modulus + sealed::Sealed {
 /// }
 /// assert_eq!(half_root_of_length(Complex::new(0.0f32, -9.0)), 1.5);
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither `f32` nor `f64`",
+    note = "`cast` it first; `round_to` rounds and saturates fixed-point numbers"
+)]
 pub trait Float:
     Real<Sum = Self, Dot = Self>
     + Analytic<Part = Self, Total = Self, Product = Self>

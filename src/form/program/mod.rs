@@ -14,14 +14,14 @@ mod text;
 mod value;
 mod word;
 
-use std::{borrow::ToOwned, boxed::Box, format, string::String, vec::Vec};
+use std::{borrow::ToOwned, boxed::Box, format, hash::Hasher, string::String, vec::Vec};
 
 pub use error::RunError;
 pub use index::{Atom, Index};
 
 use crate::{
     array::{View, Viewable},
-    element::{Element, ElementType, Op, Order, Scalar},
+    element::{Element, ElementType, Op, Order, Part, Scalar},
     shape::Shape,
 };
 
@@ -47,6 +47,9 @@ pub struct Input {
     pub strides: Vec<isize>,
     /// Where that array began, which tells it from others.
     pub address: usize,
+    /// A hash of up to 4,096 of its elements, evenly spread, which tells it from a different array
+    /// that lies there at another time; 0 if it was sparse.
+    pub digest: u64,
 }
 
 /// A loop nest that fills an array with one axis per loop.
@@ -226,10 +229,34 @@ impl Term {
     }
 }
 
+fn digest<T: Element, S: Shape>(view: View<'_, T, S>) -> u64 {
+    let mut hasher = std::hash::DefaultHasher::new();
+    let mut hash = |part| match part {
+        Part::Int(raw) => hasher.write_i128(raw),
+        Part::Float(value) => hasher.write_u64(value.to_bits()),
+    };
+    // An odd step does not keep to a few columns of a matrix whose width is a power of two.
+    for mut position in (0..view.len()).step_by(view.len().div_ceil(4096) | 1) {
+        let mut index = view.dims();
+        for extent in index.as_mut().iter_mut().rev() {
+            (*extent, position) = (position % *extent, position / *extent);
+        }
+        match view[index].to_scalar() {
+            Scalar::Bool(value) => hash(Part::Int(value.into())),
+            Scalar::Real(x) => hash(x),
+            Scalar::Complex(re, im) => [re, im].into_iter().for_each(&mut hash),
+            Scalar::Opaque => {}
+        }
+    }
+    hasher.finish()
+}
+
 impl Input {
-    pub(crate) fn of<T: Element, S: Shape>(view: View<'_, T, S>) -> Self {
+    /// How a program knows this view. It has no name yet.
+    pub fn of<T: Element, S: Shape>(view: View<'_, T, S>) -> Self {
         let (dims, strides) = (view.dims().as_ref().to_vec(), view.strides().as_ref().to_vec());
-        Self { name: String::new(), element: T::TYPE, dims, strides, address: view.as_ptr().addr() }
+        let (address, digest) = (view.as_ptr().addr(), digest(view));
+        Self { name: String::new(), element: T::TYPE, dims, strides, address, digest }
     }
 
     /// Whether this input is `array`.

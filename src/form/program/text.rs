@@ -309,6 +309,7 @@ fn applied(op: Op, operands: Vec<Text>, element: ElementType) -> Text {
             base.infix(("**", Binding::Power), &Text::whole(power.to_string()))
         }
         (Op::Cast, ..) => Text::call(&type_name(element), operands),
+        (Op::RoundTo, ..) => Text::call(&format!("round_to<{}>", type_name(element)), operands),
         (Op::Pair, ..) => Text::call("", operands),
         _ => Text::call(&op_name(op), operands),
     }

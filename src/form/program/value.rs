@@ -99,6 +99,16 @@ impl Value {
         }
     }
 
+    fn round_to(self, element: ElementType) -> Option<Self> {
+        match (self, element) {
+            (Self::Real(x), ElementType::Real(format)) => x.round_to(format).map(Self::Real),
+            (Self::Complex(z), ElementType::Complex(format)) => {
+                Some(Self::Complex(Complex::new(z.re.round_to(format)?, z.im.round_to(format)?)))
+            }
+            _ => None,
+        }
+    }
+
     /// The order of two reals or two truth values; `None` if either is NaN.
     pub fn order(self, other: Self) -> Option<Ordering> {
         self.parts().re.partial_cmp(&other.parts().re)
@@ -109,6 +119,7 @@ impl Value {
 pub(super) fn apply(op: Op, operands: &[Value], result: ElementType) -> Result<Value, RunError> {
     let value = match (op, operands) {
         (Op::Cast, [a]) => a.cast(result),
+        (Op::RoundTo, [a]) => a.round_to(result),
         (Op::Select, &[Value::Bool(condition), yes, no]) if yes.element() == no.element() => {
             Some(if condition { yes } else { no })
         }

@@ -154,6 +154,23 @@ impl Word {
         }
     }
 
+    /// The conversion that [`RoundTo`](crate::element::RoundTo) describes, if neither is a float.
+    pub fn round_to(self, format: Format) -> Option<Self> {
+        let (Part::Int(raw), from, to) = (self.part?, layout(self.format)?, layout(format)?) else {
+            return None;
+        };
+        let (negative, size) = from.split(raw);
+        let dropped = from.fraction.saturating_sub(to.fraction);
+        let (floor, rest) = (size.unbounded_shr(dropped), size.unbounded_shl(128 - dropped));
+        let size = floor + u128::from((rest, floor & 1) > (1 << 127, 0));
+        let most = u128::MAX >> to.spare_bits() >> u32::from(to.signed);
+        let most = if negative { u128::from(to.signed) * most.wrapping_add(1) } else { most };
+        let gained = to.fraction.saturating_sub(from.fraction);
+        let size =
+            if size > most.unbounded_shr(gained) { most } else { size.unbounded_shl(gained) };
+        Some(Self::new(format, Part::Int(with_sign(negative, size))))
+    }
+
     /// The conversion that [`CastTo`](CastTo) describes.
     pub fn cast(self, format: Format) -> Self {
         let part = match (self.part, layout(self.format), layout(format)) {

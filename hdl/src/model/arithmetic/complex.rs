@@ -53,7 +53,7 @@ pub(super) fn apply(
         (Op::Complex, &[re], &[im]) => vec![re, im],
         (Op::Re, &[re, _], _) | (Op::Im, &[_, re], _) => vec![re],
         (Op::Cast, &[re], _) => vec![m.cast(re, to), m.whole(to, 0)],
-        (Op::Cast | Op::Neg | Op::Add | Op::Sub, &[re, im], &[x, y]) => {
+        (Op::Cast | Op::RoundTo | Op::Neg | Op::Add | Op::Sub, &[re, im], &[x, y]) => {
             return each(op, [[re, x], [im, y]]);
         }
         (Op::Mul | Op::MulConj | Op::Div, &[re, im], &[x]) => return each(op, [[re, x], [im, x]]),

@@ -23,7 +23,7 @@ pub(super) fn refusal(op: Op, element: ElementType) -> Error {
     match op {
         Op::Closure => Error::unsupported(
             "a closure",
-            "write it with built-in operations, such as operators, `select` and `cast`",
+            "write it with built-in operations, such as operators, `select`, `cast` and `round_to`",
         ),
         Op::Named(name) => Error::unsupported(
             format!("the user-defined operation `{name}`"),

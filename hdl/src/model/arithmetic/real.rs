@@ -42,8 +42,7 @@ impl Arithmetic<'_> {
     }
 
     pub fn whole(&mut self, format: Format, value: i128) -> Real {
-        let raw = value.unbounded_shl(fraction_of(format));
-        Real { format, node: self.0.whole(Type::of(format), raw) }
+        self.raw(format, value.unbounded_shl(fraction_of(format)))
     }
 
     pub fn float(&mut self, format: Format, value: f64) -> Real {
@@ -110,6 +109,53 @@ impl Arithmetic<'_> {
             self.whole(Format::Int { signed: false, bits: 8 }, from.abs_diff(fraction).into());
         let shift = if from < fraction { Primitive::ShiftLeft } else { Primitive::ShiftRight };
         self.make(shift, to, &[a, count])
+    }
+
+    fn raw(&mut self, format: Format, raw: i128) -> Real {
+        Real { format, node: self.0.whole(Type::of(format), raw) }
+    }
+
+    /// `a` with at most so many bits after the point, to nearest, ties to even.
+    fn rounded(&mut self, a: Real, fraction: u32) -> Real {
+        let (kind, dropped) = (Type::of(a.format), fraction_of(a.format).saturating_sub(fraction));
+        if dropped == 0 {
+            return a;
+        }
+        let coarse = Format::Fixed { signed: kind.is_signed(), bits: kind.bits(), fraction };
+        let floor = self.rescaled(a, coarse);
+        let rest =
+            self.make(Primitive::Convert, Format::Int { signed: false, bits: dropped }, &[a]);
+        let half = self.raw(rest.format, 1 << (dropped - 1));
+        let (is_above, is_tie) = (self.less(half, rest), self.equal(half, rest));
+        let is_odd = self.make(Primitive::Convert, TRUTH, &[floor]);
+        let is_odd_tie = self.of(Primitive::And, &[is_tie, is_odd]);
+        let is_up = self.of(Primitive::Or, &[is_above, is_odd_tie]);
+        let carry = self.make(Primitive::Convert, coarse, &[is_up]);
+        self.of(Primitive::Add, &[floor, carry])
+    }
+
+    /// `a` in a format with no fewer bits after the point, or that format's nearest limit.
+    fn saturated(&mut self, a: Real, to: Format) -> Real {
+        let sizes = |kind: Type| {
+            let most = u128::MAX >> (128 - kind.bits()) >> u32::from(kind.is_signed());
+            [most, if kind.is_signed() { most + 1 } else { 0 }]
+        };
+        let (own, [above, below]) = (sizes(Type::of(a.format)), sizes(Type::of(to)));
+        let gained = fraction_of(to) - fraction_of(a.format);
+        let [high, low] = [above, below].map(|size| size.unbounded_shr(gained));
+        let mut value = self.rescaled(a, to);
+        if high < own[0] {
+            let (bound, limit) = (self.raw(a.format, high as i128), self.raw(to, above as i128));
+            let is_beyond = self.less(bound, a);
+            value = self.select(is_beyond, limit, value);
+        }
+        if low < own[1] {
+            let bound = self.raw(a.format, low.wrapping_neg() as i128);
+            let (is_beyond, limit) =
+                (self.less(a, bound), self.raw(to, below.wrapping_neg() as i128));
+            value = self.select(is_beyond, limit, value);
+        }
+        value
     }
 
     /// `a` in a float format, times `2^power`.
@@ -233,6 +279,10 @@ impl Arithmetic<'_> {
             Op::Ceil if is_float => self.of(Primitive::Whole(Rounding::Up), operands),
             Op::Round if is_float => self.of(Primitive::Whole(Rounding::Nearest), operands),
             Op::Cast => self.cast(a, to),
+            Op::RoundTo if !is_float && !Type::of(to).is_float() => {
+                let rounded = self.rounded(a, fraction_of(to));
+                self.saturated(rounded, to)
+            }
             _ => return Ok(None),
         }))
     }

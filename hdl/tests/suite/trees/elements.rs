@@ -30,10 +30,8 @@ fn declare_view<T: Element, S: Shape + 'static>(
     leaf: &Leaf,
     array: Array<T, S>,
 ) -> Declared {
-    let Leaf { name, is_constant, data } = leaf;
-    let (strides, address) = (array.view().strides().as_ref().into(), array.view().as_ptr().addr());
-    let input =
-        Input { name: name.clone(), element: T::TYPE, dims: data.dims.clone(), strides, address };
+    let Leaf { name, is_constant, .. } = leaf;
+    let input = Input { name: name.clone(), ..Input::of(array.view()) };
     let design =
         if *is_constant { design.constant(name, &array) } else { design.input(name, &array) };
     (design, input, Box::new(array))

@@ -29,7 +29,14 @@ fn reduce<T: Element>(op: Op, order: Order, identity: T, over: Loop, term: Term)
 }
 
 fn input<T: Element>(dims: &[usize]) -> Input {
-    Input { name: String::new(), element: T::TYPE, dims: dims.into(), strides: vec![], address: 0 }
+    Input {
+        name: String::new(),
+        element: T::TYPE,
+        dims: dims.into(),
+        strides: vec![],
+        address: 0,
+        digest: 0,
+    }
 }
 
 fn stage(loops: &[Loop], value: Term) -> Stage {

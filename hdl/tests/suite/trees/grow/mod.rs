@@ -178,6 +178,7 @@ impl Grower {
             dims: dims.clone(),
             strides: vec![],
             address: 0,
+            digest: 0,
         };
         let step =
             Program { inputs: elements().map(input).collect(), stages: vec![stage(loops, value)] };
