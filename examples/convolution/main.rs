@@ -31,6 +31,10 @@ type Taps = Array<f64, shape![_]>;
 /// Designs a low-pass filter, runs it over a recording, and shows the loop that it reduces to.
 ///
 /// The result has the recording's length, with the filter's delay removed.
+///
+/// It reads WAV files of 8- to 32-bit integers or of floats, and real or complex .npy files (float16
+/// with the feature `half`). A .npy result is in double precision. A WAV result keeps the
+/// recording's format, except that 64-bit floats become 32-bit.
 #[derive(Parser)]
 #[command(name = "convolution")]
 struct Options {

@@ -27,6 +27,12 @@ type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 ///
 /// With no FRAME, synthesises a pulse-Doppler scene and lists the targets that it planted beside
 /// those that it found. With one, finds the strongest moving return in a recorded FMCW frame.
+///
+/// A frame's two FFTs are unscaled and have no window, power is summed over the antennas, and
+/// Doppler bin 0 is left out of the search. The bearing is the peak of that cell's Bartlett
+/// spectrum, for antennas half a wavelength apart, with no calibration. Some capture tools store
+/// signed 16-bit samples as unsigned numbers; a frame that looks like that needs --adc-words or
+/// --as-is.
 #[derive(Parser)]
 #[command(name = "radar")]
 struct Options {

@@ -66,24 +66,28 @@ pub mod internals {
     };
 }
 
-/// The manual's Rust snippets, as doctests.
+/// The manual's Rust snippets, as doctests. They run simulators, so `scripts/test-hdl` asks for them.
 #[cfg(doctest)]
+#[cfg(with_tools)]
 mod manual {
     #[doc = include_str!("../../docs/hardware.md")]
     mod hardware {}
 
-    #[doc = include_str!("../../docs/optimiser.md")]
-    mod optimiser {}
-
-    #[doc = include_str!("../../docs/forms.md")]
-    mod forms {}
-
-    #[doc = include_str!("../../docs/exploration.md")]
-    mod exploration {}
-
-    #[doc = include_str!("../../docs/ipophp.md")]
-    mod ipophp {}
-
     #[doc = include_str!("../../docs/codesign.md")]
     mod codesign {}
+
+    #[doc = include_str!("../../docs/reference/circuits.md")]
+    mod circuits {}
+
+    #[doc = include_str!("../../docs/reference/interfaces.md")]
+    mod interfaces {}
+
+    #[doc = include_str!("../../docs/reference/software.md")]
+    mod software {}
+
+    #[doc = include_str!("../../docs/reference/ipophp.md")]
+    mod ipophp {}
+
+    #[doc = include_str!("../../docs/reference/systems.md")]
+    mod systems {}
 }

@@ -15,6 +15,10 @@
 //!
 //! Every header version, both byte orders and Fortran order are read. For a file whose type or rank
 //! is not known, open a [`Reader`] and look first.
+//!
+//! Elements are `bool`, integers of up to 64 bits, `f32`, `f64`, their complex numbers, and `f16`
+//! with the `half` feature. A Fortran-order file is rearranged, which takes twice its size in memory
+//! for a moment. An error names the path, the element type and the shape.
 
 mod dtype;
 mod error;

@@ -1,4 +1,4 @@
-//! The parts of a pulse-Doppler radar's processing chain. `docs/radar.md` describes the whole.
+//! The parts of a pulse-Doppler radar's processing chain, in `f32` or `f64`, on one thread.
 //!
 //! | part | from | to |
 //! |---|---|---|
@@ -9,7 +9,9 @@
 //! | [`Cfar`] | power | detections |
 //!
 //! Each part keeps its plans, scratch space and result, and lends the result. A stream of frames of
-//! one shape allocates nothing after the first.
+//! one shape allocates nothing after the first, unless a frame has more than 4,096 detections and
+//! more than any before it. An operand that is not in row-major order in memory, such as a `cast`
+//! of integer samples, is first evaluated into a buffer that the part keeps.
 //!
 //! ```
 //! use psiray::{prelude::*, signal::{Window, radar::*}};
@@ -29,6 +31,35 @@
 //! assert_eq!((strongest.beam, strongest.doppler, strongest.range), (2, 4, 20));
 //! # Ok::<(), Error>(())
 //! ```
+//!
+//! For adaptive beams, [`train`](Mvdr::train) an [`Mvdr`] on each frame and give its
+//! [`weights`](Mvdr::weights) to [`Beamformer::set_weights`]. In `f32` they null a jammer 70 dB
+//! over the noise. The range-Doppler cells are not scaled.
+//!
+//! To run a step alone, use the lazy operations: `fft_convolve` with `FftFilter::matched`
+//! compresses pulses, `along(n!(1)).fft()` filters Doppler, and `weights().conj().inner(x)` forms
+//! complex beams.
+//!
+//! # Limits
+//!
+//! - The false-alarm rate is exact for independent Gaussian noise. An oversampled or tapered pulse
+//!   correlates neighbouring ranges, and raises it.
+//! - `peaks` merges targets within one range and one Doppler bin of each other, whatever their
+//!   bearings.
+//!
+//! # How it runs
+//!
+//! A frame takes two passes over memory.
+//!
+//! 1. `RangeDoppler` takes a block of ranges of one channel at a time. Eight pulses are compressed
+//!    together in the L1 cache, by an overlap-save whose butterflies never cross vector lanes, and
+//!    the block goes through the Doppler FFT while it is still in L2. The next rows are prefetched
+//!    meanwhile.
+//! 2. `Beamformer::power` keeps the beams' sums in registers and writes only their power.
+//!
+//! On a 2.8 GHz Ice Lake Xeon the first pass takes three quarters of the time. A fifth of that is
+//! spent waiting for memory, and the rest on seven sweeps of loads, butterflies and stores in the
+//! caches. The second pass runs close to the CPU's peak rate of multiply-adds.
 
 mod beams;
 mod cfar;
