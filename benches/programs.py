@@ -9,7 +9,6 @@ import subprocess
 import sys
 import tomllib
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -70,42 +69,22 @@ def build_ours() -> Path:
 
 
 def build_eigen() -> Path:
-    print("   Compiling the Eigen peers", file=sys.stderr)
-    output(
-        *("g++", "-std=c++20", "-O3", "-march=native", "-DNDEBUG", "-fopenmp"),
-        *output("pkg-config", "--cflags", "eigen3").split(),
-        *("benches/peers/eigen.cpp", "-o", str(BUILD / "eigen")),
-    )
-    return BUILD / "eigen"
-
-
-def peers_digest() -> str:
-    """Changes whenever the peers' programs would."""
-    sources = [*sorted(ROOT.glob("benches/peers/*")), ROOT / "benches/src/lib.rs"]
-    crates = output(
-        *("cargo", "tree", "--package", "psiray-benches", "--features", "peers"),
-        *("--format", "{p} {f}"),
-    )
-    parts = [crates.partition("\n")[2], machine(), *(source.read_text() for source in sources)]
-    return sha256("".join(parts).encode()).hexdigest()
+    source, program = ROOT / "benches/peers/eigen.cpp", BUILD / "eigen"
+    if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
+        print("   Compiling the Eigen peers", file=sys.stderr)
+        output(
+            *("g++", "-std=c++20", "-O3", "-march=native", "-DNDEBUG", "-fopenmp"),
+            *output("pkg-config", "--cflags", "eigen3").split(),
+            *(str(source), "-o", str(program)),
+        )
+    return program
 
 
 def build_peers() -> Peers:
-    """The peers take minutes to build, so contents decide whether to, and not file times."""
-    stamp, digest = BUILD / "peers.stamp", peers_digest()
-    built_from, *paths = stamp.read_text().splitlines() if stamp.exists() else [""]
-    if built_from == digest and all(map(os.path.exists, paths)):
-        return Peers(*map(Path, paths))
-
-    stamp.unlink(missing_ok=True)
-    programs = []
-    for flags in "default", "native":
-        clean = "cargo", "clean", "--quiet", "--release", "--package", "psiray-benches"
-        output(*clean, CARGO_TARGET_DIR=str(BUILD / flags))
-        programs.append(build_rust("peers", "peers", BUILD / flags, flags))
-    programs.append(build_eigen())
-    stamp.write_text("\n".join([digest, *map(str, programs)]))
-    return Peers(*programs)
+    default, native = (
+        build_rust("peers", "peers", BUILD / flags, flags) for flags in ("default", "native")
+    )
+    return Peers(default, native, build_eigen())
 
 
 def machine() -> str:

@@ -7,6 +7,7 @@ use core::mem::MaybeUninit;
 
 use super::{
     fold::fold,
+    plain::suits_plain_loops,
     put_rows::{Overwrite, Update},
     run::Run,
     scratch::Stores,
@@ -46,7 +47,17 @@ unsafe fn run<F: Run, How: Assign<F>>(
         parallel,
         #[inline(always)]
         move |stores| unsafe {
+            // With constant extents, the divisions that find a reshape's operand fold away.
+            let is_unrolled = F::PIECEWISE
+                && out.is_fixed
+                && suits_plain_loops::<How::Slot>(
+                    region.reads,
+                    form.probe(F::Loops::splat(0)).work,
+                    true,
+                    false,
+                );
             if const { F::DELIVERS && !How::READS }
+                && !is_unrolled
                 && out.is_dense(&region)
                 && form.deliver(&region, out.first.cast(), stores)
             {

@@ -1,9 +1,12 @@
 //! Plain loops at the call site, for work that is done sooner than a vector loop could start.
 
-use core::{mem::MaybeUninit, slice};
+use core::mem::MaybeUninit;
 
 use super::{hint::keep_order, put_rows::Put, run::Run, write::Destination};
 use crate::form::{Region, dot, for_points, is_small, is_tiny};
+
+/// Room for the largest result of constant shape that plain loops are used for.
+type Held = [u128; 64];
 
 /// Whether `size` elements of type `T` and of `work` operations each are best written in plain
 /// loops. `is_direct` says that a vector loop could read the operands as they lie.
@@ -11,8 +14,10 @@ use crate::form::{Region, dot, for_points, is_small, is_tiny};
 pub fn suits_plain_loops<T>(size: usize, work: usize, is_fixed: bool, is_direct: bool) -> bool {
     // Over constant extents the compiler unrolls them, and uses the baseline's vectors.
     if is_fixed && work <= 48 {
-        let most_bytes = if is_direct { 256 } else { 1024 };
-        if size.saturating_mul(size_of::<T>()) <= most_bytes && size.saturating_mul(work) <= 1024 {
+        let most_bytes = if is_direct { size_of::<Held>() / 4 } else { size_of::<Held>() };
+        if size.saturating_mul(size_of::<T>().max(4)) <= most_bytes
+            && size.saturating_mul(work) <= 1024
+        {
             return true;
         }
     }
@@ -30,56 +35,39 @@ pub unsafe fn write_plain<F: Run, P: Put<F::Elem>>(
     region: &Region<F::Loops>,
     out: Destination<P::Slot, F::Loops>,
 ) {
-    // SAFETY: the points lie in the region (E1), and a dense destination is one slice (E3).
+    let (dims, size) = (region.dims(), region.once().reads);
+    let before = dot::<F::Loops>(out.strides, region.first).wrapping_neg();
+    let slot =
+        |point| out.first.wrapping_offset(before.wrapping_add(dot::<F::Loops>(out.strides, point)));
+    // Results that are held back cannot change an operand, so the compiler is free to use vectors.
+    let mut held = MaybeUninit::<Held>::uninit();
+    let holds = out.is_fixed
+        && out.is_dense(region)
+        && align_of::<P::Slot>() <= align_of::<Held>()
+        && size.saturating_mul(size_of::<P::Slot>()) <= size_of::<Held>();
+    let mut next = held.as_mut_ptr().cast::<P::Slot>();
+    // SAFETY: the points lie in the region (E1, E3), and what is held has room (E2).
     unsafe {
-        if out.is_fixed && out.is_dense(region) {
-            // Called through a pointer, it is inlined late enough to keep its `&mut`, which tells
-            // the compiler that no store changes an operand.
-            let write: unsafe fn(&F, P, &Region<F::Loops>, &mut [MaybeUninit<P::Slot>]) =
-                write_dense;
-            return write(
-                form,
-                how,
-                region,
-                slice::from_raw_parts_mut(out.first.cast(), region.once().reads),
-            );
-        }
-        let before = dot::<F::Loops>(out.strides, region.first).wrapping_neg();
         for_points::<F::Loops>(
             region.first,
             0,
-            region.dims().as_ref(),
+            dims.as_ref(),
             #[inline(always)]
             |point| {
-                let slot = out
-                    .first
-                    .wrapping_offset(before.wrapping_add(dot::<F::Loops>(out.strides, point)));
-                slot.write(how.merged(slot, form.at::<true>(point)));
+                let value = how.merged(slot(point), form.at::<true>(point));
+                if holds {
+                    next.write(value);
+                    next = next.add(1);
+                } else {
+                    slot(point).write(value);
+                }
                 if !out.is_fixed {
                     keep_order();
                 }
             },
         );
+        if holds {
+            out.first.copy_from_nonoverlapping(held.as_ptr().cast(), size);
+        }
     }
-}
-
-#[inline(always)]
-unsafe fn write_dense<F: Run, P: Put<F::Elem>>(
-    form: &F,
-    how: P,
-    region: &Region<F::Loops>,
-    out: &mut [MaybeUninit<P::Slot>],
-) {
-    let mut slot = out.as_mut_ptr().cast::<P::Slot>();
-    for_points::<F::Loops>(
-        region.first,
-        0,
-        region.dims().as_ref(),
-        #[inline(always)]
-        // SAFETY: passed on from the caller.
-        |point| unsafe {
-            slot.write(how.merged(slot, form.at::<true>(point)));
-            slot = slot.add(1);
-        },
-    );
 }

@@ -149,7 +149,15 @@ unsafe fn put_any<T: Tile, P: Put<T::Elem>>(
     // SAFETY: passed on from the caller.
     unsafe {
         if const { !(T::REPEATABLE && P::BUILT_IN && has_one_part::<P::Slot>()) } {
-            put_each(tile, put, out, size);
+            match (size[0], size[1]) {
+                (2.., 4..=40) if const { T::REPEATABLE && !P::READS && is_complex::<P::Slot>() } => {
+                    put_short_rows::<_, _, 4>(tile, put, out, size)
+                }
+                (2.., 1..4) if const { is_complex::<P::Slot>() } => {
+                    put_short_rows::<_, _, 1>(tile, put, out, size)
+                }
+                _ => put_each(tile, put, out, size),
+            }
         } else if const { size_of::<P::Slot>() <= 1 } {
             put_groups::<_, _, 64, 16, 4>(tile, put, out, size);
         } else if const { size_of::<P::Slot>() <= 2 } {
@@ -160,6 +168,10 @@ unsafe fn put_any<T: Tile, P: Put<T::Elem>>(
             put_groups::<_, _, 8, 4, 2>(tile, put, out, size);
         }
     }
+}
+
+const fn is_complex<T: Element>() -> bool {
+    matches!(T::TYPE, ElementType::Complex(_))
 }
 
 /// Whether a group of such elements is a plain vector.
@@ -221,7 +233,7 @@ unsafe fn put_long_rows<T: Tile, P: Put<T::Elem>, const LANES: usize>(
     out: Block<P::Slot>,
     [rows, cols]: [usize; 2],
 ) {
-    let (last, line) = (cols - LANES, if cols >= 6 * LANES { size_of::<Line>() - 1 } else { 0 });
+    let (last, line) = (cols - LANES, if cols >= 3 * LANES { size_of::<Line>() - 1 } else { 0 });
     for row in 0..rows {
         let row = opaque(row);
         // SAFETY: passed on from the caller.
