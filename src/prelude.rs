@@ -2,22 +2,31 @@
 
 pub use num_complex::Complex;
 
-#[cfg(feature = "std")]
-pub use crate::expr::Omega as _;
-#[cfg(feature = "fft")]
-pub use crate::signal::{Fft as _, FftConvolve as _, RealFft as _};
 #[cfg(feature = "alloc")]
-pub use crate::{Array, Csr, array, expr::Masked as _};
+pub use crate::{Array, Csr, array};
 pub use crate::{
     Inline, ShapeError, View, ViewMut,
-    element::{MaxPlus, MaxTimes, MinPlus, OrAnd},
-    expr::{
-        Broadcast as _, Contract as _, Destinations as _, Elementwise as _, Evaluate as _, Expr,
-        Functions as _, Gather as _, IntoExpr, Join as _, Lazy, Lift as _, Lines as _, Operand,
-        Products as _, Reduce as _, ReduceSeveral as _, Reshape as _, Rotate as _, Slice as _,
-        Statistics as _, Transpose as _, Windows as _, eye, iota, linspace, padding,
-    },
-    n, shape,
+    element::{Element, Float, MaxPlus, MaxTimes, MinPlus, OrAnd},
+    expr::{Expr, Lazy, eye, iota, linspace, padding},
+    n, s, shape,
     shape::{Extent, Shape},
-    signal::{Convolve as _, FftShift as _, Mode},
+    signal::Mode,
 };
+
+/// The unnamed import keeps a trait's methods in a module that has its own item of that name.
+macro_rules! traits {
+    ($module:ident: $($name:ident),*) => {
+        pub use crate::$module::{$($name, $name as _),*};
+    };
+}
+
+traits!(expr: Broadcast, Contract, Destinations, Elementwise, Evaluate, Functions, Gather);
+traits!(expr: IntoExpr, Join, Lift, Lines, Operand, Products, Reduce, ReduceSeveral, Reshape);
+traits!(expr: Rotate, Slice, Statistics, Transpose, Windows);
+traits!(signal: Convolve, FftShift);
+#[cfg(feature = "alloc")]
+traits!(expr: Histogram, Masked);
+#[cfg(feature = "std")]
+traits!(expr: Omega);
+#[cfg(feature = "fft")]
+traits!(signal: Fft, FftConvolve, RealFft);

@@ -95,6 +95,22 @@ pub enum Op {
     Cos,
     /// The hyperbolic tangent.
     Tanh,
+    /// The tangent.
+    Tan,
+    /// The arcsine, from `-π/2` to `π/2`.
+    Asin,
+    /// The arccosine, from 0 to `π`.
+    Acos,
+    /// The arctangent, from `-π/2` to `π/2`.
+    Atan,
+    /// The hyperbolic sine.
+    Sinh,
+    /// The hyperbolic cosine.
+    Cosh,
+    /// `exp(a) - 1`, accurate near 0.
+    Expm1,
+    /// `ln(1 + a)`, accurate near 0.
+    Log1p,
     /// `a` to the power `b`.
     Pow,
     /// `a` to a constant whole power, by repeated squaring from the exponent's lowest bit up, and

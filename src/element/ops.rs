@@ -77,6 +77,22 @@ unary! {
     Ceil = Ceil, [Float] |a| -> T { a.ceil() }
     /// The nearest whole number, ties to even.
     Round = Round, [Float] |a| -> T { nearest_whole(a) }
+    /// The tangent.
+    Tan = Tan, [Float] |a| -> T { a.tan() }
+    /// The arcsine, from `-π/2` to `π/2`.
+    Asin = Asin, [Float] |a| -> T { Atan2.apply(a, other_leg(a)) }
+    /// The arccosine, from 0 to `π`.
+    Acos = Acos, [Float] |a| -> T { Atan2.apply(other_leg(a), a) }
+    /// The arctangent, from `-π/2` to `π/2`.
+    Atan = Atan, [Float] |a| -> T { Atan2.apply(a, T::one()) }
+    /// The hyperbolic sine.
+    Sinh = Sinh, [Float] |a| -> T { a.sinh() }
+    /// The hyperbolic cosine.
+    Cosh = Cosh, [Float] |a| -> T { a.cosh() }
+    /// `exp(a) - 1`, accurate near 0.
+    Expm1 = Expm1, [Float] |a| -> T { a.exp_m1() }
+    /// `ln(1 + a)`, accurate near 0.
+    Log1p = Log1p, [Float] |a| -> T { a.ln_1p() }
     /// -1 below zero, 1 above it, and otherwise `a`.
     Signum = Sign, [Real + One] |a| -> T { let up = if a > T::ZERO { T::one() } else { a }; if a < T::ZERO { T::one().negated() } else { up } }
     /// Whether some part is NaN.
@@ -145,6 +161,12 @@ mixed! {
 #[allow(clippy::eq_op, reason = "the only test for NaN that every ordered type has")]
 pub(crate) fn is_nan<T: PartialEq>(value: T) -> bool {
     value != value
+}
+
+/// `√(1 - leg²)`, without cancellation near ±1.
+#[inline(always)]
+fn other_leg<R: Float>(leg: R) -> R {
+    ((R::one() - leg) * (R::one() + leg)).sqrt()
 }
 
 /// `round_ties_even` needs `std`. From `1 / ε` up every float is whole, so adding that rounds.

@@ -99,6 +99,10 @@ where
 }
 
 /// An operand or a scalar that lines up with the shape `S`, and has no more axes.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an operand or a scalar that fits the shape `{S}`",
+    note = "borrow an array with `&`"
+)]
 pub trait Within<S: Shape>: Argument + Sized {
     #[doc(hidden)]
     type Spread: Node<Elem = Self::Item>;

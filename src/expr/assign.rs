@@ -15,6 +15,7 @@ use crate::{
         ops::{self as scalar, Closure},
     },
     eval,
+    form::Zip,
     shape::{OrPanic, Shape},
 };
 
@@ -65,10 +66,59 @@ macro_rules! assignments {
                 Ok(())
             }
 
+            /// Sets every element to `value`.
+            #[inline(always)]
+            pub fn fill(&mut self, value: T) {
+                eval::assign(super::Constant(value).form(), self.view_mut(), false);
+            }
+
+            /// [`assign`](Self::assign) only where `mask` is true: NumPy's `copyto` with `where`,
+            /// or `y[mask] = value` for a scalar. All of `source` is evaluated.
+            ///
+            /// ```
+            /// # use psiray::prelude::*;
+            /// let (mut y, x) = (array![1, 2, 3], array![-5, 5, -5]);
+            /// y.assign_where(x.less(0), 0);
+            /// assert_eq!(y, array![0, 2, 0]);
+            /// ```
+            ///
+            /// # Panics
+            /// If the shapes do not line up, before anything is written.
+            #[inline(always)]
+            #[track_caller]
+            #[doc(alias = "putmask", alias = "copyto")]
+            pub fn assign_where<M, Y>(&mut self, mask: M, source: Y)
+            where
+                M: Within<S, Item = bool, Tree: Sync>,
+                Y: Within<S, Item = T, Tree: Sync>,
+            {
+                self.try_assign_where(mask, source).or_panic();
+            }
+
+            /// [`assign_where`](Self::assign_where), with an error in place of the panic.
+            #[inline(always)]
+            pub fn try_assign_where<M, Y>(&mut self, mask: M, source: Y) -> Result<(), ShapeError>
+            where
+                M: Within<S, Item = bool, Tree: Sync>,
+                Y: Within<S, Item = T, Tree: Sync>,
+            {
+                let (left, right) = (mask.within("assign_where", self.shape())?, source.within("assign_where", self.shape())?);
+                let choose = Closure(|old, (is_chosen, new)| if is_chosen { new } else { old });
+                let pairs = Zip { operation: scalar::Pair, left, right };
+                eval::update(&choose, pairs.form(), self.view_mut(), M::PARALLEL || Y::PARALLEL);
+                Ok(())
+            }
+
             /// Replaces each element `x` with `function(x)`.
             #[inline(always)]
             pub fn update(&mut self, function: impl Fn(T) -> T) {
                 eval::update(&Closure(|x, ()| function(x)), super::Constant(()).form(), self.view_mut(), false);
+            }
+
+            /// [`update`](Self::update) on the threads of [`par`](super::Evaluate::par).
+            #[inline(always)]
+            pub fn par_update(&mut self, function: impl Fn(T) -> T + Sync) {
+                eval::update(&Closure(|x, ()| function(x)), super::Constant(()).form(), self.view_mut(), true);
             }
 
             /// Replaces each element `x` with `function(x, y)`, where `y` is the operand's.

@@ -2,13 +2,15 @@
 
 use core::marker::PhantomData;
 
+use num_traits::One;
+
 use super::{
     Aligns, Argument, Constant, Expr, IntoExpr, Node, Rhs, Within, align::common, operand::Span,
 };
 use crate::{
     ShapeError,
     element::{
-        Binary, CastTo, Element, Real, RoundTo, Unary,
+        Analytic, Binary, CastTo, Element, Float, Real, RoundTo, Unary,
         ops::{self, Closure},
     },
     form::{Affine, OneOperand, Zip},
@@ -43,6 +45,14 @@ type Beside<X, Y> = <Y as Within<<X as IntoExpr>::Shape>>::Spread;
 type Wider<S, Y> = <S as Align<<Y as Argument>::Span>>::Output;
 type Widest<X, Yes, No> = Wider<Wider<<X as IntoExpr>::Shape, Yes>, No>;
 type Lazily<X> = Expr<<X as IntoExpr>::Node, <X as IntoExpr>::Shape>;
+type Reciprocal<X> = Expr<
+    Zip<ops::Over, Constant<<X as IntoExpr>::Elem>, <X as IntoExpr>::Node>,
+    <X as IntoExpr>::Shape,
+>;
+type Hypotenuse<X, Y> = Expr<
+    Mapped<ops::Abs, Zip<ops::FromParts, <X as Aligns<Y>>::Left, <X as Aligns<Y>>::Right>>,
+    <X as Aligns<Y>>::Joint,
+>;
 type Chosen<C, Yes, No, S> = Expr<
     Zip<
         ops::Choose,
@@ -150,6 +160,16 @@ pub trait Elementwise: IntoExpr {
         self.apply(ops::Nearest(PhantomData))
     }
 
+    /// 1 over each float, real or complex.
+    #[inline(always)]
+    #[doc(alias = "reciprocal")]
+    fn recip(self) -> Reciprocal<Self>
+    where
+        Self::Elem: Analytic + One,
+    {
+        self.lazy().wrap(|right| Zip { operation: ops::Over, left: Constant(One::one()), right })
+    }
+
     unary! {
         /// The complex conjugate.
         conj = Conj;
@@ -165,6 +185,27 @@ pub trait Elementwise: IntoExpr {
         im = Im;
         /// The square root.
         sqrt = Sqrt;
+        /// The tangent, for real floats.
+        tan = Tan;
+        /// The arcsine, from `-π/2` to `π/2`, for real floats.
+        #[doc(alias = "arcsin")]
+        asin = Asin;
+        /// The arccosine, from 0 to `π`, for real floats.
+        #[doc(alias = "arccos")]
+        acos = Acos;
+        /// The arctangent, from `-π/2` to `π/2`, for real floats.
+        #[doc(alias = "arctan")]
+        atan = Atan;
+        /// The hyperbolic sine, for real floats.
+        sinh = Sinh;
+        /// The hyperbolic cosine, for real floats.
+        cosh = Cosh;
+        /// `exp(x) - 1`, accurate near 0, for real floats.
+        #[doc(alias = "expm1")]
+        exp_m1 = Expm1;
+        /// `ln(1 + x)`, accurate near 0, for real floats.
+        #[doc(alias = "log1p")]
+        ln_1p = Log1p;
         /// Each float rounded down.
         floor = Floor;
         /// Each float rounded up.
@@ -232,6 +273,17 @@ pub trait Elementwise: IntoExpr {
     }
 
     checked! {
+        /// `√(x² + y²)` of each two floats, which overflows or underflows only if the result does.
+        ///
+        /// ```
+        /// # use psiray::prelude::*;
+        /// assert_eq!(array![3.0, 0.0].hypot(&array![4.0, -1e300]).eval(), array![5.0, 1e300]);
+        /// ```
+        fn hypot, try_hypot[Y: Argument<Item = Self::Elem>](self, other: Y) -> Hypotenuse<Self, Y>
+        where [Self: Aligns<Y>, Self::Elem: Float] {
+            Ok(zipped("hypot", self, ops::FromParts, other)?.wrap(|points| mapped(ops::Abs, points)))
+        }
+
         /// Applies a named binary operation: one of [`ops`], or a [`Binary`] of your own. Its
         /// `try_` form serves the operators too.
         ///
@@ -250,8 +302,8 @@ pub trait Elementwise: IntoExpr {
         ///
         /// ```
         /// # use psiray::prelude::*;
-        /// let (x, y) = (array![3.0f32, 5.0], array![4.0, 12.0]);
-        /// assert_eq!(x.zip_map(&y, f32::hypot).eval(), array![5.0, 13.0]);
+        /// let (x, y) = (array![3u8, 200], array![4, 100]);
+        /// assert_eq!(x.zip_map(&y, u8::saturating_add).eval(), array![7, 255]);
         /// ```
         fn zip_map, try_zip_map[Y: Argument, U: Element, F: Fn(Self::Elem, Y::Item) -> U](self, other: Y, function: F) -> Zipped<Self, Closure<F>, Y>
         where [Self: Aligns<Y>] {

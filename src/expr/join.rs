@@ -124,7 +124,7 @@ macro_rules! repeating {
 repeating!(Edge => Edge, Reflect => Reflect, Wrap => Cyclic);
 
 type Sum<A, B> = <A as ExtentSum<B>>::Output;
-type Padded<X, P, Before, After> = Expr<
+pub(super) type Padded<X, P, Before, After> = Expr<
     <P as Padding<<X as AimedExpr>::Elem>>::Padded<
         <X as AimedExpr>::Node,
         RankOf<<X as AimedExpr>::Shape>,
@@ -144,7 +144,8 @@ type Stacked<A, B, S, Z> = Expr<
     Z,
 >;
 
-/// Joining and padding on the first axis, or on the one given to `along`.
+/// Joining and padding on the first axis, or on the one given to `along`. Padding takes a tuple
+/// of axes too.
 pub trait Join: AimedExpr {
     checked! {
         /// This operand, then `other`. Panics unless their other extents are equal.

@@ -47,16 +47,20 @@ mod elementwise;
 mod evaluate;
 mod functions;
 mod gather;
+#[cfg(feature = "alloc")]
+mod histogram;
 mod iota;
 pub(crate) mod join;
 mod lift;
 pub(crate) mod lines;
+mod misuse;
 #[cfg(feature = "alloc")]
 mod nonzero;
 #[cfg(feature = "std")]
 mod omega;
 mod operand;
 mod operators;
+mod pad_axes;
 pub(crate) mod product;
 mod reduce;
 mod reduce_along;
@@ -107,5 +111,7 @@ pub(crate) use self::{
 pub use crate::eval::Monoids;
 #[cfg(feature = "alloc")]
 pub use collect::Masked;
+#[cfg(feature = "alloc")]
+pub use histogram::Histogram;
 #[cfg(feature = "std")]
 pub use omega::Omega;

@@ -101,7 +101,7 @@ pub trait IntoExpr: Sized {
     /// The tree.
     type Node: Node<Elem = Self::Elem>;
 
-    /// The operand as an [`Expr`]. Generic code calls this before an operator or `dims()`.
+    /// The operand as an [`Expr`]. Generic code calls this before an operator.
     fn lazy(self) -> Expr<Self::Node, Self::Shape>;
 }
 
@@ -124,6 +124,20 @@ impl<N: Node + Copy + Sync> Lazy<N::Elem> for N {}
 pub trait Operand<T, S>:
     IntoExpr<Elem = T, Shape = S, Node: Lazy<T>> + Rhs<T, Item = T, Span = S, Tree: Lazy<T>> + Copy
 {
+    /// The shape, with its constants.
+    #[inline(always)]
+    fn shape(&self) -> S {
+        self.lazy().shape
+    }
+
+    /// The extents, as `[usize; RANK]`.
+    #[inline(always)]
+    fn dims(&self) -> S::Dims
+    where
+        S: Shape,
+    {
+        self.lazy().shape.dims()
+    }
 }
 
 impl<X, T, S> Operand<T, S> for X where

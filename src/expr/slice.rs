@@ -1,6 +1,4 @@
-//! Selecting along one axis.
-
-use core::ops::{Bound, RangeBounds};
+//! Selecting along axes.
 
 use super::{
     Aimed,
@@ -11,7 +9,7 @@ use crate::{
     ShapeError,
     form::{Affine, Map},
     shape::{
-        After, Axis, Count, HasAxis, Shape,
+        After, Axis, Count, HasAxis, Ranges, Shape,
         rules::{Dropped, Shorter, Stepped, Taken},
     },
 };
@@ -115,28 +113,29 @@ pub trait Slice: Aimed {
             Ok(line.stride(0, if len > 1 { step as isize } else { 1 }, len))
         }
 
-        /// The elements in a range. Panics if it runs backwards or past the end. For a constant
-        /// extent, `drop` and `take` constants.
+        /// The elements in a range. Negative positions count from the far end. Several ranges, in
+        /// [`s!`](crate::s!), are for this axis and the next ones. Panics if a range runs backwards
+        /// or past an end. For a constant extent, `drop` and `take` constants.
         ///
         /// ```
         /// # use psiray::prelude::*;
         /// let m = array![[1, 2, 3], [4, 5, 6]];
         /// assert_eq!(m.along(n!(1)).slice(1..).eval(), array![[2, 3], [5, 6]]);
+        /// assert_eq!(m.slice(s![-1.., 1..-1]).eval(), array![[5]]);
         /// ```
-        fn slice, try_slice[](self, range: impl RangeBounds<usize>) -> WithExtent<Self, usize>
-        where [Self::Shape: HasAxis<Self::Axis>] {
-            let line = Line::of(self);
-            let bound = |bound, moved_if_included: bool, unbounded: usize| match bound {
-                Bound::Included(&at) => at as i128 + i128::from(moved_if_included),
-                Bound::Excluded(&at) => at as i128 + i128::from(!moved_if_included),
-                Bound::Unbounded => unbounded as i128,
-            };
-            let (start, end) = (bound(range.start_bound(), false, 0), bound(range.end_bound(), true, line.2));
-            if start > end || end > line.2 as i128 {
-                let (axis, dims) = (line.1, line.0.extents());
-                return Err(ShapeError::new("slice", format_args!("axis {axis} of shape {dims:?} has no range {start}..{end}")));
+        fn slice, try_slice[R: Ranges<Self::Shape, Self::Axis>](self, ranges: R) -> Rearranged<Self, R::Output>
+        where [] {
+            let Line::<Self>(target, first, _) = Line::of(self);
+            let (dims, mut map, mut axis) = (target.extents(), Map::identity(), first);
+            let mut kept = dims;
+            while let Some(range) = ranges.on(axis - first) {
+                let Some((start, len)) = range.within(dims[axis]) else {
+                    return Err(ShapeError::new("slice", format_args!("axis {axis} of shape {dims:?} has no range {range}")));
+                };
+                (kept[axis], map) = (len, map.with(axis, |i| i + start as isize));
+                axis += 1;
             }
-            Ok(line.stride(start as usize, 1, (end - start) as usize))
+            Ok(target.remap(R::Output::computed(|k| kept[k]), map))
         }
 
         /// The elements at one position, without the axis. A negative position counts from the

@@ -56,6 +56,14 @@ where
                 | Op::Sqrt
                 | Op::Arg
                 | Op::Atan2
+                | Op::Tan
+                | Op::Asin
+                | Op::Acos
+                | Op::Atan
+                | Op::Sinh
+                | Op::Cosh
+                | Op::Expm1
+                | Op::Log1p
                 | Op::Powi(_)
         );
     const REUSES: bool = A::REUSES || B::REUSES;

@@ -12,6 +12,7 @@ mod lifting;
 mod lists;
 mod numeral;
 mod products;
+mod ranges;
 mod rank;
 pub mod rules;
 mod tuple;
@@ -25,6 +26,7 @@ pub use lifting::Lifting;
 pub use numeral::Numeral;
 #[doc(hidden)]
 pub use numeral::{Literal, Spelled, has_numeral};
+pub use ranges::Ranges;
 pub use rank::{Axes, Rank};
 pub use tuple::{IntoShape, Shape};
 

@@ -53,7 +53,7 @@ macro_rules! extent_rules {
         $(#[$doc])*
         #[diagnostic::on_unimplemented(
             message = $message,
-            note = "a const parameter takes no arithmetic: with one, give the count at run time"
+            note = "a const parameter takes no arithmetic: give the count at run time, and then `with_shape` for a constant extent"
         )]
         pub trait $name<By> {
             /// The resulting extent: a constant if what it depends on is, and the types can hold it.

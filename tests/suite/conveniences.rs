@@ -9,7 +9,7 @@ const INF: f64 = f64::INFINITY;
 
 /// The CPU and the interpreter both give `wanted`. The text tells zeros apart and takes NaNs as one.
 #[track_caller]
-fn assert_both<T: Element + Debug, S: Shape>(x: impl Operand<T, S>, wanted: &[T]) {
+pub fn assert_both<T: Element + Debug, S: Shape>(x: impl Operand<T, S>, wanted: &[T]) {
     assert_eq!(format!("{:?}", x.to_vec()), format!("{wanted:?}"));
     let (program, inputs) = x.lower();
     let scalars: Vec<_> = wanted.iter().map(|value| value.to_scalar()).collect();
@@ -17,7 +17,7 @@ fn assert_both<T: Element + Debug, S: Shape>(x: impl Operand<T, S>, wanted: &[T]
 }
 
 #[track_caller]
-fn assert_fails<T>(result: Result<T, ShapeError>, message: &str) {
+pub fn assert_fails<T>(result: Result<T, ShapeError>, message: &str) {
     assert_eq!(result.err().expect("an error").to_string(), message);
 }
 

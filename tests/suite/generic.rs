@@ -116,3 +116,32 @@ fn literals_take_the_element_type() {
     z += &w * 6.0;
     assert_eq!(z[[1]], Complex::new(3.0, 1.5));
 }
+
+fn standardised<T: Float, S: Shape>(x: impl Operand<T, S>) -> (Array<T, S>, S::Dims, T) {
+    let mut scores = Array::zeros(x.shape());
+    scores.assign((x.lazy() - x.mean().unwrap()) / x.std_dev().unwrap());
+    (scores, x.dims(), x.norm_l2() * T::of(0.5))
+}
+
+#[test]
+fn a_generic_float_has_statistics_and_constants() {
+    assert_eq!(standardised(&array![6.0f32, 8.0]), (array![-1.0, 1.0], [2], 5.0));
+}
+
+#[test]
+fn the_prelude_names_its_traits_and_lets_them_be_shadowed() {
+    fn run(x: impl Evaluate<Elem = i32>) -> Vec<i32> {
+        x.to_vec()
+    }
+    mod own {
+        use psiray::prelude::*;
+
+        pub struct Slice(pub usize);
+
+        pub fn front(Slice(len): Slice) -> i32 {
+            array![1, 2, 4].take(len).sum()
+        }
+    }
+    assert_eq!(run(array![1, 2].rev().par()), [2, 1]);
+    assert_eq!(own::front(own::Slice(2)), 3);
+}

@@ -11,6 +11,7 @@ mod elements;
 mod errors;
 mod faults;
 mod generic;
+mod grids;
 #[cfg(feature = "linalg")]
 mod linalg;
 mod lines;

@@ -45,7 +45,7 @@ pub fn entries() -> Vec<Entry> {
         v.drop(-1);
         v.drop(1).step(2);
         v.rev();
-        m.take(1).along(n!(1)).drop(1);
+        m.slice(s![..1, 1..-1]);
         m.diagonal();
         v.gather(&array![4, 0]);
         m.psi_each(&array![[0, 2], [1, 0]]);
@@ -60,6 +60,7 @@ pub fn entries() -> Vec<Entry> {
         u.stack(&u);
         v.rotate(-1);
         u.pad(1, 2);
+        q.along((n!(0), n!(1))).pad_with(0, 1, padding::Edge);
         u.pad_with(1, 1, padding::Reflect);
         u.reshape_cyclic([6]);
         u.insert_axis(n!(1)).broadcast([3, 2]).ravel();
@@ -84,6 +85,8 @@ pub fn entries() -> Vec<Entry> {
         v.take(3).step(2).norm_l2();
         v.greater(4).any();
         v.equal(1).count();
+        x.histogram(2, 0..=10);
+        v.bincount(6);
         m.greater(4).nonzero();
         v.cumsum();
         v.scan(ops::Max);
@@ -102,6 +105,7 @@ pub fn entries() -> Vec<Entry> {
         y.assign(7);
         y.view_mut().take(2).assign(u.drop(1));
         y += &u * 2;
+        y.assign_where(u.greater(10), 0);
         y = y.cumsum().eval();
         y.update(|a| a.min(2));
     });

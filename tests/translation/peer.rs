@@ -10,6 +10,7 @@ impl<S: Data<Elem: Shown>, D: Dimension> Shown for ArrayBase<S, D> {
     }
 }
 
+#[allow(clippy::reversed_empty_ranges, reason = "a negative end counts from the far end")]
 pub fn entries() -> Vec<Entry> {
     let (u, v, x) = (array![10i32, 20, 30], array![3i32, 1, 4, 1, 5], array![1.0f64, 4.0, 9.0]);
     let (q, m) = (array![[1i32, 2], [3, 4]], array![[1i32, 2, 3], [4, 5, 6]]);
@@ -35,7 +36,7 @@ pub fn entries() -> Vec<Entry> {
         v.slice(s![..-1]);
         v.slice(s![1..;2]);
         v.slice(s![..;-1]);
-        m.slice(s![..1, 1..]);
+        m.slice(s![..1, 1..-1]);
         m.diag();
         v.select(Axis(0), &[4, 0]);
         Array::from_iter(v.iter().copied().filter(|&a| a > 2));

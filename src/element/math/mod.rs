@@ -16,7 +16,7 @@ use core::{fmt, iter, mem::MaybeUninit};
 use num_complex::Complex;
 use num_traits::{FloatConst, NumAssign};
 
-use super::{CastTo, Number, Op, Real};
+use super::{CastTo, Number, Op, Real, Sample};
 pub(crate) use precision::two_to;
 pub(super) use scalar::quotient;
 pub(crate) use slices::Out;
@@ -116,6 +116,7 @@ pub trait Analytic: Modulus + sealed::Sealed {
 pub trait Float:
     Real<Sum = Self, Dot = Self>
     + Analytic<Part = Self, Total = Self, Product = Self>
+    + Sample<Mean = Self, Size = Self>
     + Kernels
     + CastTo<Self>
     + CastTo<f32>
@@ -130,6 +131,7 @@ pub trait Float:
     + fmt::LowerExp
 {
     /// The nearest value, which is how generic code writes a constant.
+    #[doc(alias = "from_f64")]
     fn of(value: f64) -> Self;
 }
 
