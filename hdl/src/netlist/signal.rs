@@ -318,8 +318,8 @@ impl<'m> Signal<'m> {
 
     /// The same, where an option that is `None` is never wanted.
     pub fn pick_some(self, options: &[Option<Self>]) -> Option<Self> {
-        if let [only] = options {
-            return *only;
+        if options.iter().all(|option| *option == options[0]) {
+            return options[0];
         }
         let level = (options.len() - 1).ilog2();
         let (low, high) = options.split_at(1 << level);
