@@ -63,11 +63,6 @@ fn sample(rng: &mut Rng, input: &Input, trial: u32, may_round: bool) -> Data {
     Data::from_words(input.element, &input.dims, parts.iter().cycle().take(count).map(word))
 }
 
-/// The relative error that leaves a float half of its digits.
-fn half_precision(kind: Type) -> f64 {
-    (kind.float(kind.round(1.0) + 1) - 1.0).sqrt()
-}
-
 /// Whether two elements differ, and if they are floats by more than this share of their size or of 1.
 fn differ([a, b]: [Scalar; 2], tolerance: f64) -> bool {
     let is_near = |a, b| match (a, b) {
@@ -103,11 +98,13 @@ pub(super) fn equality(first: &Program, second: &Program) -> Equality {
         return Equality::Equal;
     }
     // The order of a float sum is not part of its meaning, so its rounding must not tell them apart.
+    // Such results count as different only in the first half of their digits.
     let is_free_sum =
         |term: &&Term| matches!(term.kind, TermKind::Reduce { order: Order::Blocked, .. });
     let kinds =
         forms.iter().flat_map(terms).filter(is_free_sum).flat_map(|term| parts_of(term.element));
-    let tolerance = kinds.filter(|kind| kind.is_float()).map(half_precision).fold(0.0, f64::max);
+    let tolerance =
+        kinds.filter(|kind| kind.is_float()).map(Type::epsilon).fold(0.0, f64::max).sqrt();
     let (may_round, mut rng) = (tolerance == 0.0, Rng::with_seed(0));
     let differing = (0..TRIALS).find_map(|trial| {
         let inputs: Vec<_> =

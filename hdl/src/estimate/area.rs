@@ -298,6 +298,7 @@ fn own_tally(module: &Module, live: Liveness) -> Tally {
     let readers = mapping::readers(&blaster.gates.cells, &outputs);
     mapping::count(&blaster.gates.cells, &readers, &outputs, &mut tally);
     tally[Count::ComparedBits] = blaster.compared_bits as f64;
+    // Only arithmetic units have a port of this name.
     if module.port_width("y").is_some() {
         let kinds = [Count::NarrowFunctions, Count::WideFunctions];
         tally[Count::UnitFunctions] =

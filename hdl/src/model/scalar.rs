@@ -200,6 +200,11 @@ impl Type {
         }
     }
 
+    /// The gap between 1 and the next float of this type.
+    pub(crate) fn epsilon(self) -> f64 {
+        self.float(self.round(1.0) + 1) - 1.0
+    }
+
     /// Whether two values have the same bits, or are both NaN.
     pub fn same(self, a: u128, b: u128) -> bool {
         a == b || (self.is_float() && self.float(a).is_nan() && self.float(b).is_nan())

@@ -45,11 +45,6 @@ pub(super) fn radii(model: &Model, inputs: &[Data]) -> Result<Vec<Option<Vec<f64
     Ok(positions.into_iter().map(|position| position.map(floats)).collect())
 }
 
-/// The gap between 1 and the next float, and the smallest positive float.
-fn spacing(kind: Type) -> (f64, f64) {
-    (kind.float(kind.round(1.0) + 1) - 1.0, kind.float(1))
-}
-
 impl Radii {
     fn stage(&mut self, stage: &Stage) {
         let mut stores = Vec::new();
@@ -98,8 +93,7 @@ impl Radii {
 
     /// `radius`, and the error of `count` roundings of a `kind` of this size.
     fn rounded(&mut self, radius: NodeId, size: NodeId, kind: Type, count: NodeId) -> NodeId {
-        let (epsilon, smallest) = spacing(kind);
-        let [epsilon, smallest] = [epsilon, smallest].map(|value| self.number(value));
+        let [epsilon, smallest] = [kind.epsilon(), kind.float(1)].map(|value| self.number(value));
         let size = self.apply(Primitive::Add, &[size, radius]);
         let relative = self.apply(Primitive::Mul, &[size, epsilon]);
         let each = self.apply(Primitive::Add, &[relative, smallest]);

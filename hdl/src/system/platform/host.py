@@ -241,12 +241,15 @@ def load(channel: Channel, paths: Sequence[Path]) -> npt.NDArray[Any]:
 
 def save(path: Path, array: npt.NDArray[Any]) -> None:
     draft = path.with_name(path.name + ".part")
-    with draft.open("wb") as file:
-        if path.suffix == ".npy":
-            np.save(file, array)
-        else:
-            file.write(array.tobytes())
-    draft.replace(path)
+    try:
+        with draft.open("wb") as file:
+            if path.suffix == ".npy":
+                np.save(file, array)
+            else:
+                file.write(array.tobytes())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def converse(options: argparse.Namespace, system: System) -> None:
@@ -257,7 +260,8 @@ def converse(options: argparse.Namespace, system: System) -> None:
     files: dict[str, list[Path]] = {}
     for key, path in options.send:
         files.setdefault(channel(key, "input").name, []).append(path)
-    inputs = {name: load(channel(name, "input"), paths) for name, paths in files.items()}
+    by_name = {each.name: each for each in system.channels}
+    inputs = {name: load(by_name[name], paths) for name, paths in files.items()}
     targets = [(channel(key, "output").name, path) for key, path in options.receive]
     for _, path in targets:
         if not path.parent.is_dir():

@@ -23,6 +23,7 @@ fn network(scheduler: Scheduler) -> Network {
         .task(Design::new("mirror").input("bytes", &bytes).output("mirrored", bytes.rev()))
         .task(Design::new("turn").input("mirrored", &bytes).output("echo", bytes.rotate(1)))
         .task(stage("latest", &["lossy"], &["kept"]))
+        .task(stage("numbered", &["#0"], &["#1"]))
         .channel("lossy", Channel::holding(2).overwriting())
         .channel("mirrored", Channel::holding(1))
         .scheduler(scheduler)
@@ -36,6 +37,7 @@ fn firmware_and_accelerators_do_what_the_network_means() {
     let mut workload = sending(Workload::new(), "x", &[1, 5, 1, 1, -9, 2, 6, 3, 50]);
     workload =
         sending(sending(workload, "z", &[1, 1, 0, 5, 0, 0, 0, 1]), "lossy", &[1, 2, 3, 4, 5]);
+    workload = sending(workload, "#0", &[7]);
     for first in 0..5 {
         workload = workload.send("bytes", &Array::from_fn([257], |[i]| (first + i) as u8));
     }
