@@ -5,10 +5,10 @@ use alloc::{alloc::alloc, collections::TryReserveError, vec::Vec};
 use core::{alloc::Layout, mem::MaybeUninit, ptr::NonNull, slice};
 
 const LINE: usize = 64;
-const SMALL: usize = 8 * LINE;
 /// A load waits for a recent store to the same place in any other page. Buffers that the allocator
 /// lays end to end are apt to be a line or two out of step, so those of two pages or more start on one.
 const PAGE: usize = 4096;
+const PAGED: usize = 2 * PAGE;
 
 /// The elements lie `start..start + len` in the capacity of `owner`, whose own length stays 0.
 pub struct Buffer<T> {
@@ -26,7 +26,7 @@ impl<T: Copy> Buffer<T> {
         fill: impl FnOnce(&mut [MaybeUninit<T>]),
     ) -> Result<Self, TryReserveError> {
         let (mut owner, start) = match Self::small(len) {
-            Some(owner) => (owner, 0),
+            Some(small) => small,
             None => Self::reserve(len)?,
         };
         // SAFETY: there is room for `len` elements after `start`.
@@ -34,19 +34,25 @@ impl<T: Copy> Buffer<T> {
         Ok(Self { owner, start, len })
     }
 
-    /// Room for so few elements that aligning them would take longer than it saves.
+    /// [`Self::reserve`] for a few pages at most, in so few instructions that it can be inlined.
     #[inline(always)]
-    fn small(len: usize) -> Option<Vec<T>> {
-        let layout =
-            Layout::array::<T>(len).ok().filter(|all| (1..=SMALL).contains(&all.size()))?;
+    fn small(len: usize) -> Option<(Vec<T>, usize)> {
+        if !(1..PAGED / size_of::<T>().max(1)).contains(&len) || size_of::<T>() == 0 {
+            return None;
+        }
+        let slack = if len * size_of::<T>() >= LINE { LINE / size_of::<T>() } else { 0 };
         // SAFETY: the layout is not empty, and is that of a vector of this capacity.
-        unsafe { Some(Vec::from_raw_parts(NonNull::new(alloc(layout))?.as_ptr().cast(), 0, len)) }
+        unsafe {
+            let first = NonNull::new(alloc(Layout::array::<T>(len + slack).ok()?))?.cast::<T>();
+            let start = Some(first.align_offset(LINE)).filter(|&start| start <= slack);
+            Some((Vec::from_raw_parts(first.as_ptr(), 0, len + slack), start.unwrap_or(0)))
+        }
     }
 
     fn reserve(len: usize) -> Result<(Vec<T>, usize), TryReserveError> {
         let bytes = len.saturating_mul(size_of::<T>());
-        let room = if bytes >= 2 * PAGE { PAGE } else { LINE };
-        let slack = if bytes > SMALL { room / size_of::<T>() } else { 0 };
+        let room = if bytes >= PAGED { PAGE } else { LINE };
+        let slack = if bytes >= LINE { room / size_of::<T>() } else { 0 };
         let mut owner = Vec::<T>::new();
         owner.try_reserve_exact(len.saturating_add(slack))?;
         let starts = [owner.as_ptr().align_offset(room), owner.as_ptr().align_offset(LINE)];

@@ -49,21 +49,13 @@ impl Fit {
     }
 }
 
-/// What pieces are sized to.
-#[derive(Clone, Copy, PartialEq)]
-enum Scale {
-    /// So little that the CPU is still fetching one piece's operands while it stores the last.
-    Burst,
-    InnerCache,
-    OuterCache,
-}
-
 /// The shape that pieces should have.
 #[derive(Clone, Copy)]
 pub struct Cutting {
     /// How many rows a piece has before it is made wider.
     tall: usize,
-    scale: Scale,
+    /// Whether pieces are sized to the second-level cache, and not the first.
+    large: bool,
     /// Whether columns are cut at the same places however many rows there are.
     fixed_columns: bool,
     row_major: bool,
@@ -71,8 +63,7 @@ pub struct Cutting {
 
 impl Cutting {
     /// Pieces as wide as they can be.
-    pub const WIDE: Self =
-        Self { tall: 1, scale: Scale::InnerCache, fixed_columns: false, row_major: false };
+    pub const WIDE: Self = Self { tall: 1, large: false, fixed_columns: false, row_major: false };
     /// Pieces that visit the elements in row-major order.
     pub const ROW_MAJOR: Self = Self { row_major: true, ..Self::WIDE };
     /// Pieces that end only where they must, and are tall enough to be cut into tiles later.
@@ -83,7 +74,7 @@ impl Cutting {
     pub fn suiting<T>(down: Probe, across: Probe) -> Self {
         if cfg!(feature = "std") && down.is_product_with(across) {
             // Each piece packs its operands afresh, so pieces are as large as the L2 cache allows.
-            Self { tall: 256, scale: Scale::OuterCache, ..Self::WIDE }
+            Self { tall: 256, large: true, ..Self::WIDE }
         } else if down.is_transposed_from(across) {
             Self {
                 tall: if cfg!(feature = "std") { transposing_tile(size_of::<T>())[0] } else { 4 },
@@ -96,24 +87,14 @@ impl Cutting {
 
     /// For sums along rows, whose rounding must not depend on how rows are shared among threads.
     pub fn with_fixed_columns(self) -> Self {
-        Self {
-            fixed_columns: true,
-            tall: if self.scale == Scale::OuterCache { 16 } else { self.tall },
-            ..self
-        }
-    }
-
-    /// For results that stream out to main memory.
-    pub fn in_bursts(self) -> Self {
-        if self.tall == 1 { Self { scale: Scale::Burst, ..self } } else { self }
+        Self { fixed_columns: true, tall: if self.large { 16 } else { self.tall }, ..self }
     }
 
     /// The scratch space of a piece. The rest of its cache is for the operands that stream past.
     fn bytes(&self) -> usize {
         match self {
             Self { fixed_columns: true, .. } => STACK_BYTES,
-            Self { scale: Scale::Burst, .. } => STACK_BYTES / 4,
-            Self { scale: Scale::OuterCache, .. } => Machine::current().outer_cache / 2,
+            Self { large: true, .. } => Machine::current().outer_cache / 2,
             _ => STACK_BYTES.min(Machine::current().inner_cache / 32 * 17),
         }
     }

@@ -8,7 +8,7 @@ use core::{marker::PhantomData, mem::MaybeUninit};
 
 use super::{
     block::Block,
-    hint::{opaque, prefetch_stores},
+    hint::{opaque, prefetch, prefetch_stores},
     pool::Line,
     tile::{Borrowed, Column, Tile},
 };
@@ -212,7 +212,13 @@ unsafe fn put_groups<
                     col += 1;
                 }
             }
-        } else if cols >= WIDE && (rows == 1 || cols > 6 * MIDDLE) {
+        } else if const { T::IS_PRODUCT && T::HELD == 2 }
+            && rows > 1
+            && (WIDE..=4 * WIDE).contains(&cols)
+        {
+            // Tables, as `outer` and `kron` make, are mostly such rows.
+            put_short_rows::<_, _, WIDE>(tile, put, out, [rows, cols]);
+        } else if cols >= WIDE && (rows == 1 || cols % WIDE == 0 || cols > 6 * MIDDLE) {
             put_long_rows::<_, _, WIDE>(tile, put, out, [rows, cols]);
         } else if cols >= MIDDLE {
             put_short_rows::<_, _, MIDDLE>(tile, put, out, [rows, cols]);
@@ -278,6 +284,9 @@ unsafe fn put_short_rows<T: Tile, P: Put<T::Elem>, const LANES: usize>(
             let mut row = 0;
             // With its count hidden, the loop is not unrolled.
             while opaque(row) < band {
+                if const { LANES * size_of::<P::Slot>() == size_of::<Line>() } {
+                    prefetch(out.row(row).add(col).wrapping_byte_add(BAND * size_of::<Line>()));
+                }
                 put_group::<_, _, LANES>(tile.below(row), put, out.row(row), col);
                 row += 1;
             }

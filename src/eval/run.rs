@@ -3,7 +3,7 @@
 use super::{
     block::{Block, Matrix, Rect, Strided},
     chain::Factors,
-    copy::copy,
+    copy::{Stream, copy},
     cover::{Cutting, Fit, cover_lazily},
     floats::as_type,
     patch::Patch,
@@ -132,6 +132,22 @@ pub unsafe fn put<F: Run, P: Put<F::Elem>>(
         };
         if const { F::STREAMS } && form.stream(patch, put_tile) {
             return;
+        }
+        if const { !P::READS && !F::PIECEWISE && Stream::takes::<P::Slot>() }
+            && patch.rows == 1
+            && Stream::suits(patch.cols.saturating_mul(size_of::<P::Slot>()))
+            && form.fit(patch).is_direct(patch)
+        {
+            return Stream::write(out.first, patch.cols, &|col, cols, to| {
+                let part = patch.part(Rect { row: 0, col, rows: 1, cols });
+                put_rows(
+                    form.tile(&part, &mut { Scratch::EMPTY }),
+                    how,
+                    Block::dense(to, cols),
+                    1,
+                    cols,
+                )
+            });
         }
         for_tiles(form, patch, || cutting(form, patch), put_tile);
     }

@@ -160,17 +160,18 @@ pub unsafe fn write<F: Run, How: Assign<F>>(
     }
     let turns = turns::<F, How::Slot>(form, dims);
     let bytes = size.saturating_mul(size_of::<How::Slot>());
-    let streams = !How::READS && out.is_reused && Stream::suits(bytes) && work <= 16;
-    let patch = patch.filter(|patch| !(streams || turns && are_short_rows(patch.rows, patch.cols)));
-    // `memcpy` can write a line without fetching it.
-    let is_long_copy = F::STORED && !How::READS && bytes >= 2048;
+    let patch = patch.filter(|patch| !(turns && are_short_rows(patch.rows, patch.cols)));
+    // These have stores that do not first fetch the line: `memcpy`, and `Stream`.
+    let is_long = !How::READS
+        && patch.is_some_and(|patch| patch.rows == 1)
+        && (F::STORED && bytes >= 2048 || out.is_reused && Stream::suits(bytes));
     let block = Block { first: out.first, row_stride: out.strides[0] };
     // SAFETY: the patch is the region (E1, E3), and a direct one needs no scratch space (E2).
     unsafe {
         if const { !F::PIECEWISE }
             && let Some(patch) = patch
             && is_direct
-            && !(is_long_copy && patch.rows == 1)
+            && !is_long
         {
             let tile = form.tile(&patch, &mut { Scratch::EMPTY });
             return put_rows(tile, how, block, patch.rows, patch.cols);
@@ -179,9 +180,7 @@ pub unsafe fn write<F: Run, How: Assign<F>>(
         let job = Job { owner, how, form: PhantomData };
         match patch {
             Some(patch) => job.assign(&{ patch }, block),
-            None => {
-                write_nest(&job, Ways { reads: How::READS, turns, streams, parallel }, *region, out)
-            }
+            None => write_nest(&job, Ways { reads: How::READS, turns, parallel }, *region, out),
         }
     }
 }
@@ -249,8 +248,6 @@ struct Ways {
     reads: bool,
     /// Whether short rows may be run as long columns.
     turns: bool,
-    /// Whether the results may bypass the caches.
-    streams: bool,
     parallel: bool,
 }
 
@@ -267,17 +264,11 @@ unsafe fn write_nest<T: Element, L: Rank>(
             .across_batch();
     let nest = if ways.turns { nest.down_short_rows(probe) } else { nest };
     let write_share = |nest: &Nest<L>| {
-        let is_long =
-            nest.across().len * size_of::<T>() >= Stream::SHORTEST && nest.across().stride == 1;
-        let is_product = || probe(unit::<L>(nest.across().axis)).sides != 0;
-        let stream = (ways.streams && is_long && !is_product()).then(Stream::new);
         let (row_stride, col_stride) = (nest.down().stride, nest.across().stride);
         nest.for_each(2, &mut |origin, offset| {
             let out = Strided { first: out.first.wrapping_offset(offset), row_stride, col_stride };
             // SAFETY: the nest covers the region (E1, E3).
-            unsafe {
-                write_patch(job, ways.reads, stream.as_ref(), &Patch::innermost(nest, origin), out)
-            }
+            unsafe { write_patch(job, ways.reads, &Patch::innermost(nest, origin), out) }
         });
     };
     if !ways.parallel {
@@ -295,32 +286,26 @@ unsafe fn write_nest<T: Element, L: Rank>(
     }
 }
 
-/// A destination whose rows have gaps, or which is streamed to, is written through scratch space.
+/// A destination whose rows have gaps is written through scratch space.
 unsafe fn write_patch<T: Element, L: Rank>(
     job: &dyn Patches<T, L>,
     reads: bool,
-    stream: Option<&Stream>,
     patch: &Patch<L>,
     out: Strided<T>,
 ) {
     // SAFETY: passed on from the caller; each chunk has its own scratch block.
     unsafe {
-        if let (Some(out), None) = (out.block(patch.cols), stream) {
+        if let Some(out) = out.block(patch.cols) {
             return job.assign(patch, out);
         }
         let cutting = Cutting::suiting::<T>(job.probe(patch.down), job.probe(patch.across));
-        let cutting = if stream.is_some() { cutting.in_bursts() } else { cutting };
         chunks([patch.rows, patch.cols], cutting, Need::block::<T>(), &mut |rect, mut scratch| {
             let (block, out) = (scratch.block(rect.rows, rect.cols), out.from(rect.row, rect.col));
             if reads {
                 copy(out, block.strided(), rect.rows, rect.cols);
             }
             job.assign(&patch.part(rect), block);
-            match stream {
-                Some(stream) => (0..rect.rows)
-                    .for_each(|row| stream.copy(block.row(row), out.at(row, 0), rect.cols)),
-                None => copy(block.strided(), out, rect.rows, rect.cols),
-            }
+            copy(block.strided(), out, rect.rows, rect.cols);
         });
     }
 }

@@ -93,19 +93,18 @@ fn constant_shapes_give_what_run_time_shapes_do() {
 
 #[test]
 fn a_result_too_large_for_the_caches_is_written_whole_and_no_further() {
-    let (rows, cols) = (1031, 1021);
-    let a = Array::from_fn([cols, rows], |[j, i]| Complex::new(i as f64, j as f64));
-    let mut out = Array::from_elem([rows, cols + 2], Complex::new(-1.0, -1.0));
-    out.view_mut().along(n!(1)).slice(1..=cols).assign(a.t().par());
-    let mut flat = Array::zeros(a.shape());
-    flat.assign(&a * 2.0);
-    for (at, &found) in out.as_slice().iter().enumerate() {
-        let (i, j) = (at / (cols + 2), (at % (cols + 2)).wrapping_sub(1));
-        let wanted =
-            if j < cols { Complex::new(i as f64, j as f64) } else { Complex::new(-1.0, -1.0) };
-        assert_eq!(found, wanted);
+    let len = (1 << 20) + 77;
+    let element = |k: usize| Complex::new(k as f64, 1.0);
+    let a = Array::from_fn([len], |[k]| element(k));
+    for (before, level) in (1..).zip(Level::available()) {
+        let mut out = Array::zeros([len + 8]);
+        level.run(|| out.view_mut().drop(before).take(len).assign(&a * 2.0));
+        let wanted = |at: usize| match at.checked_sub(before) {
+            Some(k) if k < len => element(k) * 2.0,
+            _ => Complex::default(),
+        };
+        assert!(out.as_slice().iter().copied().eq((0..len + 8).map(wanted)), "at {level:?}");
     }
-    assert!(flat.as_slice().iter().zip(a.as_slice()).all(|(&twice, &once)| twice == once * 2.0));
 }
 
 #[test]

@@ -1,69 +1,100 @@
-//! Copies that bypass the caches. An ordinary store first fetches the line that it overwrites, which
+//! Stores that bypass the caches. An ordinary store first fetches the line that it overwrites, which
 //! for a result too large to stay in any cache is a third or more of the traffic.
 
-use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
-use crate::eval::pool::Line;
+use crate::eval::{pieces::pieces, pool::Line};
 
-const IS_POSSIBLE: bool = cfg!(all(target_arch = "x86_64", target_feature = "sse2", not(miri)));
+const LINE: usize = size_of::<Line>();
 
-/// One thread's run of such copies. They are visible to everyone once it is dropped.
-pub struct Stream(PhantomData<*const ()>);
+/// Such stores in flight. They are visible to everyone once it is dropped.
+pub struct Stream(());
 
 impl Stream {
-    /// The fewest bytes in a row. The partial lines at its ends are fetched after all.
-    pub const SHORTEST: usize = 16 * size_of::<Line>();
+    /// So few bytes that the CPU fetches the operands of one burst while it stores the last.
+    const BURST: usize = 16 * LINE;
+
+    /// Whether the target has such stores, and a line holds whole elements of type `T`.
+    pub const fn takes<T>() -> bool {
+        cfg!(all(target_arch = "x86_64", target_feature = "sse2", not(miri)))
+            && size_of::<T>().is_power_of_two()
+            && size_of::<T>() <= LINE
+    }
 
     /// Whether a result is so large that, with its operands, it would leave the caches anyway.
     #[inline(always)]
     pub fn suits(bytes: usize) -> bool {
-        IS_POSSIBLE && bytes >= 16 << 20
+        bytes >= 16 << 20
     }
 
-    pub fn new() -> Self {
-        Self(PhantomData)
-    }
-
+    /// Has `fill(first, count, to)` compute `len` elements in bursts, and moves each to `out`.
+    ///
     /// # Safety
-    /// Both rows are valid for `len` (E2), and nothing else touches `to` while the stream lives (E3).
-    pub unsafe fn copy<T>(&self, from: *const T, to: *mut T, len: usize) {
-        const LINE: usize = size_of::<Line>();
-        let (from, to, bytes) = (from.cast::<u8>(), to.cast::<u8>(), len * size_of::<T>());
-        let head = bytes.min(to.addr().wrapping_neg() % LINE);
-        let tail = bytes - (bytes - head) % LINE;
-        // SAFETY: passed on from the caller; the lines between the ends are aligned.
-        unsafe {
-            for (start, end) in
-                [(0, head), (tail, bytes)].into_iter().filter(|part| part.0 < part.1)
-            {
-                to.add(start).copy_from_nonoverlapping(from.add(start), end - start);
+    /// `out` has room (E2, E3), `T` is one that it [takes](Self::takes), and `fill` writes `count`.
+    #[inline(never)]
+    pub unsafe fn write<T>(out: *mut T, len: usize, fill: &dyn Fn(usize, usize, *mut T)) {
+        let (_stream, mut burst) = (Self(()), MaybeUninit::<[Line; Self::BURST / LINE]>::uninit());
+        let (burst, line) = (burst.as_mut_ptr().cast::<T>(), LINE / size_of::<T>());
+        // The partial lines at the ends are written in place.
+        let head = out.align_offset(LINE).min(len);
+        let tail = len - (len - head) % line;
+        for (first, count) in [(0, head), (tail, len - tail)].into_iter().filter(|end| end.1 > 0) {
+            fill(first, count, out.wrapping_add(first));
+        }
+        for (done, count) in pieces(tail - head, Self::BURST / size_of::<T>()) {
+            fill(head + done, count, burst);
+            // SAFETY: these are whole lines of `out` (E2, E3).
+            unsafe { copy_lines(burst.cast(), out.add(head + done).cast(), count / line) };
+        }
+    }
+}
+
+/// Uses the widest stores, of which the CPU can keep the most bytes waiting. Assembly may move
+/// padding, which Rust's vectors may not.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(miri)))]
+unsafe fn copy_lines(from: *const u8, to: *mut u8, lines: usize) {
+    use crate::element::simd::Level;
+
+    macro_rules! copy_by {
+        ($bytes:literal, $($instruction:literal),*) => {
+            core::arch::asm!(
+                "jmp 3f",
+                "2:",
+                $($instruction,)*
+                concat!("add rax, ", $bytes),
+                "3:",
+                "cmp rax, rdx",
+                "jb 2b",
+                inout("rax") 0usize => _,
+                in("rsi") from,
+                in("rdi") to,
+                in("rdx") lines * LINE,
+                clobber_abi("sysv64"),
+                options(nostack),
+            )
+        };
+    }
+    // SAFETY: passed on from the caller, and the CPU has the level that is in force.
+    unsafe {
+        match Level::current() {
+            Level::Avx512 => {
+                copy_by!(64, "vmovups zmm16, [rsi + rax]", "vmovntps [rdi + rax], zmm16")
             }
-            for at in (head..tail).step_by(LINE) {
-                copy_line(from.add(at), to.add(at));
+            Level::Avx2 => {
+                copy_by!(32, "vmovups ymm0, [rsi + rax]", "vmovntps [rdi + rax], ymm0");
+                core::arch::asm!("vzeroupper", clobber_abi("sysv64"), options(nomem, nostack));
+            }
+            Level::Baseline => {
+                copy_by!(16, "movups xmm0, [rsi + rax]", "movntps [rdi + rax], xmm0")
             }
         }
     }
 }
 
-#[inline(always)]
-unsafe fn copy_line(from: *const u8, to: *mut u8) {
-    // SAFETY: passed on from the caller. Assembly may move padding, which Rust's vectors may not.
-    unsafe {
-        #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(miri)))]
-        core::arch::asm!(
-            ".irp offset, 0, 16, 32, 48",
-            "movups {part}, [{from} + \\offset]",
-            "movntps [{to} + \\offset], {part}",
-            ".endr",
-            part = out(xmm_reg) _,
-            from = in(reg) from,
-            to = in(reg) to,
-            options(nostack, preserves_flags),
-        );
-        if !IS_POSSIBLE {
-            to.copy_from_nonoverlapping(from, size_of::<Line>());
-        }
-    }
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(miri))))]
+unsafe fn copy_lines(from: *const u8, to: *mut u8, lines: usize) {
+    // SAFETY: passed on from the caller.
+    unsafe { to.copy_from_nonoverlapping(from, lines * LINE) }
 }
 
 impl Drop for Stream {
