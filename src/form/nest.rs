@@ -255,19 +255,25 @@ impl<L: Rank> Nest<L> {
     #[inline]
     pub fn for_each(&self, inner: usize, visit: &mut dyn FnMut(Point<L>, isize)) {
         let outer = &self.loops()[..self.depth.saturating_sub(inner)];
-        let (mut point, mut offset, mut steps) = (self.origin, self.offset, L::splat(0));
-        'next: loop {
-            visit(point, offset);
+        // A point is made ready a visit ahead. Copied straight after a part of it was written, it
+        // would wait for every store of the last visit to reach the cache.
+        let (mut next, mut offset, mut steps) = (self.origin, self.offset, L::splat(0));
+        loop {
+            let (point, here, mut is_last) = (next, offset, true);
             for (place, this) in outer.iter().enumerate().rev() {
-                let forward = if steps[place] + 1 < this.len as isize { 1 } else { -steps[place] };
+                is_last = steps[place] + 1 >= this.len as isize;
+                let forward = if is_last { -steps[place] } else { 1 };
                 steps[place] += forward;
-                point[this.axis] += forward;
+                next[this.axis] += forward;
                 offset += forward * this.stride;
-                if forward == 1 {
-                    continue 'next;
+                if !is_last {
+                    break;
                 }
             }
-            return;
+            visit(point, here);
+            if is_last {
+                return;
+            }
         }
     }
 }

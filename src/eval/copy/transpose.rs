@@ -23,8 +23,14 @@ const UNCACHED_BYTES: usize = 1 << 20;
 /// Copies a job whose source has a row stride of ±1, unless it is too small for any tile.
 #[inline(never)]
 pub unsafe fn in_registers<Word: Copy>(job: &Job<Word>) -> bool {
-    let job =
-        &if job.from.row_stride < 0 { job.transposed().mirrored().transposed() } else { *job };
+    let flipped;
+    let job = match job.from.row_stride {
+        0.. => job,
+        _ => {
+            flipped = job.transposed().mirrored().transposed();
+            &flipped
+        }
+    };
     // SAFETY: the tiles fit, and the level's token proves that the CPU has their registers (E2, E3).
     unsafe {
         #[cfg(target_arch = "x86_64")]
@@ -98,8 +104,9 @@ unsafe fn tiles<Word: Copy, R: Register>(job: &Job<Word>) {
     let Job { from, to, rows, cols } = *job;
     let (band, line) = const { (BAND_BYTES / size_of::<Word>(), LINE_BYTES / size_of::<Word>()) };
     let far_source = from.col_stride.unsigned_abs() >= FAR_BYTES / size_of::<Word>();
-    let far_target = rows * cols >= UNCACHED_BYTES / size_of::<Word>()
-        || to.row_stride.unsigned_abs() >= FAR_BYTES / size_of::<Word>();
+    let far_target = cols > 2 * line
+        && (rows * cols >= UNCACHED_BYTES / size_of::<Word>()
+            || to.row_stride.unsigned_abs() >= FAR_BYTES / size_of::<Word>());
     for (top, band) in pieces(rows, band) {
         for (left, _) in pieces(cols, width) {
             let col = left.min(cols - width);
