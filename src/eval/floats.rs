@@ -4,7 +4,7 @@ use core::{any::TypeId, mem::transmute_copy};
 
 use fearless_simd::{Simd, SimdBase};
 
-use crate::element::{Element, Monoid, Op, Order};
+use crate::element::{Element, Monoid, Op, Order, Unary, ops::Round};
 
 /// Whether `A` and `B` are one type.
 #[inline(always)]
@@ -65,4 +65,19 @@ pub fn with_two<T: Element, M: Monoid<T>>(monoid: &M, total: T, a: T, b: T) -> T
         Some(total) if matches!(M::OP, Op::Max | Op::Min) => total,
         _ => monoid.apply(monoid.apply(total, a), b),
     }
+}
+
+/// The floor or the ceiling of a float, if the baseline has no instruction for it and would call a
+/// library.
+#[inline(always)]
+pub fn rounded_inline<A: Element, T: Element>(op: Op, value: A) -> Option<T> {
+    #[inline(always)]
+    fn of<R: crate::element::Float, A: Element, T: Element>(op: Op, value: A) -> Option<T> {
+        let signed = |value: R| if op == Op::Floor { value } else { -value };
+        let value = signed(as_type(value)?);
+        let nearest = Round.apply(value);
+        as_type(signed(nearest - if nearest > value { R::one() } else { R::zero() }))
+    }
+    let calls = cfg!(all(target_arch = "x86_64", not(target_feature = "sse4.1")));
+    of::<f32, A, T>(op, value).or(of::<f64, A, T>(op, value)).filter(|_| calls)
 }

@@ -1,7 +1,7 @@
 //! Advice to the compiler and the CPU, which changes no result.
 
 use core::{
-    mem::MaybeUninit,
+    mem::{ManuallyDrop, MaybeUninit},
     sync::atomic::{Ordering, compiler_fence},
 };
 
@@ -86,5 +86,38 @@ pub unsafe fn store_four<T>(to: *mut T, values: [MaybeUninit<T>; 4]) {
             return to.cast::<MaybeUninit<_>>().write_unaligned(vector);
         }
         to.cast::<[MaybeUninit<T>; 4]>().write_unaligned(values)
+    }
+}
+
+/// Has `work` change `value` at another address. If only `work` needs it in memory, it stays in
+/// registers on every other path, where stores cannot be suspected of changing it.
+#[inline(always)]
+pub fn elsewhere<T, R>(value: &mut T, work: impl FnOnce(&mut T) -> R) -> R {
+    struct Return<'a, T>(&'a mut T, *mut T);
+    impl<T> Drop for Return<'_, T> {
+        #[inline(always)]
+        fn drop(&mut self) {
+            // SAFETY: the value moves back, even after a panic, and so has one owner (E2).
+            unsafe { core::ptr::write(self.0, self.1.read()) }
+        }
+    }
+    // SAFETY: as above.
+    unsafe {
+        let mut moved = ManuallyDrop::new(core::ptr::read(value));
+        let guard = Return(value, &raw mut *moved);
+        work(&mut *guard.1)
+    }
+}
+
+/// `values.map(change)`, but always inlined.
+#[inline(always)]
+pub fn map_inline<T, U, const N: usize>(values: [T; N], change: impl Fn(T) -> U) -> [U; N] {
+    let (values, mut changed) = (ManuallyDrop::new(values), MaybeUninit::<[U; N]>::uninit());
+    // SAFETY: each value is moved once, and each result written (E2). A panic only leaks.
+    unsafe {
+        for k in 0..N {
+            changed.as_mut_ptr().cast::<U>().add(k).write(change(core::ptr::read(&values[k])));
+        }
+        changed.assume_init()
     }
 }

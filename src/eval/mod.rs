@@ -15,6 +15,7 @@ mod chain;
 mod copy;
 mod cover;
 mod entry;
+pub(crate) mod few;
 #[cfg(feature = "fft")]
 pub(crate) mod fft;
 mod floats;
@@ -46,10 +47,11 @@ mod write;
 pub(crate) use entry::*;
 #[cfg(feature = "std")]
 pub(crate) use forms::omega::watch_reads;
+pub(crate) use hint::map_inline;
 #[cfg(feature = "std")]
 pub(crate) use kernel::reserve_for_fir;
 pub use machine::Machine;
 pub(crate) use run::Run;
 pub use several::Monoids;
-pub(crate) use several::{Each, Repeat, Trues, for_tuples, sealed::Members, tally};
+pub(crate) use several::{Each, Repeat, count, for_tuples, sealed::Members, tally};
 pub(crate) use {forms::ReduceEach, unzip::unzip};

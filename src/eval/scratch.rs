@@ -161,10 +161,25 @@ impl Stores {
             lowering: None,
         });
         if const { F::STAGES } {
-            work(&mut ManuallyDrop::into_inner(stores))
+            let mut stores = ManuallyDrop::into_inner(stores);
+            let result = work(&mut stores);
+            if !stores.owns_memory() {
+                // The call of `drop` would keep the stores from being optimised away.
+                #[allow(clippy::forget_non_drop, reason = "only without an allocator")]
+                core::mem::forget(stores);
+            }
+            result
         } else {
             work(&mut stores)
         }
+    }
+
+    #[inline(always)]
+    fn owns_memory(&self) -> bool {
+        #[cfg(feature = "alloc")]
+        return self.latest.is_some() || self.is_dry();
+        #[cfg(not(feature = "alloc"))]
+        false
     }
 
     /// Whether the evaluation is only being explained, so that nothing is computed.

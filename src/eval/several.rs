@@ -5,11 +5,12 @@ use core::{marker::PhantomData, slice};
 use super::{
     block::Block,
     cover::chunks,
+    few::{FEW, for_elements, is_cheap, operations},
     fold::{Terms, fold_nest, terms_cutting, terms_nest},
     fold_rows::fold_rows,
     patch::Patch,
     run::{Run, block, merged_direction},
-    scratch::{Need, STACK_BYTES, Stores},
+    scratch::{Need, STACK_BYTES, Stack, Stores, Workspace},
 };
 use crate::{
     element::{Binary, Element, Monoid, Op, Order, Unary, simd::vectorized},
@@ -96,13 +97,25 @@ impl<How: Tally<F::Elem>, F: Run> Tallying<'_, How, F> {
         if const { F::Loops::N > 0 }
             && size <= STACK_BYTES / size_of::<F::Elem>().max(1)
             && let Some(across) = merged_direction(self.1, 0, dims)
-            && let Some(terms) = self.1.stored(&Patch::row(origin, across, size))
-            && let Some(terms) = terms.block(size)
         {
-            let mut total = self.0.start();
-            // SAFETY: the row is the box (E1, E2).
-            unsafe { self.0.add_rows(terms, [1, size], &raw mut total, 0) };
-            return total;
+            let (row, mut total) = (Patch::row(origin, across, size), self.0.start());
+            if let Some(terms) = self.1.stored(&row).and_then(|terms| terms.block(size)) {
+                // SAFETY: the row is the box (E1, E2).
+                unsafe { self.0.add_rows(terms, [1, size], &raw mut total, 0) };
+                return total;
+            } else if const { matches!(How::ORDER, Order::Free) && cfg!(feature = "alloc") }
+                && !parallel
+            {
+                let mut stack = Stack::uninit();
+                let mut workspace = Workspace::new(&mut stack);
+                let terms = workspace.block(1, size);
+                // SAFETY: the row is the box (E1), and is filled before it is read (E2).
+                unsafe {
+                    self.1.fill(&row, terms);
+                    self.0.add_rows(terms, [1, size], &raw mut total, 0);
+                }
+                return total;
+            }
         }
         // SAFETY: passed on from the caller.
         unsafe { fold_nest(self, &terms_nest(self, origin, dims), parallel) }
@@ -126,8 +139,24 @@ pub fn tally<F: Run, How: Tally<F::Elem>>(
     })
 }
 
+/// How many elements are true. The caller is as for [`tally`].
+#[inline(always)]
+pub fn count<F: Run<Elem = bool>>(form: F, dims: &[usize], parallel: bool) -> usize {
+    if const { is_cheap::<F>() } && operations(&form, dims.iter().product()) <= FEW {
+        let mut count = 0u32;
+        for_elements(
+            form,
+            dims,
+            #[inline(always)]
+            |_, value| count += u32::from(value),
+        );
+        return count as usize;
+    }
+    tally(&Trues, form, dims, parallel)
+}
+
 /// Counts trues.
-pub struct Trues;
+struct Trues;
 
 impl Trues {
     /// Lanes of one byte count eight times as many a step as lanes of a `usize` would.
@@ -135,7 +164,11 @@ impl Trues {
     fn among(values: &[bool]) -> usize {
         const LANES: usize = 64;
         let (vectors, rest) = values.as_chunks::<LANES>();
-        let mut count = rest.iter().fold(0u8, |count, &value| count + u8::from(value)).into();
+        let (words, rest) = rest.as_chunks::<8>();
+        let bytes: u64 = words.iter().map(|word| u64::from_le_bytes(word.map(u8::from))).sum();
+        // The product's top byte is the sum of the bytes.
+        let mut count = (bytes.wrapping_mul(u64::MAX / 0xff) >> 56) as usize;
+        count += rest.iter().filter(|&&value| value).count();
         for run in vectors.chunks(u8::MAX.into()) {
             let mut lanes = [0u8; LANES];
             for vector in run {

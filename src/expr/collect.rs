@@ -3,11 +3,15 @@
 
 use alloc::vec::Vec;
 
-use super::{Expr, IntoExpr, Node, Statistics};
+use super::{Expr, IntoExpr, Node, Statistics, aim::RankOf};
 use crate::{
     Array, ShapeError, View,
-    element::Element,
-    eval,
+    element::{Element, ops::Pair},
+    eval::{
+        self,
+        few::{FEW, is_cheap},
+    },
+    form::Zip,
     shape::{First, HasAxis, InsertAxis, OrPanic, Shape, rules::Agree},
 };
 
@@ -41,6 +45,11 @@ pub trait Masked: IntoExpr {
             let (values, mask) = (self.lazy(), mask.lazy());
             if values.dims().as_ref() != mask.dims().as_ref() {
                 return Err(ShapeError::mismatch("masked", values.dims(), mask.dims()));
+            }
+            type FormOf<N, X> = <N as Node>::Form<RankOf<<X as IntoExpr>::Shape>>;
+            if const { is_cheap::<FormOf<Self::Node, Self>>() && is_cheap::<FormOf<M::Node, Self>>() } && values.len() <= FEW {
+                let (dims, pairs) = (values.dims(), Zip { operation: Pair, left: values.node, right: mask.node });
+                return Ok(eval::few::kept(pairs.form::<RankOf<Self::Shape>>(), dims.as_ref()).into());
             }
             mask.with_elements(false, |mask| values.with_elements(false, |values| kept(values, mask)))?
         }

@@ -56,24 +56,41 @@ impl<T: Analytic> SweepOp<T, T> for Power {
 
 impl<T: Number + One> SweepOp<T, ()> for Powi {
     type Output = T;
+    const WORK: usize = 4;
 
     fn op(&self) -> Op {
         Op::Powi(self.0)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn inline(&self, value: T, (): ()) -> Option<T> {
+        Some(self.of_each([value])[0])
+    }
+
     fn sweep(&self, input: &[T], _: &[()], out: &mut [MaybeUninit<T>]) {
         const LANES: usize = 32;
-        let ((groups, rest), (out_groups, out_rest)) =
-            (input.as_chunks::<LANES>(), out.as_chunks_mut::<LANES>());
-        if !groups.is_empty() {
-            vectorized!(_simd => for (&group, out) in groups.iter().zip(out_groups.iter_mut()) {
-                out.write_copy_of_slice(&self.of_each(group));
-            });
+        #[inline(always)]
+        fn each<T: Number + One>(power: Powi, input: &[T], out: &mut [MaybeUninit<T>]) {
+            input
+                .iter()
+                .zip(out)
+                .for_each(|(&value, out)| _ = out.write(power.of_each([value])[0]));
         }
-        for (&value, out) in rest.iter().zip(out_rest) {
-            out.write(self.of_each([value])[0]);
+        #[inline(always)]
+        fn in_groups<T: Number + One>(power: Powi, input: &[T], out: &mut [MaybeUninit<T>]) {
+            let Some(last) = input.len().checked_sub(LANES) else { return each(power, input, out) };
+            for group in 0..input.len().div_ceil(LANES) {
+                let start = last.min(group * LANES);
+                let values = *input[start..].first_chunk::<LANES>().expect("groups lie inside");
+                out[start..][..LANES].write_copy_of_slice(&power.of_each(values));
+            }
         }
+        // The commonest exponents are constants, so that no loop runs over their bits.
+        vectorized!(_simd => match self.0 {
+            2 => in_groups(Powi(2), input, out),
+            3 => in_groups(Powi(3), input, out),
+            _ => in_groups(*self, input, out),
+        });
     }
 }
 

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     ShapeError,
+    eval::map_inline,
     form::{self, Affine, Cache, Map},
     shape::{Const, HasAxis, Last, Rank, Shape, checked_size, rules::Splice},
 };
@@ -35,7 +36,11 @@ impl<N: Node, Positions: Node<Elem = usize>, From: Rank, To: Rank, const K: usiz
             axis: self.axis,
             extents: self.extents,
             form: Cache { form: self.node.form(), store: None },
-            positions: self.positions.map(|positions| positions.psi(index)),
+            positions: map_inline(
+                self.positions,
+                #[inline(always)]
+                |positions| positions.psi(index),
+            ),
         }
     }
 }

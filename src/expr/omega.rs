@@ -144,7 +144,7 @@ where
     type Left = A::Form<SA::Rank>;
     type Right = B::Form<SB::Rank>;
 
-    #[inline]
+    #[inline(always)]
     fn result(&self, index: &[isize], visit: Visit) -> Self::Result {
         let (tree, span) = self.call(index, visit).parts();
         if span.extents().as_ref() != self.result.dims().as_ref() {
@@ -159,10 +159,12 @@ where
         tree.form()
     }
 
+    #[inline(always)]
     fn left(&self) -> (Self::Left, <SA::Rank as Rank>::Each<usize>) {
         self.left.whole()
     }
 
+    #[inline(always)]
     fn right(&self) -> (Self::Right, <SB::Rank as Rank>::Each<usize>) {
         self.right.whole()
     }
@@ -222,7 +224,7 @@ type Results<F, A, B, Frame, Output> = Expr<
 >;
 type Nothing = Framed<Constant<()>, (), ()>;
 
-#[inline]
+#[inline(always)]
 #[allow(clippy::type_complexity, reason = "the node")]
 fn per_cell<
     F,

@@ -2,19 +2,14 @@
 
 use core::marker::PhantomData;
 
-use super::{Expr, Node, Runnable, lines::lined, mapped, reshape::flattened, slice::picked};
-#[cfg(feature = "alloc")]
-use crate::eval::lines::Kth;
+use super::{Expr, Node, Runnable, aim::RankOf, mapped};
 use crate::{
     element::{
         CastTo, Monoid, Number, Real, Starting,
         ops::{self, Closure},
     },
-    eval::{
-        self,
-        lines::{Extreme, RunLines},
-    },
-    shape::{Layout, RowMajor, Shape},
+    eval,
+    shape::{Rank, Shape},
 };
 
 #[inline(always)]
@@ -29,33 +24,23 @@ pub(super) fn total<N: Node, S: Shape>(
 #[inline(always)]
 fn extreme<X: Runnable>(choice: impl Monoid<X::Elem>, operand: X) -> Option<X::Elem> {
     let operand = operand.expression();
-    (!operand.is_empty()).then(|| total(choice, operand, X::PARALLEL))
+    if operand.is_empty() { None } else { Some(total(choice, operand, X::PARALLEL)) }
 }
 
-/// The one result of `operation` on all the elements as a line, which is not empty.
-#[inline]
-fn of_one_line<N: Node, S: Shape, Operation: RunLines<N::Elem>>(
-    operation: Operation,
-    operand: Expr<N, S>,
-    parallel: bool,
-) -> Operation::Output {
-    eval::value(
-        picked::<_, ()>(lined(operation, (flattened(operand), 0)), 0, 0).node.form(),
-        parallel,
-    )
-}
-
-#[inline]
+#[inline(always)]
 fn place<X: Runnable<Elem: Real>>(
     choice: impl Monoid<X::Elem>,
     operand: X,
 ) -> Option<<X::Shape as Shape>::Dims> {
     let operand = operand.expression();
-    let dims = operand.dims();
+    let mut place = operand.dims();
     if operand.is_empty() {
         return None;
     }
-    RowMajor.gamma_inverse(of_one_line(Extreme(choice), operand, X::PARALLEL), dims)
+    let dims = RankOf::<X::Shape>::copied(place.as_ref());
+    let form = operand.node.form::<RankOf<X::Shape>>();
+    place.as_mut().copy_from_slice(eval::lines::place_of(choice, form, dims, X::PARALLEL).as_ref());
+    Some(place)
 }
 
 /// Reductions of all the elements. After [`along`](super::Transpose::along) the same names stay
@@ -127,7 +112,7 @@ pub trait Reduce: Runnable {
     /// # use psiray::prelude::*;
     /// assert_eq!(array![[1, 9], [9, 2]].argmax(), Some([0, 1]));
     /// ```
-    #[inline]
+    #[inline(always)]
     fn argmax(self) -> Option<<Self::Shape as Shape>::Dims>
     where
         Self::Elem: Real,
@@ -136,7 +121,7 @@ pub trait Reduce: Runnable {
     }
 
     /// The index of the first NaN, else of the first smallest element.
-    #[inline]
+    #[inline(always)]
     fn argmin(self) -> Option<<Self::Shape as Shape>::Dims>
     where
         Self::Elem: Real,
@@ -152,13 +137,22 @@ pub trait Reduce: Runnable {
     /// assert_eq!(array![7, 1, 5, 3].kth(1), Some(3));
     /// ```
     #[cfg(feature = "alloc")]
-    #[inline]
+    #[inline(always)]
     fn kth(self, k: usize) -> Option<Self::Elem>
     where
         Self::Elem: PartialOrd,
     {
         let operand = self.expression();
-        (k < operand.len()).then(|| of_one_line(Kth(k), operand, Self::PARALLEL))
+        if k >= operand.len() {
+            return None;
+        }
+        let dims = RankOf::<Self::Shape>::copied(operand.dims().as_ref());
+        Some(eval::lines::kth_of(
+            k,
+            operand.node.form::<RankOf<Self::Shape>>(),
+            dims,
+            Self::PARALLEL,
+        ))
     }
 
     /// Whether some element is true. It stops soon after finding one.

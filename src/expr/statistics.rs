@@ -7,7 +7,7 @@ use num_traits::Float as _;
 use super::{Constant, Expr, Mapped, Node, Runnable, mapped, reduce::total};
 use crate::{
     element::{Float, Number, Real, Sample, ops},
-    eval::{self, Trues},
+    eval,
     form::{Norm, Reduce, Zip},
     shape::{Axes, Rank, Shape},
 };
@@ -222,7 +222,7 @@ pub trait Statistics: Runnable {
         let operand = self.expression();
         let dims = operand.dims();
         let form = operand.node.form::<<Self::Shape as Shape>::Rank>();
-        eval::tally(&Trues, form, dims.as_ref(), Self::PARALLEL)
+        eval::count(form, dims.as_ref(), Self::PARALLEL)
     }
 
     /// The index of each element that is not 0 or `false`, one to a row, in row-major order:

@@ -251,16 +251,20 @@ impl<L: Rank, R: Rank> Map<L, R> {
         Region { spacing, ..self.image(region) }
     }
 
-    /// Whether each loop is the axis of the same number.
+    /// Whether the axes are the loops in their order, and maybe others that stay at 0.
     #[cfg_attr(optimised, inline(always))]
-    pub fn is_identity(&self) -> bool {
+    pub fn only_adds_axes(&self) -> bool {
         // Loops that cannot end early unroll before the form has to be put in memory.
-        let differences = R::each(|axis| {
+        let mut next = 0;
+        let faults = R::each(|axis| {
             let Affine { offset, slopes } = self.0[axis];
-            let wrong = L::each(|k| isize::from(slopes[k] != isize::from(k == axis)));
-            isize::from(offset != 0) + dot::<L>(wrong, L::splat(1))
+            let count = |each| dot::<L>(each, L::splat(1));
+            let moves = count(L::each(|k| isize::from(slopes[k] != 0))) > 0;
+            let wrong = L::each(|k| isize::from(slopes[k] != isize::from(moves & (k == next))));
+            next += usize::from(moves);
+            isize::from(offset != 0) + count(wrong)
         });
-        L::N == R::N && dot::<R>(differences, R::splat(1)) == 0
+        next == L::N && dot::<R>(faults, R::splat(1)) == 0
     }
 
     #[cfg(feature = "std")]

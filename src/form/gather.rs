@@ -1,6 +1,6 @@
 //! The form of `gather`.
 
-use super::{Form, Map, Point, Probe};
+use super::{Form, Map, Point, Probe, unit};
 #[cfg(feature = "std")]
 use super::{
     Lowering,
@@ -22,10 +22,20 @@ impl<F: Form, Positions: Form<Elem = usize>, const K: usize> Form for Gather<F, 
     const STAGES: bool = F::STAGES || Positions::STAGES;
     const COSTLY: bool = F::COSTLY || Positions::COSTLY;
 
-    #[inline]
+    #[inline(always)]
     fn probe(&self, step: Point<Self::Loops>) -> Probe {
         let own = self.form.probe(self.map.along(step));
-        self.positions.iter().fold(own, |probe, positions| probe.and(positions.probe(step)))
+        let (mut probe, mut k) = (own, 0);
+        while k < K {
+            let mut moved = self.positions[k].probe(step);
+            if moved.moves {
+                // A new position is seldom next to the last.
+                let stride = self.form.probe(unit::<F::Loops>(self.axis + k)).distance;
+                moved.distance = moved.distance.saturating_add(stride.saturating_mul(2));
+            }
+            (probe, k) = (probe.and(moved), k + 1);
+        }
+        probe
     }
 
     #[cfg(feature = "std")]

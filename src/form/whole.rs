@@ -39,7 +39,7 @@ pub struct Whole<Operation: LineOp<F::Elem>, F: Form> {
 
 impl<Operation: LineOp<F::Elem>, F: Form> Whole<Operation, F> {
     /// The part of the operand that a region of the result depends on.
-    #[inline]
+    #[inline(always)]
     pub fn source(&self, result: &Region<F::Loops>) -> Region<F::Loops> {
         let len = self.operation.needed(self.dims[self.axis], result.last[self.axis] as usize);
         result.with(self.axis, (0, len as isize - 1))

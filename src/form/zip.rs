@@ -84,11 +84,19 @@ where
 /// An operation with vector code of its own, which runs on whole blocks.
 pub trait SweepOp<A, B> {
     type Output: Element;
+    /// A rough count of the operations for one element on its own.
+    const WORK: usize = 64;
 
     fn op(&self) -> Op;
 
     /// Writes every element of `out`. The slices are equally long.
     fn sweep(&self, a: &[A], b: &[B], out: &mut [MaybeUninit<Self::Output>]);
+
+    /// One result, if plain code gives it sooner than a sweep.
+    #[inline(always)]
+    fn inline(&self, _: A, _: B) -> Option<Self::Output> {
+        None
+    }
 }
 
 /// A [`SweepOp`] on its operands.
@@ -110,9 +118,9 @@ where
     const STAGES: bool = A::STAGES || B::STAGES;
     const COSTLY: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn probe(&self, step: Point<A::Loops>) -> Probe {
-        let own = Probe { work: 64, ..Probe::default() };
+        let own = Probe { work: Operation::WORK, ..Probe::default() };
         self.left.probe(step).and(self.right.probe(step)).and(own)
     }
 

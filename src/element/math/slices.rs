@@ -52,6 +52,9 @@ trait Packed<S: Simd>: Copy + Default {
     fn pack(simd: S, values: &[Self]) -> Self::Vector;
     fn unpack(vector: Self::Vector, values: &mut [Self]);
 
+    /// `vector`, with `value` in every lane from `lane` on.
+    fn ending_in(vector: Self::Vector, lane: usize, value: Self) -> Self::Vector;
+
     /// The first vector of `values`. Spare lanes repeat an element, so they take no slower path.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn load(simd: S, values: &[Self]) -> Self::Vector {
@@ -59,12 +62,12 @@ trait Packed<S: Simd>: Copy + Default {
             return Self::pack(simd, whole);
         }
         core::hint::cold_path();
-        let mut padded = [values[0]; MOST_LANES];
-        if values.len() == 1 {
-            return Self::pack(simd, &padded[..Self::LANES]);
+        // A vector that is loaded from narrower stores would wait for them to reach the cache.
+        let mut vector = Self::pack(simd, &[values[0]; MOST_LANES][..Self::LANES]);
+        for (lane, &value) in values.iter().enumerate().skip(1) {
+            vector = Self::ending_in(vector, lane, value);
         }
-        padded[..values.len()].copy_from_slice(values);
-        Self::pack(simd, &padded[..Self::LANES])
+        vector
     }
 
     /// Writes the vector from `at`, but not past `len`.
@@ -74,10 +77,18 @@ trait Packed<S: Simd>: Copy + Default {
             return out.write(at, &Self::unpacked(vector)[..Self::LANES]);
         }
         core::hint::cold_path();
-        match len - at {
-            1 => out.write(at, &Self::unpacked(vector)[..1]),
-            rest => out.write(at, &Self::unpacked(vector)[..rest]),
+        // Copies of constant length need no call.
+        let (values, mut done) = (Self::unpacked(vector), 0);
+        macro_rules! pieces {
+            ($($count:literal)*) => {$(
+                if $count < Self::LANES && (len - at) & $count != 0 {
+                    out.write(at + done, &values[done..][..$count]);
+                    done += $count;
+                }
+            )*};
         }
+        pieces!(8 4 2 1);
+        debug_assert_eq!(at + done, len);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -114,6 +125,13 @@ impl<S: Simd, R: Precision> Packed<S> for R {
     fn unpack(vector: Lanes<S, R>, values: &mut [R]) {
         vector.0.store_slice(values);
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn ending_in(vector: Lanes<S, R>, lane: usize, value: R) -> Lanes<S, R> {
+        let simd = vector.simd();
+        let numbers = Lanes::<S, R>(SimdBase::from_fn(simd, |lane| R::of(lane as f64)));
+        Lanes(SimdBase::splat(simd, value)).except(numbers.below(f64::from(lane as u8)), vector)
+    }
 }
 
 impl<S: Simd, R: Precision> Packed<S> for Complex<R> {
@@ -136,6 +154,12 @@ impl<S: Simd, R: Precision> Packed<S> for Complex<R> {
             values[lane] = Complex::new(first[2 * lane], first[2 * lane + 1]);
             values[half + lane] = Complex::new(second[2 * lane], second[2 * lane + 1]);
         }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn ending_in(vector: Self::Vector, lane: usize, value: Self) -> Self::Vector {
+        let re = <R as Packed<S>>::ending_in(vector.re, lane, value.re);
+        ComplexLanes { re, im: <R as Packed<S>>::ending_in(vector.im, lane, value.im) }
     }
 }
 
@@ -160,6 +184,8 @@ fn map<S: Simd, T: Packed<S>, const INPUTS: usize>(
         }
         let end = len.min(at + span);
         while at < end {
+            // The last vector takes some elements again, if there are enough.
+            at = at.min(len.saturating_sub(T::LANES));
             let result = kernel(T::load(simd, &a[at..]), T::load(simd, &b[at..]));
             T::store(result, &mut out, at, len);
             at += T::LANES;

@@ -9,7 +9,7 @@ use crate::{
         chain::Factors,
         copy::copy,
         cover::Fit,
-        floats::is_same,
+        floats::{is_same, rounded_inline},
         patch::Patch,
         put_rows::Overwrite,
         run::{Run, block_fit, put, reads_its_form, splat, tile_is_block},
@@ -147,7 +147,13 @@ where
     #[cfg_attr(optimised, inline(always))]
     unsafe fn at<const TINY: bool>(&self, point: Point<A::Loops>) -> Self::Elem {
         // SAFETY: passed on from the caller.
-        unsafe { self.operation.apply(self.left.at::<TINY>(point), self.right.at::<TINY>(point)) }
+        let (a, b) = unsafe { (self.left.at::<TINY>(point), self.right.at::<TINY>(point)) };
+        if const { matches!(Operation::OP, Op::Floor | Op::Ceil) }
+            && let Some(whole) = rounded_inline(Operation::OP, a)
+        {
+            return whole;
+        }
+        self.operation.apply(a, b)
     }
 
     #[cfg_attr(optimised, inline(always))]
@@ -229,7 +235,8 @@ impl<L: Rank, F: Run> Run for Reindex<L, F> {
         stores: &mut Stores,
     ) -> bool {
         // SAFETY: passed on from the caller.
-        self.map.is_identity() && unsafe { self.form.deliver(&self.map.image(region), out, stores) }
+        self.map.only_adds_axes()
+            && unsafe { self.form.deliver(&self.map.image(region), out, stores) }
     }
 
     #[cfg_attr(optimised, inline(always))]

@@ -1,28 +1,32 @@
 //! Reading at positions that come from data.
 
-use core::mem::MaybeUninit;
+use core::{mem::MaybeUninit, slice};
 
 use crate::{
+    element::simd::vectorized,
     eval::{
         block::{Block, Strided},
         cover::{Cutting, chunks},
-        hint::store_four,
+        hint::{keep_order, store_four},
         patch::Patch,
         pieces::by_fours,
         run::{Run, block, tile_is_block},
         scratch::{Need, Stores},
     },
     form::{Gather, Point, Region, unit},
+    shape::Rank,
 };
 
-/// The positions were checked when the expression was made, but a closure may give others now.
-#[inline(always)]
-fn checked(position: usize, extent: usize) -> usize {
-    assert!(position < extent, "gather: a position changed after it was checked");
-    position
-}
-
 impl<F: Run, Positions: Run<Elem = usize>, const K: usize> Gather<F, Positions, K> {
+    /// The positions were checked when the expression was made. Unless they are borrowed from an
+    /// array, a closure may give others now.
+    #[inline(always)]
+    fn check(position: usize, extent: usize) {
+        if const { !Positions::STORED || Positions::STAGES } {
+            assert!(position < extent, "gather: a position changed after it was checked");
+        }
+    }
+
     #[inline(always)]
     fn placed(
         &self,
@@ -30,7 +34,12 @@ impl<F: Run, Positions: Run<Elem = usize>, const K: usize> Gather<F, Positions, 
         position: impl Fn(usize) -> usize,
     ) -> Point<F::Loops> {
         for k in 0..K {
-            point[self.axis + k] = checked(position(k), self.extents[k]) as isize;
+            let position = position(k);
+            Self::check(position, self.extents[k]);
+            point =
+                F::Loops::each(
+                    |axis| if axis == self.axis + k { position as isize } else { point[axis] },
+                );
         }
         point
     }
@@ -54,7 +63,7 @@ impl<F: Run, Positions: Run<Elem = usize>, const K: usize> Gather<F, Positions, 
 impl<F: Run, Positions: Run<Elem = usize>, const K: usize> Run for Gather<F, Positions, K> {
     tile_is_block!(computed);
 
-    #[inline]
+    #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<Self::Loops>, stores: &mut Stores) {
         let mut inner = self.map.image(region);
         // SAFETY: a position was read, so its axis is not empty (E1).
@@ -67,7 +76,7 @@ impl<F: Run, Positions: Run<Elem = usize>, const K: usize> Run for Gather<F, Pos
         }
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn at<const TINY: bool>(&self, point: Point<Self::Loops>) -> F::Elem {
         // SAFETY: the positions are checked (E1).
         unsafe {
@@ -93,19 +102,29 @@ impl<F: Run, Positions: Run<Elem = usize>, const K: usize> Run for Gather<F, Pos
                 (patch.part(rect), out.from(rect.row, rect.col), self.extents);
             let positions =
                 self.positions.each_ref().map(|positions| block(positions, &part, &mut scratch));
+            for (positions, extent) in positions.iter().zip(extents) {
+                let rows =
+                    (0..rect.rows).map(|row| slice::from_raw_parts(positions.row(row), rect.cols));
+                let distinct = if positions.row_stride == 0 { 1 } else { rect.rows };
+                // The top bit says that a position is too large, or has that bit itself.
+                let beyond = |&position: &usize| position | (extent - 1).wrapping_sub(position);
+                let bits =
+                    rows.take(distinct).flatten().fold(0, |bits, position| bits | beyond(position));
+                Self::check(bits, 1 << (usize::BITS - 1));
+            }
             let cols = if whole_rows { patch.cols } else { rect.cols };
             let inner = part.sized(rect.rows, cols).mapped(&self.map);
             let positions = positions
                 .map(|block| Strided { col_stride: (!whole_rows).into(), ..block.strided() });
             if let Some((elements, strides)) = self.in_memory(&inner) {
-                return Lookup { elements, strides, extents, positions }.copy(out, rect.rows, cols);
+                return Lookup { elements, strides, positions }.copy(out, rect.rows, cols);
             }
             for row in 0..rect.rows {
                 let (positions, out) = (positions.map(|all| all.from(row, 0)), out.from(row, 0));
                 let line = Patch::row(inner.at(row, 0), inner.across, cols);
                 let point = |col| self.placed(line.at(0, col), |k| *positions[k].at(0, col));
                 if let Some((elements, strides)) = self.in_memory(&line) {
-                    Lookup { elements, strides, extents, positions }.copy(out, 1, cols);
+                    Lookup { elements, strides, positions }.copy(out, 1, cols);
                 } else if whole_rows && cols >= 8 {
                     self.form.fill(&Patch { origin: point(0), ..line }, out);
                 } else {
@@ -118,12 +137,12 @@ impl<F: Run, Positions: Run<Elem = usize>, const K: usize> Run for Gather<F, Pos
     }
 }
 
-/// Elements in memory: each lies where `elements` says, moved on by its positions.
+/// Elements in memory: each lies where `elements` says, moved on by its positions, which have
+/// been checked.
 #[derive(Clone, Copy)]
 struct Lookup<T, const K: usize> {
     elements: Strided<T>,
     strides: [isize; K],
-    extents: [usize; K],
     positions: [Strided<usize>; K],
 }
 
@@ -131,8 +150,7 @@ impl<T: Copy, const K: usize> Lookup<T, K> {
     #[inline(always)]
     unsafe fn source(self, row: usize, col: usize) -> *mut T {
         // SAFETY: passed on from the caller.
-        let position =
-            |k: usize| checked(unsafe { *self.positions[k].at(row, col) }, self.extents[k]);
+        let position = |k: usize| unsafe { *self.positions[k].at(row, col) };
         let mut offset = 0;
         for k in 0..K {
             offset += position(k) as isize * self.strides[k];
@@ -150,19 +168,21 @@ impl<T: Copy, const K: usize> Lookup<T, K> {
         let whole_rows = self.has_whole_rows();
         // SAFETY: each position is checked (E1); the rest is passed on from the caller.
         unsafe {
-            let copy_rows = |cols| {
+            if whole_rows && self.elements.col_stride == 1 && cols * size_of::<T>() >= 2048 {
                 (0..rows).for_each(|row| {
                     out.row(row).copy_from_nonoverlapping(self.source(row, 0), cols)
                 });
-            };
-            if whole_rows && self.elements.col_stride == 1 {
-                // A short copy of constant length needs no call.
-                match cols {
-                    2 => copy_rows(2),
-                    3 => copy_rows(3),
-                    4 => copy_rows(4),
-                    _ => copy_rows(cols),
-                }
+            } else if whole_rows && self.elements.col_stride.unsigned_abs() == 1 && cols > 1 {
+                vectorized!([move] _simd => match (self.elements.col_stride, cols) {
+                    (1, ..4) => self.copy_rows::<1, 2>(out, rows, cols),
+                    (1, ..8) => self.copy_rows::<1, 4>(out, rows, cols),
+                    (1, ..16) => self.copy_rows::<1, 8>(out, rows, cols),
+                    (1, _) => self.copy_rows::<1, 16>(out, rows, cols),
+                    (_, ..4) => self.copy_rows::<-1, 2>(out, rows, cols),
+                    (_, ..8) => self.copy_rows::<-1, 4>(out, rows, cols),
+                    (_, ..16) => self.copy_rows::<-1, 8>(out, rows, cols),
+                    _ => self.copy_rows::<-1, 16>(out, rows, cols),
+                })
             } else if cols < 8 && rows > cols {
                 let positions = self.positions.map(Strided::transposed);
                 let turned = Self { elements: self.elements.transposed(), positions, ..self };
@@ -177,6 +197,38 @@ impl<T: Copy, const K: usize> Lookup<T, K> {
                 plain.copy_each(out.strided(), rows, cols);
             } else {
                 self.copy_each(out.strided(), rows, cols);
+            }
+        }
+    }
+
+    /// Copies whole rows whose stride is `STEP`, in groups of which the last may overlap.
+    #[inline(always)]
+    unsafe fn copy_rows<const STEP: isize, const LANES: usize>(
+        self,
+        out: Block<T>,
+        rows: usize,
+        cols: usize,
+    ) {
+        for row in 0..rows {
+            // SAFETY: passed on from the caller; a row is at least one group.
+            unsafe {
+                let (from, to, mut col) = (self.source(row, 0), out.row(row), 0);
+                let copy_group = |col: usize| {
+                    let lowest = if STEP > 0 { from.add(col) } else { from.sub(col + LANES - 1) };
+                    let group = lowest.cast::<[T; LANES]>().read();
+                    for lane in 0..LANES {
+                        to.add(col + lane)
+                            .write(group[if STEP > 0 { lane } else { LANES - 1 - lane }]);
+                    }
+                };
+                while LANES == 16 && col + 2 * LANES < cols {
+                    copy_group(col);
+                    col += LANES;
+                    keep_order();
+                }
+                copy_group(col);
+                copy_group(cols - LANES);
+                keep_order();
             }
         }
     }

@@ -7,13 +7,15 @@ use crate::{
     eval::{
         block::{Block, Rect, Strided},
         cover::Fit,
+        few::is_cheap,
+        hint::elsewhere,
         patch::Patch,
         run::{Run, block_fit, reads_its_form, tile_is_block},
         scratch::{Scratch, Stores},
         threads,
         write::stage,
     },
-    form::{Cache, Cell, Cells, Form, Nest, Omega, Point, Region, Store, Visit},
+    form::{Cache, Cell, Cells, Form, Nest, Omega, Point, Region, Store, Visit, for_points},
     shape::Rank,
 };
 
@@ -26,6 +28,7 @@ struct Running {
 }
 
 impl Drop for Running {
+    #[inline]
     fn drop(&mut self) {
         RUNNING.set(self.outer);
     }
@@ -39,6 +42,7 @@ std::thread_local! {
 }
 
 /// What `work` returns, and whether it read a sample cell of the `omega` called `id`.
+#[inline(always)]
 pub fn watch_reads<R>(id: usize, work: impl FnOnce() -> R) -> (R, bool) {
     let before = SAMPLE_READ.replace(usize::MAX);
     let (result, read) = (work(), SAMPLE_READ.get());
@@ -59,7 +63,7 @@ impl<L: Rank, F: Run> Run for Cell<L, F> {
     type Tile = <Cache<F> as Run>::Tile;
     reads_its_form!();
 
-    #[inline]
+    #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<L>, stores: &mut Stores) {
         let all = Region::whole(self.dims.as_ref());
         // SAFETY: a cell that is read lies in its operand (E1), which a store holds whole (E2).
@@ -87,6 +91,7 @@ impl<L: Rank, F: Run> Run for Cell<L, F> {
 type CellLoops<C> = <<C as Cells>::Result as Form>::Loops;
 
 /// Evaluates a whole operand, if each cell would otherwise repeat work.
+#[inline(always)]
 unsafe fn staged<F: Run>(
     (mut form, dims): (F, <F::Loops as Rank>::Each<usize>),
     recurs: bool,
@@ -116,15 +121,35 @@ impl<C: Cells<Result: Run, Left: Run, Right: Run>, L: Rank> Omega<C, L> {
         Region::between(Self::in_cell(region.first), Self::in_cell(region.last))
     }
 
-    /// Gives `work` the function's result for the cell that holds `point`.
-    #[inline]
-    fn visit<R>(&self, point: Point<L>, work: impl FnOnce(C::Result, &mut Stores) -> R) -> R {
+    /// Lets the cells that `work` reads find this `omega`.
+    #[inline(always)]
+    fn while_running<R>(&self, work: impl FnOnce() -> R) -> R {
+        // Such operands are never staged, so nothing looks for them.
+        if const { is_cheap::<C::Left>() && is_cheap::<C::Right>() } {
+            return work();
+        }
         let running = Running { id: self.id, operands: self.operands, outer: RUNNING.get() };
         RUNNING.set(&raw const running);
-        let result = self.cells.result(&point.as_ref()[..Self::FRAME], Visit::Real);
-        Stores::with::<C::Result, _>(false, |stores| work(result, stores))
+        work()
     }
 
+    /// Gives `work` the function's result for the cell that holds `point`.
+    #[inline(always)]
+    fn visit<R>(&self, point: Point<L>, work: impl FnOnce(C::Result, &mut Stores) -> R) -> R {
+        self.while_running(
+            #[inline(always)]
+            || {
+                let result = self.cells.result(&point.as_ref()[..Self::FRAME], Visit::Real);
+                Stores::with::<C::Result, _>(
+                    false,
+                    #[inline(always)]
+                    |stores| work(result, stores),
+                )
+            },
+        )
+    }
+
+    #[inline(always)]
     unsafe fn stage_operands(&mut self, stores: &mut Stores) {
         // SAFETY: passed on from the caller.
         self.operands = unsafe {
@@ -136,31 +161,89 @@ impl<C: Cells<Result: Run, Left: Run, Right: Run>, L: Rank> Omega<C, L> {
     }
 
     /// Writes `region` in row-major order, calling the function once for each cell.
+    #[inline(always)]
     unsafe fn write_cells(
-        &self,
+        &mut self,
         region: &Region<L>,
         out: *mut <Self as Form>::Elem,
         parallel: bool,
     ) {
-        let (cell, strides) = (Self::cell_region(region), Store::new(out, *region).offset.slopes);
+        /// The largest cell that is done sooner than a vector loop could be set up for it.
+        const SMALL: usize = 48;
+        let cell = Self::cell_region(region);
         let frame = L::each(|k| if k < Self::FRAME { region.dims()[k] } else { 1 });
+        let is_small = const { is_cheap::<C::Result>() } && cell.reads <= SMALL;
+        // SAFETY: each cell is its own part of the region (E1, E3).
+        unsafe {
+            if !is_small || parallel && threads::is_worth_sharing(region.once().reads, Self::WORK) {
+                return elsewhere(self, |this| {
+                    this.share_cells(&{ *region }, frame, out, parallel)
+                });
+            }
+            // The frame's loops go innermost, where they are plain ones.
+            let (mut next, planes) = (out, L::each(|k| frame[(k + Self::FRAME) % L::N]));
+            for_points::<L>(
+                L::splat(0),
+                0,
+                planes.as_ref(),
+                #[inline(always)]
+                |steps| {
+                    let skipped = L::N - Self::FRAME;
+                    let point = L::each(|k| region.first[k] + steps[(k + skipped) % L::N]);
+                    self.write_small_cell(point, &cell, next);
+                    next = next.add(cell.reads);
+                },
+            );
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn write_small_cell(
+        &self,
+        point: Point<L>,
+        cell: &Region<CellLoops<C>>,
+        out: *mut <Self as Form>::Elem,
+    ) {
+        let offset = Store::new(out, *cell).offset;
+        // SAFETY: passed on from the caller.
+        self.visit(
+            point,
+            #[inline(always)]
+            |mut form, stores| unsafe {
+                form.prepare(cell, stores);
+                for_points::<CellLoops<C>>(
+                    cell.first,
+                    0,
+                    cell.dims().as_ref(),
+                    #[inline(always)]
+                    |point| out.offset(offset.at(point)).write(form.at::<true>(point)),
+                )
+            },
+        )
+    }
+
+    #[inline(never)]
+    unsafe fn share_cells(
+        &self,
+        region: &Region<L>,
+        frame: L::Each<usize>,
+        out: *mut <Self as Form>::Elem,
+        parallel: bool,
+    ) {
+        let (cell, strides) = (Self::cell_region(region), Store::new(out, *region).offset.slopes);
         let nest = Nest::<L>::writing(region.first, frame.as_ref(), strides.as_ref(), &|step| {
             self.probe(step)
         });
-        // SAFETY: each cell is its own part of the region (E1, E3).
+        let work = cell.reads.saturating_mul(Self::WORK);
+        // SAFETY: passed on from the caller.
         unsafe {
-            threads::share(
-                &nest,
-                threads::count(parallel),
-                cell.reads.saturating_mul(Self::WORK).saturating_add(64),
-                &|share| {
-                    share.for_each(0, &mut |point, offset| {
-                        self.visit(point, |mut form, stores| {
-                            stage(&mut form, &cell, out.offset(offset), stores)
-                        })
-                    });
-                },
-            );
+            threads::share(&nest, threads::count(parallel), work.saturating_add(64), &|share| {
+                share.for_each(0, &mut |point, offset| {
+                    self.visit(point, |mut form, stores| {
+                        stage(&mut form, &cell, out.offset(offset), stores)
+                    })
+                });
+            });
         }
     }
 }
@@ -193,6 +276,7 @@ impl<C: Cells<Result: Run, Left: Run, Right: Run>, L: Rank> Run for Omega<C, L> 
         }
     }
 
+    #[inline(always)]
     unsafe fn deliver(
         &mut self,
         region: &Region<L>,

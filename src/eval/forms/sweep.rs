@@ -1,17 +1,28 @@
 //! Operations with vector code of their own.
 
-use core::{mem::MaybeUninit, slice};
+use core::{mem::MaybeUninit, ptr, slice};
 
 use crate::{
     eval::{
         block::Block,
         cover::{Fit, cover},
+        few::{is_cheap, operations},
         patch::Patch,
-        run::{Run, block, block_fit, cutting, tile_is_block},
+        run::{Run, block, block_fit, cutting, merged_direction, tile_is_block},
         scratch::Stores,
     },
     form::{Point, Region, Sweep, SweepOp},
 };
+
+/// A row of a form, if it lies in memory.
+#[inline(always)]
+fn in_place<F: Run>(form: &F, row: &Patch<F::Loops>) -> Option<*const [F::Elem]> {
+    let first = match size_of::<F::Elem>() {
+        0 => ptr::dangling(),
+        _ => form.stored(row)?.block(row.cols)?.first.cast_const(),
+    };
+    Some(ptr::slice_from_raw_parts(first, row.cols))
+}
 
 impl<Operation, A, B> Run for Sweep<Operation, A, B>
 where
@@ -20,6 +31,7 @@ where
     B: Run<Loops = A::Loops>,
 {
     tile_is_block!(computed);
+    const DELIVERS: bool = A::STORED && is_cheap::<A>() && is_cheap::<B>();
 
     #[inline(always)]
     unsafe fn prepare(&mut self, region: &Region<A::Loops>, stores: &mut Stores) {
@@ -30,18 +42,47 @@ where
         }
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn at<const TINY: bool>(&self, point: Point<A::Loops>) -> Self::Elem {
-        let mut out = [MaybeUninit::uninit()];
         // SAFETY: passed on from the caller; a sweep writes every element.
         unsafe {
-            self.operation.sweep(
-                &[self.left.at::<TINY>(point)],
-                &[self.right.at::<TINY>(point)],
-                &mut out,
-            );
-            out[0].assume_init()
+            let (a, b) = (self.left.at::<TINY>(point), self.right.at::<TINY>(point));
+            self.operation.inline(a, b).unwrap_or_else(|| {
+                let mut out = [MaybeUninit::uninit()];
+                self.operation.sweep(&[a], &[b], &mut out);
+                out[0].assume_init()
+            })
         }
+    }
+
+    /// Operands that each lie in one row need no cutting.
+    #[inline(always)]
+    unsafe fn deliver(
+        &mut self,
+        region: &Region<A::Loops>,
+        out: *mut Self::Elem,
+        stores: &mut Stores,
+    ) -> bool {
+        /// So little work is best done by [`SweepOp::inline`].
+        const INLINE: usize = 48;
+        let len = region.once().reads;
+        if const { !Self::DELIVERS } || stores.parallel || operations(self, len) <= INLINE {
+            return false;
+        }
+        // SAFETY: the row is the region (E1), and `out` has room for it (E2, E3).
+        unsafe {
+            self.prepare(region, stores);
+            let Some(across) = merged_direction(self, 0, region.dims().as_ref()) else {
+                return false;
+            };
+            let row = Patch::row(region.first, across, len);
+            let Some((left, right)) = in_place(&self.left, &row).zip(in_place(&self.right, &row))
+            else {
+                return false;
+            };
+            self.operation.sweep(&*left, &*right, slice::from_raw_parts_mut(out.cast(), len));
+        }
+        true
     }
 
     #[inline(never)]

@@ -1,17 +1,18 @@
 //! The position of each line's largest or smallest element.
 
-use core::{hint::select_unpredictable, marker::PhantomData, slice};
+use core::{hint::select_unpredictable, marker::PhantomData, mem::MaybeUninit, slice};
 
-use super::{RunLines, for_blocks, read};
+use super::{Bundle, RunLines, down_columns, for_blocks, read};
 #[cfg(feature = "std")]
 use crate::form::{Lowering, program::Transform};
 use crate::{
     element::{Monoid, Op, Real, ops::is_nan, simd::vectorized},
     eval::{
-        block::{Block, Matrix, Rect},
+        block::{Block, Matrix, Rect, Strided},
         copy::copy,
         cover::{Cutting, chunks},
         hint::prefetch,
+        pieces::pieces,
         scratch::Need,
     },
     form::LineOp,
@@ -48,6 +49,44 @@ impl<T: Real, Choice: Monoid<T>> Search<Choice, T> {
         if Choice::OP == Op::Max { value > best } else { value < best }
     }
 
+    /// Whether both are numbers, and `value` does not exceed `best`.
+    #[inline(always)]
+    fn holds(best: T, value: T) -> bool {
+        if Choice::OP == Op::Max { value <= best } else { value >= best }
+    }
+
+    /// The position of the extreme of a line so short that records are common.
+    #[inline(always)]
+    fn in_short_line(len: usize, at: impl Fn(usize) -> T) -> usize {
+        let (mut best, mut found) = (at(0), 0);
+        for place in 1..len {
+            let value = at(place);
+            if is_nan(value) | is_nan(best) {
+                core::hint::cold_path();
+                return if is_nan(best) { found } else { place };
+            }
+            found = select_unpredictable(Self::exceeds(value, best), place, found);
+            best = if Self::exceeds(value, best) { value } else { best };
+        }
+        found
+    }
+
+    /// Searches adjacent rows of `LEN`, which the compiler can run side by side in vectors.
+    #[inline(always)]
+    fn in_each<const LEN: usize>(rows: &[T], out: &mut [MaybeUninit<usize>]) {
+        for (row, out) in rows.as_chunks::<LEN>().0.iter().zip(out) {
+            let (mut best, mut found) = (row[0], 0);
+            for (place, &value) in (0u32..).zip(row).skip(1) {
+                let beats = Self::beats(value, best);
+                (best, found) = (
+                    select_unpredictable(beats, value, best),
+                    select_unpredictable(beats, place, found),
+                );
+            }
+            out.write(found as usize);
+        }
+    }
+
     /// The position of the extreme of `values`, of which there are at least `BLOCK`, if it beats
     /// `best`. Most blocks hold no record, and cost one comparison an element.
     #[inline(always)]
@@ -62,7 +101,7 @@ impl<T: Real, Choice: Monoid<T>> Search<Choice, T> {
                 prefetch(block.as_ptr().wrapping_byte_add(line + 2048));
             }
             for &value in block {
-                holds &= if Choice::OP == Op::Max { value <= best } else { value >= best };
+                holds &= Self::holds(best, value);
             }
             if holds {
                 continue;
@@ -126,10 +165,14 @@ impl<T: Real, Choice: Monoid<T>> Search<Choice, T> {
         block: Block<T>,
         rows: usize,
         position: usize,
-        records: &mut [T; LANES],
-        places: &mut [usize; LANES],
+        records: *mut [T; LANES],
+        places: *mut [usize; LANES],
     ) {
-        let (mut best, mut found) = (*records, [u32::MAX; LANES]);
+        // SAFETY: passed on from the caller; the first rows wrote the records (E2).
+        let (mut best, mut known) = unsafe {
+            if position == 0 { (*block.first.cast(), [0; LANES]) } else { (*records, *places) }
+        };
+        let mut found = [u32::MAX; LANES];
         for row in 0..rows {
             // SAFETY: passed on from the caller.
             let values = unsafe { block.row(row).cast::<[T; LANES]>().read() };
@@ -139,7 +182,6 @@ impl<T: Real, Choice: Monoid<T>> Search<Choice, T> {
                 found[lane] = select_unpredictable(beats, row as u32, found[lane]);
             }
         }
-        let mut known = *places;
         for lane in 0..LANES {
             known[lane] = select_unpredictable(
                 found[lane] == u32::MAX,
@@ -147,7 +189,8 @@ impl<T: Real, Choice: Monoid<T>> Search<Choice, T> {
                 position + found[lane] as usize,
             );
         }
-        (*records, *places) = (best, known);
+        // SAFETY: passed on from the caller.
+        unsafe { (*records, *places) = (best, known) };
     }
 }
 
@@ -156,6 +199,20 @@ const LANES: usize = 16;
 const SHORT: usize = 32;
 
 impl<Choice> Extreme<Choice> {
+    /// Makes `value` and its place the record, if it beats that, which is taken to be rare.
+    #[inline(always)]
+    pub(super) fn challenge<T: Real, Place>(&self, record: &mut (T, Place), value: T, place: Place)
+    where
+        Choice: Monoid<T>,
+    {
+        if !Search::<Choice, T>::holds(record.0, value) {
+            core::hint::cold_path();
+            if !is_nan(record.0) {
+                *record = (value, place);
+            }
+        }
+    }
+
     /// Searches the rows as the columns of their transpose, a block at a time.
     unsafe fn short_rows<T: Real>(
         &self,
@@ -172,13 +229,18 @@ impl<Choice> Extreme<Choice> {
         // SAFETY: passed on from the caller; each block is filled before it is read (E2).
         chunks([1, rows], Cutting::WIDE, need, &mut |strip, mut scratch| unsafe {
             let rect = Rect { row: strip.col, col: 0, rows: strip.cols, cols: len };
+            let block = read(input, rect, &mut scratch);
+            if (2..=4).contains(&len) && block.row_stride == len as isize && out.row_stride == 1 {
+                let rows = slice::from_raw_parts(block.first, rect.rows * len);
+                let out = slice::from_raw_parts_mut(out.row(rect.row).cast(), rect.rows);
+                return vectorized!(_simd => match len {
+                    2 => Search::<Choice, T>::in_each::<2>(rows, out),
+                    3 => Search::<Choice, T>::in_each::<3>(rows, out),
+                    _ => Search::<Choice, T>::in_each::<4>(rows, out),
+                });
+            }
             let (turned, places) = (scratch.block(len, rect.rows), scratch.block(1, rect.rows));
-            copy(
-                read(input, rect, &mut scratch).strided().transposed(),
-                turned.strided(),
-                len,
-                rect.rows,
-            );
+            copy(block.strided().transposed(), turned.strided(), len, rect.rows);
             self.columns(&turned.strided(), len, rect.rows, places, rect.rows);
             copy(places.strided(), out.from(rect.row, 0).strided().transposed(), 1, rect.rows);
         });
@@ -187,19 +249,34 @@ impl<Choice> Extreme<Choice> {
 
 impl<T: Real, Choice: Monoid<T>> RunLines<T> for Extreme<Choice> {
     const WORK: usize = 1;
+    const HAS_PLAIN_LOOPS: bool = true;
+
+    #[inline(always)]
+    fn most_plain(&self, lines: Bundle) -> usize {
+        if lines.len <= SHORT { 128 } else { 0 }
+    }
+
+    #[inline(always)]
+    unsafe fn plainly(&self, lines: Bundle, at: impl Fn(usize, usize) -> T, out: Strided<usize>) {
+        for line in 0..lines.count {
+            let place = Search::<Choice, T>::in_short_line(lines.len, |place| at(line, place));
+            // SAFETY: passed on from the caller.
+            unsafe { out.at(line, 0).write(place) };
+        }
+    }
 
     unsafe fn rows(&self, input: &dyn Matrix<T>, rows: usize, len: usize, out: Block<usize>)
     where
         Choice: Monoid<T>,
     {
-        if len <= SHORT && rows >= SHORT {
+        if len <= SHORT && rows >= LANES {
             // SAFETY: passed on from the caller.
             return unsafe { self.short_rows(input, rows, len, out) };
         }
         let mut best = self.0.identity();
         // SAFETY: passed on from the caller.
         unsafe {
-            for_blocks(input, [rows, len], &mut |rect, block| {
+            for_blocks(input, Rect { row: 0, col: 0, rows, cols: len }, &mut |rect, block| {
                 best = vectorized!(_simd => {
                     let (mut best, rect, block, out) = (best, rect, block, out);
                     for row in 0..rect.rows {
@@ -232,44 +309,38 @@ impl<T: Real, Choice: Monoid<T>> RunLines<T> for Extreme<Choice> {
         out: Block<usize>,
         _: usize,
     ) {
-        // SAFETY: passed on from the caller; the records are filled before they are read (E2).
-        chunks(
-            [1, cols],
-            Cutting::WIDE,
-            Need::block::<T>().and(Need::block::<usize>()),
-            &mut |strip, mut scratch| unsafe {
-                let (records, places) = (scratch.block(1, strip.cols), out.first.add(strip.col));
-                input.fill(strip, records);
-                places.write_bytes(0, strip.cols);
-                chunks(
-                    [len, strip.cols],
-                    Cutting::WIDE,
-                    Need::block::<T>(),
-                    &mut |rect, mut scratch| {
-                        let block =
-                            read(input, Rect { col: strip.col + rect.col, ..rect }, &mut scratch);
-                        let records =
-                            slice::from_raw_parts_mut(records.first.add(rect.col), rect.cols);
-                        let places = slice::from_raw_parts_mut(places.add(rect.col), rect.cols);
-                        let (vectors, records) = records.as_chunks_mut::<LANES>();
-                        let (vector_places, places) = places.as_chunks_mut::<LANES>();
-                        vectorized!(_simd => for (vector, (records, places)) in vectors.iter_mut().zip(vector_places).enumerate() {
-                            Search::<Choice, T>::advance(block.from(0, vector * LANES), rect.rows, rect.row, records, places);
+        // A band of rows stays in the cache from its first vector of columns to its last.
+        let band = if cols <= 4 * LANES { 256 } else { 16 };
+        // SAFETY: passed on from the caller; the first rows write the records (E2).
+        unsafe {
+            down_columns::<T, 1>(input, [len, cols], |rect, block, records| {
+                let (records, places) = (records.first, out.first.add(rect.col));
+                for (row, rows) in pieces(rect.rows, band) {
+                    let (block, position) = (block.from(row, 0), rect.row + row);
+                    if let Some(last) = rect.cols.checked_sub(LANES) {
+                        // The last vector may take some columns again, which changes nothing.
+                        vectorized!([move] _simd => for vector in 0..rect.cols.div_ceil(LANES) {
+                            let col = last.min(vector * LANES);
+                            let (records, places) = (records.add(col).cast(), places.add(col).cast());
+                            Search::<Choice, T>::advance(block.from(0, col), rows, position, records, places);
                         });
-                        for (col, (record, place)) in
-                            (rect.cols - places.len()..).zip(records.iter_mut().zip(places))
-                        {
-                            let column = block.from(0, col);
-                            if !is_nan(*record)
-                                && let Some(row) =
-                                    Search::<Choice, T>::scalar_record(column, rect.rows, *record)
-                            {
-                                (*record, *place) = (*column.row(row), rect.row + row);
-                            }
+                        continue;
+                    }
+                    for col in 0..rect.cols {
+                        let (column, record, place) =
+                            (block.from(0, col), records.add(col), places.add(col));
+                        if position == 0 {
+                            (*record, *place) = (*column.first, 0);
                         }
-                    },
-                );
-            },
-        );
+                        if !is_nan(*record)
+                            && let Some(row) =
+                                Search::<Choice, T>::scalar_record(column, rows, *record)
+                        {
+                            (*record, *place) = (*column.row(row), position + row);
+                        }
+                    }
+                }
+            })
+        }
     }
 }

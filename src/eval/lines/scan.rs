@@ -4,25 +4,25 @@
 //! sum's does. Each result adds the parts in the order in which they later merge, so sums of
 //! non-negative terms never decrease.
 
-use core::ops::Range;
+use core::{hint::black_box, ops::Range, slice};
 
-use super::{RunLines, for_blocks, read};
+use super::{Bundle, RunLines, down_columns, for_blocks};
 #[cfg(feature = "std")]
 use crate::form::{Lowering, program::Transform};
 use crate::{
     element::{Element, Monoid, Op, Order, simd::vectorized},
     eval::{
-        block::{Block, Matrix, Rect},
-        cover::{Cutting, chunks},
-        hint::keep_order,
-        run::splat,
-        scratch::Need,
+        block::{Block, Matrix, Rect, Strided},
+        few::FEW,
+        hint::{keep_order, opaque, prefetch_stores},
     },
     form::LineOp,
 };
 
 /// How many terms the finest and the middle part of a total span.
 const SPANS: [usize; 2] = [16, 2048];
+/// Below this length, spans that grow side by side gain nothing.
+const SHORT: usize = 4 * SPANS[0];
 
 /// Each element becomes the reduction of its line up to and including it.
 #[derive(Clone, Copy)]
@@ -69,6 +69,64 @@ impl<M> Scan<M> {
             }
         }
         total
+    }
+
+    /// Scans a whole line that is too short to have a coarsest part. The identity changes no
+    /// total, so the parts that still hold it are left out.
+    #[inline(always)]
+    fn short_line<T: Copy>(&self, len: usize, term: impl Fn(usize) -> T, put: impl Fn(usize, T))
+    where
+        M: Monoid<T>,
+    {
+        let (mut total, mut start) = (self.0.identity(), 0);
+        if const { !Self::has_parts::<T>() } || len <= SPANS[0] {
+            for col in 0..len {
+                total = self.0.apply(total, term(col));
+                put(col, total);
+            }
+            return;
+        }
+        let mut span = |start: usize, count: usize| {
+            let (mut fine, middle) = (self.0.identity(), total);
+            for within in 0..count {
+                fine = self.0.apply(fine, term(start + within));
+                total = self.0.apply(middle, fine);
+                put(start + within, total);
+            }
+        };
+        while len - start >= SPANS[0] {
+            span(start, SPANS[0]);
+            start += SPANS[0];
+        }
+        span(start, len - start);
+    }
+
+    /// Scans whole rows that are shorter than [`SHORT`]. The shortest have no loop of their own.
+    #[inline(never)]
+    unsafe fn short_rows<T: Copy>(&self, terms: Strided<T>, rows: usize, len: usize, out: Block<T>)
+    where
+        M: Monoid<T>,
+    {
+        macro_rules! scan {
+            ($len:expr) => {
+                for row in 0..rows {
+                    let (terms, out) = (terms.from(opaque(row), 0), out.row(row));
+                    // SAFETY: passed on from the caller.
+                    self.short_line(
+                        $len,
+                        |col| unsafe { *terms.at(0, col) },
+                        |col, total| unsafe { out.add(col).write(total) },
+                    );
+                }
+            };
+        }
+        match len {
+            2 => scan!(2),
+            3 => scan!(3),
+            4 => scan!(4),
+            8 => scan!(8),
+            _ => scan!(len),
+        }
     }
 
     /// Scans these `positions` of one line, and returns the parts that the next ones start from.
@@ -141,62 +199,153 @@ impl<M> Scan<M> {
         }
     }
 
-    /// Scans `rows` more rows of a few columns, whose three rows of parts stay in registers.
+    /// Scans `rows` of a few columns within one span, and leaves their finest parts in `kept`.
     #[inline(always)]
     unsafe fn advance<T: Copy, const LANES: usize>(
         &self,
-        [parts, terms, out]: [Block<T>; 3],
-        first: usize,
+        [fine, middle, coarse]: [*const T; 3],
+        kept: *mut T,
+        [terms, out]: [Block<T>; 2],
         rows: usize,
     ) where
         M: Monoid<T>,
     {
-        let lanes = |block: Block<T>, row| block.row(row).cast::<[T; LANES]>();
         // SAFETY: passed on from the caller.
         unsafe {
-            let (mut fine, mut middle, mut coarse) =
-                (*lanes(parts, 0), *lanes(parts, 1), *lanes(parts, 2));
-            let mut row = 0;
-            // A constant position leaves all the lanes the same straight code.
-            macro_rules! take_row {
-                ($position:expr) => {{
-                    let mut totals = *lanes(terms, row);
-                    for lane in 0..LANES {
-                        totals[lane] = self.step(
-                            [&mut fine[lane], &mut middle[lane], &mut coarse[lane]],
-                            totals[lane],
-                            $position,
-                        );
+            let load = |first: *const T| first.cast::<[T; LANES]>().read();
+            let (mut fine, middle, coarse, mut row) = (load(fine), load(middle), load(coarse), 0);
+            loop {
+                let mut totals = load(terms.row(row));
+                for lane in 0..LANES {
+                    fine[lane] = self.0.apply(fine[lane], totals[lane]);
+                    totals[lane] = match const { Self::has_parts::<T>() } {
+                        true => self.0.apply(coarse[lane], self.0.apply(middle[lane], fine[lane])),
+                        false => fine[lane],
+                    };
+                }
+                if LANES * size_of::<T>() >= 64 {
+                    prefetch_stores(out.row(row));
+                }
+                out.row(row).cast::<[T; LANES]>().write(totals);
+                row = opaque(row + 1);
+                if row == rows {
+                    break;
+                }
+            }
+            kept.cast::<[T; LANES]>().write(fine);
+        }
+    }
+
+    /// Scans `cols` columns at some `positions` within one span. The rows of `parts` hold those
+    /// parts that have terms; for the others, vectors load `fresh`.
+    #[inline(always)]
+    unsafe fn band<T: Copy>(
+        &self,
+        [parts, terms, out]: [Block<T>; 3],
+        fresh: &[T; 16],
+        Range { start, end }: Range<usize>,
+        cols: usize,
+    ) where
+        M: Monoid<T>,
+    {
+        let has_parts = const { Self::has_parts::<T>() };
+        let has_middle = has_parts && start % SPANS[1] >= SPANS[0];
+        let has_fine = if has_parts { start % SPANS[0] } else { start } > 0;
+        // A mask for the column, unlike a branch, leaves the lanes whole.
+        let source = |row, has_terms: bool| {
+            let first = if has_terms { parts.row(row).cast_const() } else { fresh.as_ptr() };
+            let mask = opaque(usize::from(has_terms).wrapping_neg());
+            move |col: usize| first.wrapping_add(col & mask)
+        };
+        let (fine, middle) = (source(0, has_fine), source(1, has_middle));
+        let (coarse, mut col) = (source(2, has_parts && start >= SPANS[1]), 0);
+        // SAFETY: passed on from the caller; a part is read only after it was written (E2).
+        unsafe {
+            macro_rules! tiles {
+                ($($lanes:literal)*) => {$(
+                    while cols - col >= $lanes {
+                        let (before, blocks) = ([fine(col), middle(col), coarse(col)], [terms.from(0, col), out.from(0, col)]);
+                        self.advance::<T, $lanes>(before, parts.first.add(col), blocks, end - start);
+                        col = opaque(col + $lanes);
                     }
-                    lanes(out, row).write(totals);
-                    row += 1;
-                }};
+                )*};
             }
-            while row < rows {
-                let last = (first + row) | (SPANS[0] - 1);
-                while row < rows.min(last - first) {
-                    take_row!(0);
-                }
-                if row < rows && (last + 1).is_multiple_of(SPANS[1]) {
-                    take_row!(SPANS[1] - 1);
-                } else if row < rows {
-                    take_row!(SPANS[0] - 1);
+            tiles!(16 4 1);
+            if !has_parts || !end.is_multiple_of(SPANS[0]) {
+            } else if end.is_multiple_of(SPANS[1]) {
+                parts.row(2).copy_from_nonoverlapping(out.row(end - start - 1), cols);
+            } else if !has_middle {
+                parts.row(1).copy_from_nonoverlapping(parts.first, cols);
+            } else {
+                let fines = slice::from_raw_parts(parts.first, cols);
+                for (middle, &fine) in
+                    slice::from_raw_parts_mut(parts.row(1), cols).iter_mut().zip(fines)
+                {
+                    *middle = self.0.apply(*middle, fine);
                 }
             }
-            (*lanes(parts, 0), *lanes(parts, 1), *lanes(parts, 2)) = (fine, middle, coarse);
         }
     }
 }
 
 impl<T: Element, M: Monoid<T>> RunLines<T> for Scan<M> {
     const WORK: usize = 8;
+    const HAS_PLAIN_LOOPS: bool = true;
+
+    #[inline(always)]
+    fn most_plain(&self, Bundle { count, len, are_columns }: Bundle) -> usize {
+        let has_parts = const { Self::has_parts::<T>() };
+        match are_columns {
+            // Vectors cannot help along these, so a widened copy of the operand would be a waste.
+            false if !has_parts => usize::MAX,
+            true if !has_parts && count <= 4 => usize::MAX,
+            true if has_parts && len > SPANS[0] => 0,
+            _ => FEW,
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn plainly(&self, lines: Bundle, at: impl Fn(usize, usize) -> T, out: Strided<T>) {
+        // SAFETY: passed on from the caller; a total is read only after it was written (E2).
+        unsafe {
+            if !lines.are_columns {
+                for line in 0..lines.count {
+                    self.short_line(
+                        lines.len,
+                        #[inline(always)]
+                        |position| at(line, position),
+                        #[inline(always)]
+                        |position, total| out.at(line, position).write(total),
+                    );
+                }
+                return;
+            }
+            for line in 0..lines.count {
+                out.at(line, 0).write(self.0.apply(self.0.identity(), at(line, 0)));
+            }
+            for position in 1..lines.len {
+                for line in 0..lines.count {
+                    let total = self.0.apply(*out.at(line, position - 1), at(line, position));
+                    out.at(line, position).write(total);
+                }
+            }
+        }
+    }
 
     unsafe fn rows(&self, input: &dyn Matrix<T>, rows: usize, len: usize, out: Block<T>) {
-        let mut carried = [self.0.identity(); 3];
+        let (all, mut carried) = (Rect { row: 0, col: 0, rows, cols: len }, [self.0.identity(); 3]);
         // SAFETY: passed on from the caller.
         unsafe {
-            for_blocks(input, [rows, len], &mut |rect, block| {
+            if len < SHORT
+                && let Some(terms) = input.stored(all)
+            {
+                return self.short_rows(terms, rows, len, out);
+            }
+            for_blocks(input, all, &mut |rect, block| {
                 let (out, cols) = (out.from(rect.row, rect.col), rect.col..rect.col + rect.cols);
+                if rect.cols == len && len < SHORT {
+                    return self.short_rows(block.strided(), rect.rows, len, out);
+                }
                 for row in 0..rect.rows {
                     let parts = if rect.col == 0 { [self.0.identity(); 3] } else { carried };
                     let (terms, out, cols) = (block.row(row), out.row(row), cols.clone());
@@ -214,28 +363,25 @@ impl<T: Element, M: Monoid<T>> RunLines<T> for Scan<M> {
         out: Block<T>,
         _: usize,
     ) {
-        let one = Need::block::<T>();
-        // SAFETY: passed on from the caller; the parts are filled before they are read (E2).
-        chunks([1, cols], Cutting::WIDE, one.and(one).and(one), &mut |strip, mut scratch| unsafe {
-            let parts = scratch.block(3, strip.cols);
-            splat(self.0.identity(), parts, 3, strip.cols);
-            chunks([len, strip.cols], Cutting::WIDE, one, &mut |rect, mut scratch| {
-                let within = Rect { col: strip.col + rect.col, ..rect };
-                let (block, out) =
-                    (read(input, within, &mut scratch), out.from(within.row, within.col));
-                vectorized!(_simd => {
-                    let (parts, block, out, rect, mut col) = (parts.from(0, rect.col), block, out, rect, 0);
-                    macro_rules! tiles {
-                        ($($lanes:literal)*) => {$(
-                            while rect.cols - col >= $lanes {
-                                self.advance::<T, $lanes>([parts, block, out].map(|all| all.from(0, col)), rect.row, rect.rows);
-                                col += $lanes;
-                            }
-                        )*};
+        // Long rows are streams, of which the prefetcher follows only a few.
+        let band = if cols * size_of::<T>() > 512 { 4 } else { SPANS[0] };
+        let identities = [self.0.identity(); 16];
+        let fresh = black_box(&identities);
+        // SAFETY: passed on from the caller.
+        unsafe {
+            down_columns::<T, 3>(input, [len, cols], |rect, terms, parts| {
+                let out = out.from(rect.row, rect.col);
+                vectorized!([move] _simd => {
+                    let (rect, terms, parts, out, mut row) = (rect, terms, parts, out, 0);
+                    while row < rect.rows {
+                        let start = rect.row + row;
+                        let end = ((start | (band - 1)) + 1).min(rect.row + rect.rows);
+                        let blocks = [parts, terms.from(row, 0), out.from(row, 0)];
+                        self.band(blocks, fresh, start..end, rect.cols);
+                        row += end - start;
                     }
-                    tiles!(16 4 1);
                 });
-            });
-        });
+            })
+        }
     }
 }

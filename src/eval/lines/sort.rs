@@ -3,16 +3,17 @@
 use alloc::vec::Vec;
 use core::{cmp::Ordering, slice};
 
-use super::{RunLines, keys};
+use super::{Bundle, RunLines, keys};
 #[cfg(feature = "std")]
 use crate::form::{Lowering, program::Transform};
 use crate::{
     element::{Element, ops::is_nan},
     eval::{
-        block::{Block, Matrix, Rect},
+        block::{Block, Matrix, Rect, Strided},
         copy::copy,
         pieces::pieces,
         pool::Lease,
+        scratch::{Stack, Workspace},
     },
     form::LineOp,
 };
@@ -79,6 +80,12 @@ fn batch<T>(len: usize) -> usize {
     cached::<T>(len).max(if len < 1 << 20 { 16 } else { 1 })
 }
 
+/// [`RunLines::most_plain`] for an operation that calls [`keys::sorted`].
+#[inline(always)]
+fn most_plain<T: Element>(lines: Bundle) -> usize {
+    if keys::has_keys::<T>() && lines.len <= keys::FEWEST { 64 } else { 0 }
+}
+
 /// Calls `visit(first column, columns as rows)` on copies of the columns, a strip at a time.
 unsafe fn for_strips<T: Element>(
     input: &dyn Matrix<T>,
@@ -87,11 +94,12 @@ unsafe fn for_strips<T: Element>(
     mut visit: impl FnMut(Rect, &mut [T]),
 ) {
     let width = batch::<T>(len).min(cols);
-    let mut lease = Lease::new::<T>(2 * len * width);
-    let lines = Block::dense(lease.start::<T>(), len);
-    for col in (0..cols).step_by(width) {
-        let strip = Rect { row: 0, col, rows: len, cols: width.min(cols - col) };
-        // SAFETY: the lease holds the strip twice (E2).
+    let mut stack = Stack::uninit();
+    let mut workspace = Workspace::new(&mut stack);
+    let lines = workspace.block::<T>(2 * width, len);
+    for (col, cols) in pieces(cols, width) {
+        let strip = Rect { row: 0, col, rows: len, cols };
+        // SAFETY: the block holds the strip twice (E2).
         unsafe {
             let source = input.stored(strip).unwrap_or_else(|| {
                 let computed = Block::dense(lines.row(width), strip.cols);
@@ -115,6 +123,25 @@ impl<T: Element + PartialOrd> LineOp<T> for Sort {
 
 impl<T: Element + PartialOrd> RunLines<T> for Sort {
     const WORK: usize = 64;
+    const HAS_PLAIN_LOOPS: bool = true;
+
+    #[inline(always)]
+    fn most_plain(&self, lines: Bundle) -> usize {
+        most_plain::<T>(lines)
+    }
+
+    #[inline(always)]
+    unsafe fn plainly(&self, lines: Bundle, at: impl Fn(usize, usize) -> T, out: Strided<T>) {
+        for line in 0..lines.count {
+            let sorted = keys::sorted(lines.len, |place| at(line, place));
+            for (place, &value) in sorted.iter().enumerate() {
+                if place < lines.len {
+                    // SAFETY: passed on from the caller.
+                    unsafe { out.at(line, place).write(value) };
+                }
+            }
+        }
+    }
 
     unsafe fn rows(&self, input: &dyn Matrix<T>, rows: usize, len: usize, out: Block<T>) {
         let adjacent = out.row_stride == len as isize;
@@ -146,6 +173,18 @@ impl<T: Element + PartialOrd> RunLines<T> for Sort {
     }
 }
 
+impl Kth {
+    /// Its element of a line, which is left with any values.
+    #[inline(always)]
+    pub(super) fn among<T: Element + PartialOrd>(self, line: &mut [T]) -> T {
+        if keys::has_keys::<T>() && line.len() <= keys::FEWEST {
+            return keys::sorted(line.len(), |place| line[place])[self.0];
+        }
+        order(line, line.len(), Some(self.0));
+        line[self.0]
+    }
+}
+
 impl<T: Element + PartialOrd> LineOp<T> for Kth {
     type Output = T;
 
@@ -161,14 +200,30 @@ impl<T: Element + PartialOrd> LineOp<T> for Kth {
 
 impl<T: Element + PartialOrd> RunLines<T> for Kth {
     const WORK: usize = 16;
+    const HAS_PLAIN_LOOPS: bool = true;
+
+    #[inline(always)]
+    fn most_plain(&self, lines: Bundle) -> usize {
+        most_plain::<T>(lines)
+    }
+
+    #[inline(always)]
+    unsafe fn plainly(&self, lines: Bundle, at: impl Fn(usize, usize) -> T, out: Strided<T>) {
+        for line in 0..lines.count {
+            let sorted = keys::sorted(lines.len, |place| at(line, place));
+            // SAFETY: passed on from the caller.
+            unsafe { out.at(line, 0).write(sorted[self.0]) };
+        }
+    }
 
     unsafe fn rows(&self, input: &dyn Matrix<T>, rows: usize, len: usize, out: Block<T>) {
         let height = cached::<T>(len).min(rows);
-        let mut lease = Lease::new::<T>(height * len);
-        let lines = Block::dense(lease.start::<T>(), len);
-        for first in (0..rows).step_by(height) {
-            let rect = Rect { row: first, col: 0, rows: height.min(rows - first), cols: len };
-            // SAFETY: the lease holds the rows, which are filled before they are read (E2).
+        let mut stack = Stack::uninit();
+        let mut workspace = Workspace::new(&mut stack);
+        let lines = workspace.block::<T>(height, len);
+        for (first, rows) in pieces(rows, height) {
+            let rect = Rect { row: first, col: 0, rows, cols: len };
+            // SAFETY: the block holds the rows, which are filled before they are read (E2).
             unsafe {
                 input.fill(rect, lines);
                 order(slice::from_raw_parts_mut(lines.first, rect.rows * len), len, Some(self.0));
