@@ -96,3 +96,18 @@ fn results_of_different_shapes_are_refused() {
     let v = array![1, 2, 3];
     let _ = iota(3).omega(n!(0), |k| v.take(k.value() + 1)).eval();
 }
+
+#[test]
+fn small_and_large_cells_fill_any_part_of_a_frame() {
+    for len in [1, 3, 48, 49] {
+        let cube = Array::from_fn([3, 4, len], |[i, j, k]| (1000 * i + 100 * j + k * k) as i64);
+        let expected = Array::from_fn([3, 4, len], |[i, j, k]| {
+            cube[[i, j, k]] - cube[[i, j, len - 1 - k]] * 2
+        });
+        let cells = cube.omega(n!(1), |row| row - row.rev() * 2);
+        assert_eq!(cells.eval(), expected);
+        assert_eq!(cells.psi([0]).eval(), expected.psi([0]).eval());
+        let part = expected.drop(1).along(n!(2)).drop(len / 2);
+        assert_eq!(cells.drop(1).along(n!(2)).drop(len / 2).cumsum().eval(), part.cumsum().eval());
+    }
+}
