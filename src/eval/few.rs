@@ -25,7 +25,7 @@ pub fn operations<F: Form>(form: &F, size: usize) -> usize {
 
 /// Calls `visit` on each element in row-major order. The caller is as described in
 /// [`entry`](super::entry).
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn for_elements<F: Run>(
     mut form: F,
     dims: &[usize],
@@ -53,7 +53,7 @@ pub fn for_elements<F: Run>(
 
 /// The values that are paired with `true`, in a vector that has room for the others too.
 #[cfg(feature = "alloc")]
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn kept<T: Copy, F: Run<Elem = (T, bool)>>(pairs: F, dims: &[usize]) -> Vec<T> {
     let (mut kept, mut len) = (Vec::<T>::with_capacity(dims.iter().product()), 0);
     let first = kept.as_mut_ptr();

@@ -27,7 +27,7 @@ impl<F: Run, Positions: Run<Elem = usize>, const K: usize> Gather<F, Positions, 
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn placed(
         &self,
         mut point: Point<F::Loops>,
@@ -45,7 +45,7 @@ impl<F: Run, Positions: Run<Elem = usize>, const K: usize> Gather<F, Positions, 
     }
 
     /// Where `part` of the operand lies when each position is 0, and the stride of each position.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn in_memory(&self, part: &Patch<F::Loops>) -> Option<(Strided<F::Elem>, [isize; K])> {
         // A piecewise operand may be stored along each axis, and yet not along all at once.
         if !F::STORED && (K > 1 || part.rows > 1) {
@@ -63,7 +63,7 @@ impl<F: Run, Positions: Run<Elem = usize>, const K: usize> Gather<F, Positions, 
 impl<F: Run, Positions: Run<Elem = usize>, const K: usize> Run for Gather<F, Positions, K> {
     tile_is_block!(computed);
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn prepare(&mut self, region: &Region<Self::Loops>, stores: &mut Stores) {
         let mut inner = self.map.image(region);
         // SAFETY: a position was read, so its axis is not empty (E1).
@@ -202,7 +202,7 @@ impl<T: Copy, const K: usize> Lookup<T, K> {
     }
 
     /// Copies whole rows whose stride is `STEP`, in groups of which the last may overlap.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn copy_rows<const STEP: isize, const LANES: usize>(
         self,
         out: Block<T>,
@@ -233,7 +233,7 @@ impl<T: Copy, const K: usize> Lookup<T, K> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn copy_each(self, out: Strided<T>, rows: usize, cols: usize) {
         let whole_rows = self.has_whole_rows();
         for row in 0..rows {

@@ -63,7 +63,7 @@ impl<L: Rank, F: Run> Run for Cell<L, F> {
     type Tile = <Cache<F> as Run>::Tile;
     reads_its_form!();
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn prepare(&mut self, region: &Region<L>, stores: &mut Stores) {
         let all = Region::whole(self.dims.as_ref());
         // SAFETY: a cell that is read lies in its operand (E1), which a store holds whole (E2).
@@ -91,7 +91,7 @@ impl<L: Rank, F: Run> Run for Cell<L, F> {
 type CellLoops<C> = <<C as Cells>::Result as Form>::Loops;
 
 /// Evaluates a whole operand, if each cell would otherwise repeat work.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 unsafe fn staged<F: Run>(
     (mut form, dims): (F, <F::Loops as Rank>::Each<usize>),
     recurs: bool,
@@ -134,7 +134,7 @@ impl<C: Cells<Result: Run, Left: Run, Right: Run>, L: Rank> Omega<C, L> {
     }
 
     /// Gives `work` the function's result for the cell that holds `point`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn visit<R>(&self, point: Point<L>, work: impl FnOnce(C::Result, &mut Stores) -> R) -> R {
         self.while_running(
             #[inline(always)]
@@ -161,7 +161,7 @@ impl<C: Cells<Result: Run, Left: Run, Right: Run>, L: Rank> Omega<C, L> {
     }
 
     /// Writes `region` in row-major order, calling the function once for each cell.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn write_cells(
         &mut self,
         region: &Region<L>,
@@ -197,7 +197,7 @@ impl<C: Cells<Result: Run, Left: Run, Right: Run>, L: Rank> Omega<C, L> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn write_small_cell(
         &self,
         point: Point<L>,
@@ -276,7 +276,7 @@ impl<C: Cells<Result: Run, Left: Run, Right: Run>, L: Rank> Run for Omega<C, L> 
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn deliver(
         &mut self,
         region: &Region<L>,

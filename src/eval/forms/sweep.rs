@@ -1,6 +1,6 @@
 //! Operations with vector code of their own.
 
-use core::{mem::MaybeUninit, ptr, slice};
+use core::{mem::MaybeUninit, ops::Range, ptr, slice};
 
 use crate::{
     eval::{
@@ -42,7 +42,7 @@ where
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn at<const TINY: bool>(&self, point: Point<A::Loops>) -> Self::Elem {
         // SAFETY: passed on from the caller; a sweep writes every element.
         unsafe {
@@ -56,17 +56,17 @@ where
     }
 
     /// Operands that each lie in one row need no cutting.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn deliver(
         &mut self,
         region: &Region<A::Loops>,
         out: *mut Self::Elem,
         stores: &mut Stores,
     ) -> bool {
-        /// So little work is best done by [`SweepOp::inline`].
-        const INLINE: usize = 48;
+        /// Less work is best done by [`SweepOp::inline`], and more does not notice the cutting.
+        const GAINS: Range<usize> = 48..1 << 16;
         let len = region.once().reads;
-        if const { !Self::DELIVERS } || stores.parallel || operations(self, len) <= INLINE {
+        if const { !Self::DELIVERS } || stores.parallel || !GAINS.contains(&operations(self, len)) {
             return false;
         }
         // SAFETY: the row is the region (E1), and `out` has room for it (E2, E3).

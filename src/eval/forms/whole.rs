@@ -30,7 +30,7 @@ impl<Operation: RunLines<F::Elem>, F: Run> Whole<Operation, F> {
     }
 
     /// Writes whole `lines` to `out` in row-major order.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn transform(
         &mut self,
         lines: &Region<F::Loops>,
@@ -54,7 +54,7 @@ impl<Operation: RunLines<F::Elem>, F: Run> Whole<Operation, F> {
     }
 
     /// [`Self::transform`] in plain loops, if those are best.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn transform_plainly(
         &self,
         lines: &Region<F::Loops>,
@@ -179,7 +179,7 @@ impl<Operation: RunLines<F::Elem>, F: Run> Run for Whole<Operation, F> {
         self.store = Some(Store::new(first, lines));
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn deliver(
         &mut self,
         region: &Region<F::Loops>,

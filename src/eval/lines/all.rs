@@ -39,7 +39,7 @@ fn of_one_line<F: Run, Operation: RunLines<F::Elem>>(
 }
 
 /// The index that [`Extreme`] finds.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn place_of<F: Run<Elem: Real>, Choice: Monoid<F::Elem>>(
     choice: Choice,
     form: F,
@@ -64,7 +64,7 @@ pub fn place_of<F: Run<Elem: Real>, Choice: Monoid<F::Elem>>(
 
 /// The element that sorting would put at position `k`, which lies inside.
 #[cfg(feature = "alloc")]
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn kth_of<F: Run<Elem: PartialOrd>>(
     k: usize,
     form: F,

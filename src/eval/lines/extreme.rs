@@ -56,7 +56,7 @@ impl<T: Real, Choice: Monoid<T>> Search<Choice, T> {
     }
 
     /// The position of the extreme of a line so short that records are common.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn in_short_line(len: usize, at: impl Fn(usize) -> T) -> usize {
         let (mut best, mut found) = (at(0), 0);
         for place in 1..len {
@@ -72,7 +72,7 @@ impl<T: Real, Choice: Monoid<T>> Search<Choice, T> {
     }
 
     /// Searches adjacent rows of `LEN`, which the compiler can run side by side in vectors.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn in_each<const LEN: usize>(rows: &[T], out: &mut [MaybeUninit<usize>]) {
         for (row, out) in rows.as_chunks::<LEN>().0.iter().zip(out) {
             let (mut best, mut found) = (row[0], 0);
@@ -89,7 +89,7 @@ impl<T: Real, Choice: Monoid<T>> Search<Choice, T> {
 
     /// The position of the extreme of `values`, of which there are at least `BLOCK`, if it beats
     /// `best`. Most blocks hold no record, and cost one comparison an element.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn record<const BLOCK: usize>(values: &[T], mut best: T) -> Option<usize> {
         let (mut found, last) = (None, values.len() - BLOCK);
         let block_at =
@@ -122,7 +122,7 @@ impl<T: Real, Choice: Monoid<T>> Search<Choice, T> {
     }
 
     /// The extreme of whole vectors that hold no NaN.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn of_numbers(values: &[T]) -> T {
         let choose = |a: T, b: T| if Self::exceeds(a, b) { a } else { b };
         let vectors = values.as_chunks::<LANES>().0;
@@ -141,7 +141,7 @@ impl<T: Real, Choice: Monoid<T>> Search<Choice, T> {
     }
 
     /// [`Self::record`] for a column of any length.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn scalar_record(column: Block<T>, len: usize, mut best: T) -> Option<usize> {
         let mut found = None;
         for place in 0..len {
@@ -160,7 +160,7 @@ impl<T: Real, Choice: Monoid<T>> Search<Choice, T> {
 
     /// Takes `rows` more rows, the first of which is at `position`, into the records of a vector
     /// of columns.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn advance(
         block: Block<T>,
         rows: usize,
@@ -200,7 +200,7 @@ const SHORT: usize = 32;
 
 impl<Choice> Extreme<Choice> {
     /// Makes `value` and its place the record, if it beats that, which is taken to be rare.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(super) fn challenge<T: Real, Place>(&self, record: &mut (T, Place), value: T, place: Place)
     where
         Choice: Monoid<T>,

@@ -50,7 +50,7 @@ impl<M> Scan<M> {
     }
 
     /// Takes the term at `position` into the parts of a total, finest first, and returns the total.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn step<T>(&self, [fine, middle, coarse]: [&mut T; 3], term: T, position: usize) -> T
     where
         T: Copy,
@@ -73,7 +73,7 @@ impl<M> Scan<M> {
 
     /// Scans a whole line that is too short to have a coarsest part. The identity changes no
     /// total, so the parts that still hold it are left out.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn short_line<T: Copy>(&self, len: usize, term: impl Fn(usize) -> T, put: impl Fn(usize, T))
     where
         M: Monoid<T>,
@@ -130,7 +130,7 @@ impl<M> Scan<M> {
     }
 
     /// Scans these `positions` of one line, and returns the parts that the next ones start from.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn run<T: Copy>(
         &self,
         mut parts: [T; 3],
@@ -163,7 +163,7 @@ impl<M> Scan<M> {
 
     /// What [`Self::step`] does for `COUNT` whole spans. Their finest parts grow side by side, so
     /// that none waits for another, and vectors then add the coarser parts.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn spans<T: Copy, const COUNT: usize>(
         &self,
         [_, middle, coarse]: &mut [T; 3],
@@ -200,7 +200,7 @@ impl<M> Scan<M> {
     }
 
     /// Scans `rows` of a few columns within one span, and leaves their finest parts in `kept`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn advance<T: Copy, const LANES: usize>(
         &self,
         [fine, middle, coarse]: [*const T; 3],
@@ -238,7 +238,7 @@ impl<M> Scan<M> {
 
     /// Scans `cols` columns at some `positions` within one span. The rows of `parts` hold those
     /// parts that have terms; for the others, vectors load `fresh`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn band<T: Copy>(
         &self,
         [parts, terms, out]: [Block<T>; 3],
@@ -304,7 +304,7 @@ impl<T: Element, M: Monoid<T>> RunLines<T> for Scan<M> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn plainly(&self, lines: Bundle, at: impl Fn(usize, usize) -> T, out: Strided<T>) {
         // SAFETY: passed on from the caller; a total is read only after it was written (E2).
         unsafe {

@@ -130,7 +130,7 @@ impl<T: Element + PartialOrd> RunLines<T> for Sort {
         most_plain::<T>(lines)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn plainly(&self, lines: Bundle, at: impl Fn(usize, usize) -> T, out: Strided<T>) {
         for line in 0..lines.count {
             let sorted = keys::sorted(lines.len, |place| at(line, place));

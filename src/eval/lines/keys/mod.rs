@@ -80,7 +80,7 @@ fn order_scalars<K: Ord>(keys: &mut [K], only: Option<usize>) {
 }
 
 /// Batcher's sorting network for 8 keys, less the steps that fewer do not need.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn sort_by_network<K: Key, const LEN: usize>(keys: &mut [K; LEN]) {
     macro_rules! exchange {
         ($($low:literal $high:literal),*) => {$(
@@ -97,7 +97,7 @@ fn sort_by_network<K: Key, const LEN: usize>(keys: &mut [K; LEN]) {
 
 impl<K: Key> Coding<K> {
     /// The coding of `T`, if that is a primitive number which fits in a key.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn of<T: Element>() -> Option<Self> {
         macro_rules! is_among {
             ($($number:ty)*) => { $(is_same::<T, $number>())||* };
@@ -134,7 +134,7 @@ impl<K: Key> Coding<K> {
     }
 
     /// The key of a number of the type that this coding is of.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn key<T>(self, number: T) -> K {
         // SAFETY: the number is a primitive one of this size (E2).
         let word = unsafe {
@@ -149,7 +149,7 @@ impl<K: Key> Coding<K> {
     }
 
     /// The reverse of [`Self::key`].
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     unsafe fn number<T>(self, key: K) -> T {
         let word: i64 = (self.decoded(key) >> K::BITS.saturating_sub(8 * size_of::<T>())).as_();
         // SAFETY: any bits of this size are a primitive number (E2).
@@ -164,7 +164,7 @@ impl<K: Key> Coding<K> {
     }
 
     /// Sorts lines of `LEN`, which the compiler can run side by side in vectors.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn sort_short<const LEN: usize>(self, bits: &mut [K]) {
         for line in bits.as_chunks_mut::<LEN>().0 {
             let mut keys = *line;
@@ -178,7 +178,7 @@ impl<K: Key> Coding<K> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn order(self, keys: &mut [K], len: usize, only: Option<usize>) {
         if (2..=8).contains(&len) {
             return vectorized!(_simd => match len {
@@ -256,7 +256,7 @@ pub fn order<T: Element>(lines: &mut [T], len: usize, only: Option<usize>) -> bo
 
 /// The first `len` of `at` in order, and then any values. There are at most [`FEWEST`], of a type
 /// that [`has_keys`].
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn sorted<T: Element>(len: usize, at: impl Fn(usize) -> T) -> [T; FEWEST] {
     let coding = Coding::<i64>::of::<T>().expect("the type has keys");
     let mut keys = [i64::MAX; FEWEST];
