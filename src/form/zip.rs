@@ -8,7 +8,7 @@ use super::{
     Lowering,
     program::{Index, Term},
 };
-use crate::element::{Binary, Element, Op, Unary};
+use crate::element::{Binary, Element, ElementType, Op, Unary};
 
 /// A scalar operation, fused into its reader's loop.
 #[derive(Clone, Copy)]
@@ -72,7 +72,14 @@ where
 
     #[cfg_attr(optimised, inline(always))]
     fn probe(&self, step: Point<A::Loops>) -> Probe {
-        self.left.probe(step).and(self.right.probe(step))
+        // These take dozens of instructions, which only vectors make cheap.
+        let is_long = const {
+            matches!(Operation::OP, Op::Div | Op::Abs | Op::Sqrt | Op::Arg)
+                && matches!(A::Elem::TYPE, ElementType::Complex(_))
+                && !matches!(B::Elem::TYPE, ElementType::Real(_))
+        };
+        let own = Probe { work: if is_long { 16 } else { 0 }, ..Probe::default() };
+        self.left.probe(step).and(self.right.probe(step)).and(own)
     }
 
     #[cfg(feature = "std")]

@@ -121,7 +121,9 @@ fn sums_in_parts(terms: impl Iterator<Item = f32>) -> Vec<f32> {
 #[test]
 fn running_sums_have_the_same_bits_on_every_path() {
     let small = [[1, 3], [3, 3], [9, 16], [4, 17], [2, 100], [300, 5], [21, 63]];
-    for dims @ [rows, cols] in small.into_iter().chain([[150, 70], [21, 4200], [1500, 19]]) {
+    for dims @ [rows, cols] in
+        small.into_iter().chain([[150, 70], [21, 4200], [1500, 19], [1500, 3]])
+    {
         let m = Array::from_fn(dims, |[i, j]| (noise(i * cols + j) % 9973) as f32 / 7.0);
         let sums = (0..rows).flat_map(|i| sums_in_parts((0..cols).map(|j| m[[i, j]])));
         let expected = Array::from_vec(dims, sums.collect()).unwrap();

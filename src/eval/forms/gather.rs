@@ -9,7 +9,7 @@ use crate::{
         cover::{Cutting, chunks},
         hint::{keep_order, store_four},
         patch::Patch,
-        pieces::by_fours,
+        pieces::{by_fours, pieces},
         run::{Run, block, tile_is_block},
         scratch::{Need, Stores},
     },
@@ -184,9 +184,13 @@ impl<T: Copy, const K: usize> Lookup<T, K> {
                     _ => self.copy_rows::<-1, 16>(out, rows, cols),
                 })
             } else if cols < 8 && rows > cols {
-                let positions = self.positions.map(Strided::transposed);
-                let turned = Self { elements: self.elements.transposed(), positions, ..self };
-                turned.copy_each(out.strided().transposed(), cols, rows);
+                // A band of rows stays in the cache from its first column to its last.
+                for (row, rows) in pieces(rows, 256) {
+                    let turn = |all: Strided<usize>| all.from(row, 0).transposed();
+                    let elements = self.elements.from(row, 0).transposed();
+                    let turned = Self { elements, positions: self.positions.map(turn), ..self };
+                    turned.copy_each(out.from(row, 0).strided().transposed(), cols, rows);
+                }
             } else if self.elements.col_stride == 0 && !whole_rows && self.strides[K - 1] == 1 {
                 // The usual case, with its strides as constants.
                 let mut plain = Self {

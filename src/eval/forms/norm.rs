@@ -72,7 +72,14 @@ impl<F: Run<Elem: Number<Part: Float>>, R: Rank> Run for Norm<F, R> {
         // SAFETY: passed on from the caller.
         unsafe {
             let plain = self.plain().at::<TINY>(point);
-            Self::rescue(plain).map_or_else(|| plain.sqrt(), |scale| self.rescued(point, scale))
+            let Some(scale) = Self::rescue(plain) else { return plain.sqrt() };
+            core::hint::cold_path();
+            // A call would keep the form in memory, which plain loops notice.
+            if TINY {
+                self.squares(scale).at::<true>(point).sqrt() / scale
+            } else {
+                self.rescued(point, scale)
+            }
         }
     }
 

@@ -41,7 +41,7 @@ struct Search<Choice, T>(PhantomData<(Choice, T)>);
 impl<T: Real, Choice: Monoid<T>> Search<Choice, T> {
     #[inline(always)]
     fn beats(value: T, best: T) -> bool {
-        Self::exceeds(value, best) | (is_nan(value) & !is_nan(best))
+        !Self::holds(best, value) & !is_nan(best)
     }
 
     #[inline(always)]
@@ -76,11 +76,16 @@ impl<T: Real, Choice: Monoid<T>> Search<Choice, T> {
     fn in_each<const LEN: usize>(rows: &[T], out: &mut [MaybeUninit<usize>]) {
         for (row, out) in rows.as_chunks::<LEN>().0.iter().zip(out) {
             let (mut best, mut found) = (row[0], 0);
-            for (place, &value) in (0u32..).zip(row).skip(1) {
+            #[allow(
+                clippy::needless_range_loop,
+                reason = "an iterator's tests for null hinder vectors"
+            )]
+            for place in 1..LEN {
+                let value = row[place];
                 let beats = Self::beats(value, best);
                 (best, found) = (
                     select_unpredictable(beats, value, best),
-                    select_unpredictable(beats, place, found),
+                    select_unpredictable(beats, place as u32, found),
                 );
             }
             out.write(found as usize);
