@@ -3,15 +3,13 @@
 use core::slice;
 
 use super::{
-    filter_columns,
-    filter_tiles::{Piece, Term, filter, pair_up, tile_width},
+    filter_tiles::{Order, Piece, Term, filter, order, tile_width},
     lanes::{Lanes, Task},
     scratch::{STACK_BYTES, capacity, staged, with_scratch},
 };
 use crate::eval::{
     block::{Block, Matrix, Rect, Strided},
     copy::copy,
-    hint::UNCACHED_BYTES,
     pieces::pieces,
 };
 
@@ -27,6 +25,9 @@ const BAND_ROWS: usize = 36;
 const BAND_RESULTS: usize = 2048;
 /// Rows up to this size leave most of a vector idle.
 const SHORT_ROW_BYTES: usize = 16;
+
+/// Fewer short rows than this do not repay the copy that joining them takes.
+const FEWEST_JOINED: usize = 6;
 
 /// The `results` of a filter, over the taps in `terms`.
 pub struct Filter<'a, Tap, Sample, Output> {
@@ -44,10 +45,10 @@ pub struct Filter<'a, Tap, Sample, Output> {
 struct Tiles<'a, Tap, Sample, Output> {
     filter: &'a dyn Fn(&Piece<Tap, Sample, Output>),
     width: usize,
-    reorders: bool,
-    /// Whether a block of taps goes by columns.
-    by_columns: fn(Rect) -> bool,
-    pair_up: fn(&mut [Term<Tap>]),
+    taps_per_load: usize,
+    /// Whether results that nobody asked for may be computed.
+    may_waste: bool,
+    order: fn(Rect, [usize; 2]) -> Order,
 }
 
 impl<Tap: Copy, Sample: Copy, Output: Copy> Task<Tap, Sample, Output>
@@ -58,14 +59,13 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Task<Tap, Sample, Output>
         // SAFETY: the pieces lie inside the filter that the caller vouches for (E1, E2, E3).
         unsafe {
             let filter = &|piece: &Piece<_, _, _>| filter(lanes, piece);
-            let sharing_rows = if self.steps[0] == 1 { self.results.rows } else { 1 };
-            let width = tile_width::<L>(self.terms, sharing_rows);
+            let width = tile_width::<L>(self.terms, self.steps, self.results.rows);
             self.compute(&Tiles {
                 filter,
                 width,
-                reorders: L::TAPS_PER_LOAD > 1,
-                by_columns: filter_columns::suits::<L>,
-                pair_up: pair_up::<L>,
+                taps_per_load: L::TAPS_PER_LOAD,
+                may_waste: L::FEWEST > 1,
+                order: order::<L>,
             })
         }
     }
@@ -131,8 +131,8 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
             && (out.row_stride == cols as isize && cols * size_of::<Sample>() <= SHORT_ROW_BYTES)
     }
 
-    fn by_columns(&self) -> bool {
-        self.filter.steps == [1, 1] && (self.tiles.by_columns)(self.terms)
+    fn order(&self) -> Order {
+        (self.tiles.order)(self.terms, self.filter.steps)
     }
 
     fn has_phases(&self) -> bool {
@@ -290,35 +290,46 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
         // Rows of results that skip rows of samples cannot share them.
         let row_len = if down == 1 { wide } else { terms.len() };
         let (out, resumed) = (self.filter.out.from(part.row, part.col), self.resumed);
-        let Rect { mut rows, mut cols, .. } = part;
-        let all = self.filter.results;
-        let is_uncached =
-            (all.rows * all.cols).saturating_mul(size_of::<Sample>()) >= UNCACHED_BYTES;
-        let mut widest = cols;
-        if samples.row_stride == cols as isize
-            && out.row_stride == cols as isize
-            && cols < self.tiles.width
-        {
-            // Short rows with no gaps between them are one long row.
-            (rows, cols, widest) = (1, rows * cols, rows * cols);
-        } else if tall > 1 && rows > 1 {
-            widest = self.whole_tiles(
-                (REUSED_BYTES / (tall * size_of::<Sample>().max(1))).max(self.tiles.width),
-            );
-        }
-        for (col, cols) in pieces(cols, widest) {
-            let (samples, out) = (samples.from(0, col), out.from(0, col));
+        let (Rect { rows, cols, .. }, all, order) = (part, self.filter.results, self.order());
+        let bytes = (all.rows * all.cols).saturating_mul(size_of::<Sample>());
+        let filter = |samples, rows, cols, out| {
             (self.tiles.filter)(&Piece {
                 terms,
+                order,
                 row_len,
-                by_columns: self.by_columns(),
                 samples,
                 rows,
                 cols,
                 out,
                 resumed,
-                is_uncached,
-            });
+                bytes,
+            })
+        };
+        let (pitch, is_short) = (samples.row_stride, rows > 1 && cols < self.tiles.width);
+        if is_short && pitch == cols as isize && out.row_stride == pitch {
+            // Short rows with no gaps between them are one long row.
+            return filter(samples, 1, rows * cols, out);
+        }
+        let are_joined = self.filter.steps == [1, 1] && pitch == (cols + wide - 1) as isize;
+        if is_short
+            && are_joined
+            && rows >= FEWEST_JOINED
+            && wide <= cols + 8
+            && self.tiles.may_waste
+            && !resumed
+        {
+            // SAFETY: the windows that straddle two rows lie between the others (E2).
+            return unsafe {
+                as_one_row([rows, cols], pitch as usize, out, &|row, len, room| {
+                    filter(samples.from(row, 0), 1, len, room)
+                })
+            };
+        }
+        let reused = || (REUSED_BYTES / (tall * size_of::<Sample>().max(1))).max(self.tiles.width);
+        let widest =
+            if tall > 1 && rows > 1 && !is_short { self.whole_tiles(reused()) } else { cols };
+        for (col, cols) in pieces(cols, widest) {
+            filter(samples.from(0, col), rows, cols, out.from(0, col));
         }
     }
 
@@ -340,28 +351,37 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
             };
             len += 1;
         };
-        let row_phases = if self.tiles.reorders { down.min(rows) } else { 1 };
-        if self.by_columns() {
+        let most = self.tiles.taps_per_load;
+        if self.order() == Order::Columns {
             (0..cols).for_each(|col| (0..rows).for_each(|row| push(row, col, 0, col, 1)));
-        }
-        let rows_left = if self.by_columns() { 0 } else { rows };
-        for row in (0..row_phases).flat_map(|phase| (phase..rows_left).step_by(row_phases)) {
-            if step == 1 {
-                (0..cols).for_each(|col| push(row, col, 0, col, cols - col));
-            } else if self.tiles.reorders {
-                for phase in 0..step.min(cols) {
+        } else if self.order() == Order::Groups {
+            for size in (1..=most).rev() {
+                for phase in 0..step {
+                    // A row's taps in one phase make whole groups, and then perhaps a smaller one.
                     let taps = (cols - phase).div_ceil(step);
-                    (0..taps).for_each(|k| push(row, phase + k * step, phase, k, taps - k));
+                    let whole = taps - taps % most;
+                    let along = match size {
+                        _ if size == most => 0..whole,
+                        _ if size == taps - whole => whole..taps,
+                        _ => continue,
+                    };
+                    for row in 0..rows {
+                        along.clone().for_each(|k| push(row, phase + k * step, phase, k, size));
+                    }
                 }
-            } else {
-                (0..cols).for_each(|col| push(row, col, col % step, col / step, 1));
+            }
+        } else {
+            let row_phases = if most > 1 { down.min(rows) } else { 1 };
+            for row in (0..row_phases).flat_map(|phase| (phase..rows).step_by(row_phases)) {
+                if step == 1 {
+                    (0..cols).for_each(|col| push(row, col, 0, col, cols - col));
+                } else {
+                    (0..cols).for_each(|col| push(row, col, col % step, col / step, 1));
+                }
             }
         }
         // SAFETY: these were just written (E2).
         let terms = unsafe { slice::from_raw_parts_mut(self.table, len) };
-        if rows == 1 {
-            (self.tiles.pair_up)(terms);
-        }
         for k in (1..if row_stride == 2 { len } else { 0 }).rev() {
             if terms[k].offset == terms[k - 1].offset + 2 {
                 terms[k - 1].leaps += terms[k].leaps;
@@ -374,4 +394,27 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
     fn whole_tiles(&self, cols: usize) -> usize {
         if cols > self.tiles.width { cols - cols % self.tiles.width } else { cols }
     }
+}
+
+/// Has `filter(row, len, room)` compute short rows as one, in which they start `pitch` apart, and
+/// drops the results between them.
+///
+/// # Safety
+/// `out` has room for the rows (E2, E3), and `filter` initialises what it is given.
+#[inline(never)]
+unsafe fn as_one_row<T: Copy>(
+    [rows, cols]: [usize; 2],
+    pitch: usize,
+    out: Block<T>,
+    filter: &dyn Fn(usize, usize, Block<T>),
+) {
+    let tallest = rows.min((capacity::<T>(STACK_BYTES) - cols) / pitch + 1);
+    with_scratch((tallest - 1) * pitch + cols, |room| {
+        for (row, rows) in pieces(rows, tallest) {
+            let room = Block::dense(room, pitch);
+            filter(row, (rows - 1) * pitch + cols, room);
+            // SAFETY: `room` now holds these rows (E2, E3).
+            unsafe { copy(room.strided(), out.from(row, 0).strided(), rows, cols) }
+        }
+    })
 }

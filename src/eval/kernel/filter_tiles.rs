@@ -1,9 +1,9 @@
 //! One piece of a filter's output, computed in register tiles.
 
-use super::{filter_columns, lanes::Lanes};
+use super::{filter_columns, filter_groups, lanes::Lanes};
 use crate::eval::{
     block::{Block, Rect},
-    hint::prefetch_run,
+    hint::{UNCACHED_BYTES, prefetch_run},
     pieces::pieces,
 };
 
@@ -19,20 +19,29 @@ const EDGE_VECTORS: usize = 4;
 pub struct Term<Tap> {
     pub tap: Tap,
     pub offset: isize,
-    /// How many terms, from this one on, are in one row and read adjacent samples.
+    /// How many terms, from this one on, are in one row, or one group, and read adjacent samples.
     pub run: u16,
     /// How many, from this one on, read every other sample, as they do in two interleaved channels.
     pub leaps: u16,
 }
 
+/// The order of a block of terms. It decides how results are rounded, so every tile keeps to it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    /// Rows of `row_len` terms, each one row of samples below the last.
+    Rows,
+    /// Down each of `row_len` columns in turn, for [`filter_columns`].
+    Columns,
+    /// Groups of adjacent terms, the largest first, for [`filter_groups`].
+    Groups,
+}
+
 /// A filter over samples in memory, where the windows of adjacent results are adjacent.
 #[derive(Clone, Copy)]
 pub struct Piece<'a, Tap, Sample, Output> {
-    /// Rows of `row_len` terms, each one row of `samples` below the last.
     pub terms: &'a [Term<Tap>],
+    pub order: Order,
     pub row_len: usize,
-    /// Whether the terms go down each column in turn instead, for [`filter_columns`].
-    pub by_columns: bool,
     /// The first sample of each result's window.
     pub samples: Block<Sample>,
     pub rows: usize,
@@ -40,8 +49,8 @@ pub struct Piece<'a, Tap, Sample, Output> {
     pub out: Block<Output>,
     /// Whether `out` holds the totals of earlier terms.
     pub resumed: bool,
-    /// Whether the samples come from main memory. Prefetching slows down a smaller filter.
-    pub is_uncached: bool,
+    /// The size of the whole filter's samples. Prefetching slows down a small one.
+    pub bytes: usize,
 }
 
 pub type PieceOf<'a, L> =
@@ -63,9 +72,23 @@ const fn suits_tall(taps: usize, row_len: usize, rows: usize) -> bool {
     rows >= TALL && taps >= TALL * TALL && taps >= (TALL - 1) * row_len
 }
 
-/// The columns of the tiles that suit these taps and this many rows of results.
-pub const fn tile_width<L: Lanes>(taps: Rect, rows: usize) -> usize {
-    if tall_width::<L>() > 0 && suits_tall(taps.rows * taps.cols, taps.cols, rows) {
+/// The order that suits these taps and steps.
+pub fn order<L: Lanes>(taps: Rect, steps: [usize; 2]) -> Order {
+    if steps == [1, 1] && filter_columns::suits::<L>(taps) {
+        Order::Columns
+    } else if L::TAPS_PER_LOAD > 1 && taps.cols > steps[1] {
+        Order::Groups
+    } else {
+        Order::Rows
+    }
+}
+
+/// The columns of the tiles that suit these taps, these steps and this many rows of results.
+pub fn tile_width<L: Lanes>(taps: Rect, steps: [usize; 2], rows: usize) -> usize {
+    let rows = if steps[0] == 1 { rows } else { 1 };
+    if order::<L>(taps, steps) == Order::Groups {
+        filter_groups::VECTORS * L::LEN
+    } else if tall_width::<L>() > 0 && suits_tall(taps.rows * taps.cols, taps.cols, rows) {
         tall_width::<L>()
     } else {
         flat_width::<L>()
@@ -75,30 +98,7 @@ pub const fn tile_width<L: Lanes>(taps: Rect, rows: usize) -> usize {
 /// Whether one long row of taps is taken as several short ones, over rows of samples that overlap.
 fn folds<L: Lanes>(terms: &[Term<L::Factor>]) -> bool {
     let (width, len) = (tall_width::<L>(), terms.len());
-    // Narrow tall tiles load more than pairs do.
-    let pays = width > 0 && (L::TAPS_PER_LOAD == 1 || width >= 4 * L::LEN);
-    pays && len >= TALL * width && len.is_multiple_of(width) && terms[0].run as usize == len
-}
-
-/// Reorders one row of terms, so that those that share a load are followed by those a whole vector
-/// later. Both then share the same slides.
-pub fn pair_up<L: Lanes>(mut terms: &mut [Term<L::Factor>]) {
-    let (group, len) = (L::TAPS_PER_LOAD, L::LEN);
-    if group == 1 || folds::<L>(terms) {
-        return;
-    }
-    while let [Term { run, .. }, ..] = *terms {
-        let (run, rest) = terms.split_at_mut(run.into());
-        for block in run.chunks_exact_mut(2 * len) {
-            for done in (0..len).step_by(group) {
-                block[2 * done + group..len + done + group].rotate_right(group);
-            }
-            for (k, term) in block.iter_mut().enumerate() {
-                term.run = (group - k % group) as u16;
-            }
-        }
-        terms = rest;
-    }
+    len >= TALL * width && len.is_multiple_of(width) && terms[0].run as usize == len
 }
 
 impl<Tap: Copy, Sample: Copy, Output: Copy> Piece<'_, Tap, Sample, Output> {
@@ -124,7 +124,10 @@ fn tiled_cols<L: Lanes>(piece: &PieceOf<L>, width: usize) -> usize {
 pub unsafe fn filter<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
     // SAFETY: the calls divide up the piece (E2, E3).
     unsafe {
-        if const { filter_columns::width::<L>() > 0 } && piece.by_columns {
+        if const { L::TAPS_PER_LOAD > 1 } && piece.order == Order::Groups {
+            return filter_groups::cover(lanes, piece);
+        }
+        if const { filter_columns::width::<L>() > 0 } && piece.order == Order::Columns {
             let (width, height) = (filter_columns::width::<L>(), filter_columns::ROWS);
             if piece.cols < width || piece.rows < height {
                 return row_by_row(lanes, piece);
@@ -193,19 +196,11 @@ unsafe fn flat_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
                         }
                     }
                     let mut rest = terms;
-                    while let [Term { run, leaps, .. }, ..] = *rest {
-                        rest = if const { L::TAPS_PER_LOAD >= 4 } && is_pair::<L>(rest) {
-                            add_pair::<L, 4>(lanes, &mut totals, samples, rest)
-                        } else if const { L::TAPS_PER_LOAD == 2 } && is_pair::<L>(rest) {
-                            add_pair::<L, 2>(lanes, &mut totals, samples, rest)
-                        } else if const { L::TAPS_PER_LOAD >= 4 } && run >= 4 {
-                            add_flat::<L, 4, 1>(lanes, &mut totals, samples, rest)
-                        } else if const { L::SLIDES_BY_TWO } && leaps >= 4 {
-                            add_flat::<L, 4, 2>(lanes, &mut totals, samples, rest)
-                        } else if const { L::TAPS_PER_LOAD >= 2 } && run >= 2 {
-                            add_flat::<L, 2, 1>(lanes, &mut totals, samples, rest)
+                    while let [Term { leaps, .. }, ..] = *rest {
+                        rest = if const { L::SLIDES_BY_TWO } && leaps >= 4 {
+                            add_flat::<L, 4>(lanes, &mut totals, samples, rest)
                         } else {
-                            add_flat::<L, 1, 1>(lanes, &mut totals, samples, rest)
+                            add_flat::<L, 1>(lanes, &mut totals, samples, rest)
                         };
                     }
                     for v in 0..width / len {
@@ -217,10 +212,10 @@ unsafe fn flat_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
     )
 }
 
-/// Adds the first `TAPS` of `terms`, whose samples are `APART`, to a flat tile. Returns the others.
+/// Adds the first `TAPS` of `terms`, which read every other sample, to a flat tile. Returns the others.
 #[inline(always)]
 #[allow(clippy::needless_range_loop, reason = "constant bounds keep the arrays in registers")]
-unsafe fn add_flat<'a, L: Lanes, const TAPS: usize, const APART: usize>(
+unsafe fn add_flat<'a, L: Lanes, const TAPS: usize>(
     lanes: L,
     totals: &mut [L::Totals; WIDEST],
     samples: *const L::Input,
@@ -233,58 +228,16 @@ unsafe fn add_flat<'a, L: Lanes, const TAPS: usize, const APART: usize>(
         let from = samples.offset(terms[0].offset);
         let mut vector = lanes.load(from, len);
         for v in 0..vectors {
-            let count = if v + 1 < vectors { len } else { (TAPS - 1) * APART };
+            let count = if v + 1 < vectors { len } else { 2 * (TAPS - 1) };
             let next = if count > 0 { lanes.load(from.add((v + 1) * len), count) } else { vector };
             for k in 0..TAPS {
-                let slid = [lanes.slide(vector, next, k * APART)];
+                let slid = [lanes.slide(vector, next, 2 * k)];
                 lanes.accumulate(&mut totals[v..][..1], &terms[k].tap, &slid, len);
             }
             vector = next;
         }
     }
     rest
-}
-
-/// Whether `terms` start with two groups as [`pair_up`] leaves them.
-#[inline(always)]
-fn is_pair<L: Lanes>(terms: &[Term<L::Factor>]) -> bool {
-    let (near, group) = (&terms[0], L::TAPS_PER_LOAD);
-    usize::from(near.run) == group
-        && (terms.get(group))
-            .is_some_and(|far| far.run == near.run && far.offset == near.offset + L::LEN as isize)
-}
-
-/// [`add_flat`] for both groups of a pair.
-#[inline(always)]
-#[allow(clippy::needless_range_loop, reason = "constant bounds keep the arrays in registers")]
-unsafe fn add_pair<'a, L: Lanes, const TAPS: usize>(
-    lanes: L,
-    totals: &mut [L::Totals; WIDEST],
-    samples: *const L::Input,
-    terms: &'a [Term<L::Factor>],
-) -> &'a [Term<L::Factor>] {
-    let (vectors, len) = const { (flat_width::<L>() / L::LEN, L::LEN) };
-    let [near, far, ..] = *terms.as_chunks::<TAPS>().0 else { return &[] };
-    // SAFETY: the last load stops at the last sample of the last window (E2).
-    unsafe {
-        let from = samples.offset(near[0].offset);
-        let mut vector = lanes.load(from, len);
-        for v in 0..vectors + 1 {
-            let next =
-                lanes.load(from.add((v + 1) * len), if v < vectors { len } else { TAPS - 1 });
-            for k in 0..TAPS {
-                let slid = [lanes.slide(vector, next, k)];
-                if v < vectors {
-                    lanes.accumulate(&mut totals[v..][..1], &near[k].tap, &slid, len);
-                }
-                if v > 0 {
-                    lanes.accumulate(&mut totals[v - 1..][..1], &far[k].tap, &slid, len);
-                }
-            }
-            vector = next;
-        }
-    }
-    &terms[2 * TAPS..]
 }
 
 /// The totals of a tall tile, of which the first [`tall_width`] columns are used.
@@ -299,8 +252,7 @@ unsafe fn tall_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
         #[inline(always)]
         move || unsafe {
             let (width, len) = const { (tall_width::<L>(), L::LEN) };
-            let Piece { terms, row_len, samples, rows, cols, out, resumed, is_uncached, .. } =
-                *piece;
+            let Piece { terms, row_len, samples, rows, cols, out, resumed, bytes, .. } = *piece;
             let tap_rows = terms.len() / row_len;
             for (row, _) in pieces(rows, TALL) {
                 for (col, _) in pieces(cols, width) {
@@ -309,7 +261,7 @@ unsafe fn tall_tiles<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
                     let totals = &mut [[lanes.empty(); _]; TALL];
                     let (taps, last) = ((terms, row_len), tap_rows - 1);
                     // Memory is slower than a few taps, so ask for what the tile below adds.
-                    for r in 0..if is_uncached { TALL } else { 0 } {
+                    for r in 0..if bytes >= UNCACHED_BYTES { TALL } else { 0 } {
                         prefetch_run(at.row(TALL + last + r), width);
                         prefetch_run(out.row(TALL + r), width);
                     }
@@ -370,22 +322,6 @@ unsafe fn add_tall<L: Lanes, const FIRST: usize, const END: usize>(
                     );
                 }
                 (k, from) = (k + 1, from.add(1));
-                if const { L::TAPS_PER_LOAD >= 4 } && k < end {
-                    let beyond = lanes.load(from.add(vectors * len - 1), 1);
-                    for v in 0..vectors {
-                        let next = if v + 1 < vectors { window[v + 1] } else { beyond };
-                        window[v] = lanes.slide(window[v], next, 1);
-                    }
-                    for r in FIRST..END {
-                        lanes.accumulate(
-                            &mut totals[r],
-                            &(*taps[r].add(k)).tap,
-                            &window[..vectors],
-                            len,
-                        );
-                    }
-                    (k, from) = (k + 1, from.add(1));
-                }
                 if k == end {
                     break;
                 }

@@ -262,6 +262,20 @@ impl<
     }
 
     #[inline(always)]
+    fn merge(
+        self,
+        totals: Self::Totals,
+        other: Self::Totals,
+        next: Self::Totals,
+        by: usize,
+    ) -> Self::Totals {
+        Complex {
+            re: self.add(totals.re, self.slide(other.re, next.re, by)),
+            im: self.add(totals.im, self.slide(other.im, next.im, by)),
+        }
+    }
+
+    #[inline(always)]
     fn accumulate(
         self,
         totals: &mut [Self::Totals],

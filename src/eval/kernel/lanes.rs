@@ -32,10 +32,10 @@ pub trait Lanes: Copy {
     const FEWEST: usize;
     /// The vectors across a product's tile: 1, 2 or 4.
     const WIDEST: usize;
-    /// How many adjacent taps share a load, by way of `slide`: 1, 2 or 4. Above 1, a filter may
-    /// also take its terms in any order.
+    /// How many adjacent taps share a load, by way of `merge`: 1, 2 or 4. Above 1, a filter may
+    /// also take its terms in any order, and `load` takes a `count` of 0.
     const TAPS_PER_LOAD: usize = 1;
-    /// Whether `slide` also takes 4 and 6.
+    /// Whether there is a `slide` by 2, 4 and 6.
     const SLIDES_BY_TWO: bool = false;
     /// Whether `Unguarded` is quicker.
     const GUARDS_NAN: bool = false;
@@ -62,10 +62,21 @@ pub trait Lanes: Copy {
     /// `from` holds `count` elements (E2).
     unsafe fn load(self, from: *const Self::Input, count: usize) -> Self::Vector;
 
-    /// The vector that starts `by` elements later, given the one that follows it. `by` is below
-    /// `TAPS_PER_LOAD`.
+    /// The vector that starts `by` elements later, given the one that follows it.
     fn slide(self, vector: Self::Vector, _next: Self::Vector, _by: usize) -> Self::Vector {
         vector
+    }
+
+    /// Adds to each lane of `totals` the lane of `other` that is `by` later, or else of the `next`.
+    /// `by` is below `TAPS_PER_LOAD`.
+    fn merge(
+        self,
+        _totals: Self::Totals,
+        _other: Self::Totals,
+        _next: Self::Totals,
+        _by: usize,
+    ) -> Self::Totals {
+        unreachable!("these lanes do not share loads")
     }
 
     /// Adds one term to each of a row of totals. `count` is that of the last vector.

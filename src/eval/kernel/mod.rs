@@ -11,6 +11,7 @@
 
 mod filter;
 mod filter_columns;
+mod filter_groups;
 mod filter_tiles;
 mod floats;
 mod lanes;

@@ -201,7 +201,13 @@ fn agrees_with_loops<A: Element, B: Element, P: Semiring<A, B, Output: Debug + P
         [3, 140, 5, 3, 1],
         [1, 300, 1, 71, 1],
         [1, 200, 1, 70, 2],
+        [2, 300, 2, 11, 3],
+        [1200, 2, 3, 3, 1],
+        [70, 31, 1, 4, 1],
+        [9, 7, 5, 5, 1],
     ];
+    // Groups of every size, in rows that end on either side of a tile's and a vector's edge.
+    shapes.extend((93..=97).chain(125..=129).map(|cols| [2, cols, 2, 2 + cols % 7, 1]));
     shapes.extend((0..14).map(|_| [3, 700, 2, 6, 4].map(|most| 1 + dice.below(most))));
     let mut shapes = Vec::from_iter(shapes.into_iter().map(|shape| (shape, 1)));
     shapes.extend([([1100, 2, 9, 1, 1], 1), ([700, 2, 19, 1, 1], 3), ([70, 4, 3, 1, 1], 5)]);
@@ -409,7 +415,7 @@ fn rounding_does_not_depend_on_place_or_layout() {
         let sums = level.run(|| filtered(PlusTimes, &signal, &taps, [1, 1]));
         assert!(sums.chunks(7).all(|period| period == &sums[..7]), "{level:?}");
 
-        // Tall, flat and edge tiles all take part.
+        // Whole tiles and those at the edge take part.
         let taps = repeated(&row, [4, 5], Layout::Rows);
         let image = repeated(&col[..7], [9, 7 * 20], Layout::Rows);
         let sums = level.run(|| filtered(PlusTimes, &image, &taps, [1, 1]));
