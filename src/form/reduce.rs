@@ -122,6 +122,7 @@ pub trait KnownExtents {
     const ROWS: Option<usize> = None;
     const DEPTH: Option<usize> = None;
     const COLS: Option<usize> = None;
+    const MAY_BE_BATCH: bool = true;
 }
 
 impl KnownExtents for () {}
@@ -130,6 +131,7 @@ impl<Left: Shape, Right: Shape> KnownExtents for (Left, Right) {
     const ROWS: Option<usize> = if let [.., rows, _] = Left::KNOWN { *rows } else { None };
     const DEPTH: Option<usize> = last(Left::KNOWN);
     const COLS: Option<usize> = last(Right::KNOWN);
+    const MAY_BE_BATCH: bool = Left::KNOWN.len() > 2 || Right::KNOWN.len() > 2;
 }
 
 const fn last(extents: &[Option<usize>]) -> Option<usize> {

@@ -173,6 +173,30 @@ fn contraction_over_any_axes() {
 }
 
 #[test]
+fn constant_shapes_take_their_terms_in_order() {
+    macro_rules! compare {
+        ($($t:ty: $rows:tt $depth:tt $cols:tt),*) => {$({
+            let fraction = |[n, i, j]: [usize; 3]| ((n * 131 + i * 17 + j) as $t).sin();
+            let a = Array::from_fn((3, n!($rows), n!($depth)), fraction);
+            let b = Array::from_fn((3, n!($depth), n!($cols)), fraction);
+            for level in Level::available() {
+                let term = |[n, i, j]: [usize; 3], total: $t, k| match level {
+                    Level::Baseline if cfg!(target_arch = "x86_64") => a[[n, i, k]] * b[[n, k, j]] + total,
+                    _ => a[[n, i, k]].mul_add(b[[n, k, j]], total),
+                };
+                let expected = Array::from_fn([3, $rows, $cols], |at| {
+                    (0..$depth).fold(0.0, |total, k| term(at, total, k))
+                });
+                let (all, one) = level.run(|| (a.matmul(&b).eval(), a.psi([0]).inner(b.psi([0])).eval()));
+                assert_eq!(all.as_slice(), expected.as_slice(), "{level:?}");
+                assert_eq!(one.as_slice(), &expected.as_slice()[..$rows * $cols], "{level:?}");
+            }
+        })*};
+    }
+    compare!(f32: 4 4 4, f32: 8 8 8, f32: 13 4 8, f32: 13 8 4, f64: 13 4 4, f64: 13 2 2);
+}
+
+#[test]
 fn lifting_keeps_sums_and_constants() {
     let m = matrix(7, 11);
     for parts in 1..=13 {

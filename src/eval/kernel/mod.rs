@@ -23,6 +23,7 @@ mod product_tiles;
 mod scratch;
 mod select;
 mod small;
+mod small_blocks;
 #[cfg(all(test, feature = "std"))]
 mod tests;
 

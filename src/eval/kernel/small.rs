@@ -1,8 +1,9 @@
 //! Products of matrices so small that a row of the result fits a register or two, singly or in a
 //! batch. There is no packing and no tiling, and constant extents unroll the loops.
 
-use fearless_simd::{Bytes, Simd, SimdBase, SimdFloat, f32x4, f32x16, u32x16};
+use fearless_simd::Simd;
 
+use super::small_blocks;
 use crate::{
     element::{Binary, Element, Monoid, Op, Semiring, simd::vectorized},
     eval::{
@@ -68,6 +69,7 @@ pub unsafe fn small_products<A: Element, B: Element, P: Semiring<A, B>, Known: K
 ) {
     // Whole arrays of constant shape leave the kernel nothing to work out.
     let is_dense = Known::ROWS == Some(sizes.rows)
+        && (Known::MAY_BE_BATCH || sizes.count == 1)
         && a.is_dense(sizes.count, sizes.rows, sizes.depth)
         && b.is_dense(sizes.count, sizes.depth, sizes.cols);
     macro_rules! with_cols {
@@ -77,6 +79,7 @@ pub unsafe fn small_products<A: Element, B: Element, P: Semiring<A, B>, Known: K
                     let (a, b, count) = (a.matrix.first, b.matrix.first, sizes.count);
                     // SAFETY: passed on from the caller.
                     return vectorized!([move] simd => unsafe {
+                        let count = if const { Known::MAY_BE_BATCH } { count } else { 1 };
                         let (rows, depth) = (Known::ROWS.unwrap_or(0), Known::DEPTH.unwrap_or(0));
                         let (a, b) = (Batch::dense(a, rows, depth), Batch::dense(b, depth, $cols));
                         products::<_, _, _, _, Known, $cols, true>(simd, pair, a, b, Sizes { count, rows, depth, cols: $cols }, out)
@@ -115,13 +118,29 @@ unsafe fn products<
         let mut row = 0;
         // SAFETY: the rows lie in this product (E1, E2).
         unsafe {
-            while row + 4 <= rows {
-                if const { DENSE && COLS == 4 && matches!(Known::DEPTH, Some(4)) }
-                    && put_square(simd, pair, left.row(row), right.first, out.add(row).cast())
+            if const { DENSE && has_blocks::<S, P::Output, Known>(COLS) } {
+                while row + small_blocks::MOST <= rows
+                    && put_blocks::<S, _, _, P, Known, { small_blocks::MOST }, COLS>(
+                        simd,
+                        left.row(row),
+                        right.first,
+                        out.add(row),
+                    )
+                {
+                    row += small_blocks::MOST;
+                }
+                if row + 4 <= rows
+                    && put_blocks::<S, _, _, P, Known, 4, COLS>(
+                        simd,
+                        left.row(row),
+                        right.first,
+                        out.add(row),
+                    )
                 {
                     row += 4;
-                    continue;
                 }
+            }
+            while row + 4 <= rows {
                 put_rows::<S, _, _, _, 4, COLS, DENSE>(
                     pair,
                     left.from(row, 0),
@@ -148,29 +167,49 @@ unsafe fn products<
     }
 }
 
-/// A dense product of 4 × 4 matrices, if each is one vector. The terms are in the usual order.
+/// Whether the sizes suit [`small_blocks`].
+const fn has_blocks<S: Simd, T, Known: KnownExtents>(cols: usize) -> bool {
+    let Some(depth) = Known::DEPTH else { return false };
+    matches!(size_of::<T>(), 4 | 8)
+        && small_blocks::suits::<S>(depth * size_of::<T>(), cols * size_of::<T>())
+}
+
+/// [`small_blocks::put_rows`], if the product is a sum of real floats' products.
 #[inline(always)]
-unsafe fn put_square<S: Simd, A: Element, B: Element, P: Semiring<A, B>>(
+unsafe fn put_blocks<
+    S: Simd,
+    A: Element,
+    B: Element,
+    P: Semiring<A, B>,
+    Known: KnownExtents,
+    const ROWS: usize,
+    const COLS: usize,
+>(
     simd: S,
-    _: P,
     a: *const A,
     b: *const B,
-    out: *mut P::Output,
+    out: *mut [P::Output; COLS],
 ) -> bool {
-    let suits = const { S::f32s::LEN >= 8 && matches!(P::Mul::OP, Op::Mul) }
+    let suits = const { matches!(P::Mul::OP, Op::Mul) }
         && fuses::<S, P::Add, P::Output>()
-        && is_same::<(A, B, P::Output), (f32, f32, f32)>();
-    if suits {
-        // SAFETY: the types were just checked, and each matrix has 16 elements (E1, E2).
-        let (a, b) = unsafe { (&*a.cast::<[f32; 16]>(), &*b.cast::<[[f32; 4]; 4]>()) };
-        let (a, mut totals) = (f32x16::from_slice(simd, a), f32x16::splat(simd, 0.0));
-        for (term, inputs) in b.iter().enumerate() {
-            let bytes = u32x16::splat(simd, 0x0302_0100 + 0x0404_0404 * term as u32);
-            let factors = a.swizzle_dyn_within_blocks(bytes.to_bytes());
-            totals = factors.mul_add(f32x16::block_splat(f32x4::from_slice(simd, inputs)), totals);
+        && is_same::<(A, B), (P::Output, P::Output)>();
+    // SAFETY: only `f32` and `f64` fuse; the rest is passed on from the caller (E1, E2, E3).
+    unsafe {
+        if suits && const { size_of::<A>() == 4 } {
+            small_blocks::put_rows::<S, f32, Known, ROWS, COLS>(
+                simd,
+                a.cast(),
+                b.cast(),
+                out.cast(),
+            )
+        } else if suits && const { size_of::<A>() == 8 } {
+            small_blocks::put_rows::<S, f64, Known, ROWS, COLS>(
+                simd,
+                a.cast(),
+                b.cast(),
+                out.cast(),
+            )
         }
-        // SAFETY: as above.
-        unsafe { out.cast::<f32x16<S>>().write_unaligned(totals) };
     }
     suits
 }
