@@ -1,6 +1,6 @@
 //! The matrices of a chain, with their forms' types hidden.
 
-use core::{mem::MaybeUninit, ptr::NonNull};
+use core::{cell::Cell, mem::MaybeUninit, ptr::NonNull};
 
 #[cfg(feature = "std")]
 use crate::form::{
@@ -16,7 +16,7 @@ use crate::{
         run::Run,
         scratch::Stores,
     },
-    form::{Intermediate, Point, Probe, Region},
+    form::{Point, Probe, Region},
     shape::{Axes, Rank},
 };
 
@@ -25,8 +25,8 @@ pub type Any = Axes<8>;
 
 /// A form of any type and rank.
 pub trait Leaf<T> {
-    /// Gets ready for `plane` to be read any number of times.
-    unsafe fn prepare(&mut self, plane: &Patch<Any>, stores: &mut Stores);
+    /// Gets ready for `plane` to be read any number of times. Returns where it then lies.
+    unsafe fn prepare(&mut self, plane: &Patch<Any>, stores: &mut Stores) -> Option<Strided<T>>;
     fn probe(&self, step: Point<Any>) -> Probe;
     fn stored(&self, patch: &Patch<Any>) -> Option<Strided<T>>;
     unsafe fn fill(&self, patch: &Patch<Any>, out: Block<T>);
@@ -39,11 +39,15 @@ fn own<L: Rank>(point: Point<Any>) -> Point<L> {
 }
 
 impl<F: Run> Leaf<F::Elem> for F {
-    unsafe fn prepare(&mut self, plane: &Patch<Any>, stores: &mut Stores) {
-        let region =
-            Region { reads: usize::MAX, ..plane.converted::<F::Loops>(own::<F::Loops>).region() };
+    unsafe fn prepare(
+        &mut self,
+        plane: &Patch<Any>,
+        stores: &mut Stores,
+    ) -> Option<Strided<F::Elem>> {
+        let plane = plane.converted::<F::Loops>(own::<F::Loops>);
         // SAFETY: passed on from the caller.
-        unsafe { Run::prepare(self, &region, stores) }
+        unsafe { Run::prepare(self, &Region { reads: usize::MAX, ..plane.region() }, stores) };
+        Run::stored(self, &plane)
     }
 
     fn probe(&self, step: Point<Any>) -> Probe {
@@ -65,25 +69,30 @@ impl<F: Run> Leaf<F::Elem> for F {
     }
 }
 
-/// Where a matrix's elements come from.
-#[derive(Clone, Copy)]
-pub enum Source<T> {
-    /// A part of the form that is being reordered, which stays in place meanwhile (E2).
-    Leaf(NonNull<dyn Leaf<T>>),
-    /// An earlier step. The first loop is the row-major position in it.
-    Step(*mut T, Intermediate),
-}
-
-/// A matrix.
-#[derive(Clone, Copy)]
-pub struct Factor<T> {
-    pub source: Source<T>,
+/// A matrix of the form that is being reordered, which stays in place meanwhile (E2).
+pub struct Listed<T> {
+    pub leaf: NonNull<dyn Leaf<T>>,
     pub plane: Patch<Any>,
+    /// Where it lies, once it is prepared.
+    pub stored: Cell<Option<Strided<T>>>,
 }
 
-impl<T> Factor<T> {
-    pub fn transposed(self) -> Self {
-        Self { plane: self.plane.transposed(), ..self }
+impl<T> Listed<T> {
+    /// A step down and across the matrix, in its form's loops.
+    #[inline(always)]
+    pub fn along(&self, [down, across]: Point<Axes<2>>) -> Point<Any> {
+        Any::each(|k| {
+            self.plane.down[k]
+                .wrapping_mul(down)
+                .wrapping_add(self.plane.across[k].wrapping_mul(across))
+        })
+    }
+
+    /// A patch of the matrix, in its form's loops.
+    #[inline(always)]
+    pub fn located(&self, patch: &Patch<Axes<2>>) -> Patch<Any> {
+        let moved = patch.converted::<Any>(|step| self.along(step));
+        Patch { origin: Any::each(|k| self.plane.origin[k] + moved.origin[k]), ..moved }
     }
 }
 
@@ -93,9 +102,10 @@ pub const MOST: usize = 12;
 /// A product of links, each a matrix or a Kronecker product of several.
 pub struct Factors<T> {
     /// The first `len` are written.
-    matrices: [MaybeUninit<Factor<T>>; MOST],
-    /// The link that each matrix belongs to.
-    link_of: [usize; MOST],
+    matrices: [MaybeUninit<Listed<T>>; MOST],
+    /// Where each link's matrices end.
+    ends: [u8; MOST],
+    links: usize,
     len: usize,
     /// Where the Kronecker product that is being listed began.
     kronecker: Option<usize>,
@@ -106,14 +116,15 @@ impl<T: Element> Factors<T> {
     pub(super) fn new() -> Self {
         Self {
             matrices: [const { MaybeUninit::uninit() }; MOST],
-            link_of: [0; MOST],
+            ends: [0; MOST],
+            links: 0,
             len: 0,
             kronecker: None,
         }
     }
 
     pub(super) fn clear(&mut self) {
-        self.len = 0;
+        (self.len, self.links) = (0, 0);
     }
 
     pub fn is_in_kronecker(&self) -> bool {
@@ -121,18 +132,15 @@ impl<T: Element> Factors<T> {
     }
 
     pub(super) fn links(&self) -> usize {
-        self.len.checked_sub(1).map_or(0, |last| self.link_of[last] + 1)
+        self.links
     }
 
-    pub(super) fn link(&self, link: usize) -> impl Iterator<Item = &Factor<T>> + Clone {
-        self.all()
-            .iter()
-            .zip(&self.link_of)
-            .filter(move |&(_, &of)| of == link)
-            .map(|(matrix, _)| matrix)
+    pub(super) fn link(&self, link: usize) -> &[Listed<T>] {
+        let start = link.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.all()[start.into()..self.ends[link].into()]
     }
 
-    pub(super) fn all(&self) -> &[Factor<T>] {
+    pub(super) fn all(&self) -> &[Listed<T>] {
         // SAFETY: `push` has written these (E2).
         unsafe { self.matrices[..self.len].assume_init_ref() }
     }
@@ -145,10 +153,13 @@ impl<T: Element> Factors<T> {
         }
         // SAFETY: the types are one.
         let same = unsafe { &mut *(&raw mut *self).cast::<Factors<F::Elem>>() };
-        let before = same.len;
+        let before = (same.len, same.links);
         let written = form.factors(plane, same);
         if written.is_none() {
-            self.len = before;
+            (self.len, self.links) = before;
+            if let Some(end) = self.ends[..self.links].last_mut() {
+                *end = self.len as u8;
+            }
         }
         written
     }
@@ -166,10 +177,10 @@ impl<T: Element> Factors<T> {
         };
         let plane =
             plane.converted(|point| Any::each(|k| point.as_ref().get(k).copied().unwrap_or(0)));
-        self.link_of[self.len] =
-            self.links() - usize::from(self.kronecker.is_some_and(|start| start < self.len));
-        self.matrices[self.len].write(Factor { source: Source::Leaf(leaf), plane });
+        self.links += usize::from(self.kronecker.is_none_or(|start| start == self.len));
+        self.matrices[self.len].write(Listed { leaf, plane, stored: Cell::new(None) });
         self.len += 1;
+        self.ends[self.links - 1] = self.len as u8;
         Some(0.0)
     }
 

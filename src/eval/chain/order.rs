@@ -22,10 +22,13 @@ impl Order {
     /// `None` if every link is a Kronecker product, so that one has to be formed.
     pub fn cheapest<T: Element>(factors: &Factors<T>) -> Option<Self> {
         let dims = |link| {
-            factors.link(link).map(|factor| [factor.plane.rows as f64, factor.plane.cols as f64])
+            factors
+                .link(link)
+                .iter()
+                .map(|factor| [factor.plane.rows as f64, factor.plane.cols as f64])
         };
         let extent = |link, side: usize| dims(link).map(|dims| dims[side]).product::<f64>();
-        let factored = |first, last| first == last && dims(first).count() > 1;
+        let factored = |first, last| first == last && factors.link(first).len() > 1;
         let (links, mut costs, mut splits) =
             (factors.links(), [[0.0; MOST]; MOST], [[0; MOST]; MOST]);
         for first in (0..links).rev() {

@@ -3,10 +3,13 @@
 use core::{
     marker::PhantomData,
     mem::{MaybeUninit, transmute_copy},
+    ptr::NonNull,
 };
 
+#[cfg(feature = "std")]
+use super::factors::Any;
 use super::{
-    factors::{Any, Factor, Factors, Source},
+    factors::{Factors, Listed},
     order::Order,
 };
 #[cfg(feature = "std")]
@@ -28,30 +31,60 @@ use crate::{
     },
     form::{
         Affine, Cache, Form, Intermediate, Kernels, Map, Point, Probe, Product, Reduce, Region,
-        Reindex, TINY, Zip, unit,
+        Reindex, TINY, Zip,
     },
     shape::{Axes, Rank},
 };
 
+/// A matrix's rows and columns.
+type Plane = Axes<2>;
+
+/// Where a matrix's elements come from.
+#[derive(Clone, Copy)]
+enum Source<T> {
+    /// An entry of the list, which outlives the steps (E2).
+    Leaf(NonNull<Listed<T>>),
+    /// An earlier step. The second loop is the row-major position in it.
+    Step(*mut T, Intermediate),
+}
+
+/// An entry of the list, and its form.
+#[inline(always)]
+fn opened<T>(listed: &NonNull<Listed<T>>) -> (&Listed<T>, &dyn super::factors::Leaf<T>) {
+    // SAFETY: both stay in place while there are steps (E2).
+    unsafe { (listed.as_ref(), listed.as_ref().leaf.as_ref()) }
+}
+
 impl<T: Element> Form for Source<T> {
     type Elem = T;
-    type Loops = Any;
+    type Loops = Plane;
     const STAGES: bool = false;
 
-    fn probe(&self, step: Point<Any>) -> Probe {
+    fn probe(&self, step: Point<Plane>) -> Probe {
         match self {
-            // SAFETY: E2.
-            Self::Leaf(leaf) => unsafe { leaf.as_ref() }.probe(step),
-            Self::Step(..) => Probe::load(step[0]),
+            Self::Leaf(listed) => {
+                let (listed, leaf) = opened(listed);
+                leaf.probe(listed.along(step))
+            }
+            Self::Step(..) => Probe::load(step[1]),
         }
     }
 
     #[cfg(feature = "std")]
     fn lower(&self, index: &[Index], lowering: &mut Lowering) -> Term {
         match self {
-            // SAFETY: E2.
-            Self::Leaf(leaf) => unsafe { leaf.as_ref() }.lower(index, lowering),
-            Self::Step(_, step) => step.lower::<T>(index[0].clone(), lowering),
+            Self::Leaf(listed) => {
+                let (Listed { plane, .. }, leaf) = opened(listed);
+                let own = |k: usize| Affine::<Plane> {
+                    offset: plane.origin[k],
+                    slopes: [plane.down[k], plane.across[k]],
+                };
+                leaf.lower(
+                    &alloc::vec::Vec::from_iter((0..Any::N).map(|k| own(k).lower(index))),
+                    lowering,
+                )
+            }
+            Self::Step(_, step) => step.lower::<T>(index[1].clone(), lowering),
         }
     }
 }
@@ -60,33 +93,39 @@ impl<T: Element> Run for Source<T> {
     tile_is_block!(computed);
 
     /// Leaves are prepared once, before the first step.
-    unsafe fn prepare(&mut self, _: &Region<Any>, _: &mut Stores) {}
+    unsafe fn prepare(&mut self, _: &Region<Plane>, _: &mut Stores) {}
 
     #[inline(never)]
-    unsafe fn at<const TINY: bool>(&self, point: Point<Any>) -> T {
+    unsafe fn at<const TINY: bool>(&self, point: Point<Plane>) -> T {
         let mut value = MaybeUninit::uninit();
         // SAFETY: passed on from the caller.
         unsafe {
-            self.fill(&Patch::row(point, Any::splat(0), 1), Block::dense(value.as_mut_ptr(), 1));
+            self.fill(&Patch::row(point, [0; 2], 1), Block::dense(value.as_mut_ptr(), 1));
             value.assume_init()
         }
     }
 
-    fn stored(&self, patch: &Patch<Any>) -> Option<Strided<T>> {
+    #[inline]
+    fn stored(&self, patch: &Patch<Plane>) -> Option<Strided<T>> {
         match self {
-            // SAFETY: E2.
-            Self::Leaf(leaf) => unsafe { leaf.as_ref() }.stored(patch),
-            Self::Step(first, _) => Some(patch.in_memory(*first, Affine::of_loop(0))),
+            Self::Leaf(listed) => {
+                let (listed, leaf) = opened(listed);
+                leaf.stored(&listed.located(patch))
+            }
+            Self::Step(first, _) => Some(patch.in_memory(*first, Affine::of_loop(1))),
         }
     }
 
-    unsafe fn fill(&self, patch: &Patch<Any>, out: Block<T>) {
+    unsafe fn fill(&self, patch: &Patch<Plane>, out: Block<T>) {
         // SAFETY: passed on from the caller.
         unsafe {
             match self {
-                Self::Leaf(leaf) => leaf.as_ref().fill(patch, out),
+                Self::Leaf(listed) => {
+                    let (listed, leaf) = opened(listed);
+                    leaf.fill(&listed.located(patch), out)
+                }
                 Self::Step(first, _) => copy(
-                    patch.in_memory(*first, Affine::of_loop(0)),
+                    patch.in_memory(*first, Affine::of_loop(1)),
                     out.strided(),
                     patch.rows,
                     patch.cols,
@@ -104,25 +143,41 @@ impl Kernels for ProductOnly {
     type Extents = ();
 }
 
+/// An operand or the result of a step.
+#[derive(Clone, Copy)]
+struct Factor<T> {
+    source: Source<T>,
+    plane: Patch<Plane>,
+}
+
 impl<T: Element> Factor<T> {
     #[inline(always)]
+    fn of_leaf(listed: &Listed<T>) -> Self {
+        let plane = Patch::new([0; 2], [[1, 0], [0, 1]], [listed.plane.rows, listed.plane.cols]);
+        Self { source: Source::Leaf(listed.into()), plane }
+    }
+
+    #[inline(always)]
     fn of_step(first: *mut T, step: Intermediate) -> Self {
-        let across = unit::<Any>(0);
-        let down = across.map(|k| k * step.dims[1] as isize);
-        Self {
-            source: Source::Step(first, step),
-            plane: Patch::new(Any::splat(0), [down, across], step.dims),
-        }
+        let plane = Patch::new([0; 2], [[0, step.dims[1] as isize], [0, 1]], step.dims);
+        Self { source: Source::Step(first, step), plane }
+    }
+
+    #[inline(always)]
+    fn transposed(self) -> Self {
+        Self { plane: self.plane.transposed(), ..self }
     }
 
     /// Where the matrix lies as elements of the type `Same`, if no row or column repeats.
+    #[inline(always)]
     fn stored<Same>(&self) -> Option<Strided<Same>> {
-        let Strided { first, row_stride, col_stride } = Run::stored(&self.source, &self.plane)?;
-        (row_stride != 0 && col_stride != 0).then_some(Strided {
-            first: first.cast(),
-            row_stride,
-            col_stride,
-        })
+        let whole = match self.source {
+            Source::Leaf(listed) => opened(&listed).0.stored.get()?,
+            Source::Step(first, _) => Block::dense(first, 0).strided(),
+        };
+        let offset = Affine { offset: 0, slopes: [whole.row_stride, whole.col_stride] };
+        let stored = self.plane.in_memory(whole.first.cast::<Same>(), offset);
+        (stored.row_stride != 0 && stored.col_stride != 0).then_some(stored)
     }
 
     /// The matrix as a form of the type `Same`, whose rows and columns follow these loops.
@@ -139,9 +194,9 @@ impl<T: Element> Factor<T> {
     }
 
     /// The step from each element to the next in row-major order, if there is one.
-    fn flat_step(&self) -> Option<Point<Any>> {
+    fn flat_step(&self) -> Option<Point<Plane>> {
         let Patch { down, across, rows, cols, .. } = self.plane;
-        let dense = matches!(self.source, Source::Step(..)) && down[0] == across[0] * cols as isize;
+        let dense = matches!(self.source, Source::Step(..)) && down[1] == across[1] * cols as isize;
         if cols == 1 { Some(down) } else { (rows == 1 || dense).then_some(across) }
     }
 }
@@ -169,10 +224,8 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
     pub unsafe fn run(&mut self, factors: &Factors<T>, order: &Order, out: *mut T) -> Intermediate {
         // SAFETY: passed on from the caller.
         unsafe {
-            for Factor { source, plane } in factors.all() {
-                if let Source::Leaf(mut leaf) = *source {
-                    leaf.as_mut().prepare(plane, self.stores);
-                }
+            for Listed { leaf, plane, stored } in factors.all() {
+                stored.set((*leaf.as_ptr()).prepare(plane, self.stores));
             }
             match self.links(factors, order, [0, factors.links() - 1], Some(out)).source {
                 Source::Step(_, result) => result,
@@ -188,17 +241,19 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
         [first, last]: [usize; 2],
         place: Place<T>,
     ) -> Factor<T> {
-        let mut own = factors.link(first).copied();
+        let own = factors.link(first);
         if first == last {
-            return own.next().expect("a link has a matrix");
+            return Factor::of_leaf(&own[0]);
         }
         let split = order.split(first, last);
         // SAFETY: passed on from the caller.
         unsafe {
-            if first == split && own.clone().count() > 1 {
+            if first == split && own.len() > 1 {
                 let right = self.links(factors, order, [split + 1, last], None);
                 let is_vector = right.plane.cols == 1;
-                let product = self.by_factors(own, right, place.filter(|_| is_vector)).transposed();
+                let product = self
+                    .by_factors(own.iter().map(Factor::of_leaf), right, place.filter(|_| is_vector))
+                    .transposed();
                 return if place.is_some() && !is_vector {
                     self.copied(product, place)
                 } else {
@@ -206,9 +261,9 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
                 };
             }
             let left = self.links(factors, order, [first, split], None);
-            if split + 1 == last && factors.link(last).count() > 1 {
+            if split + 1 == last && factors.link(last).len() > 1 {
                 return self.by_factors(
-                    factors.link(last).map(|matrix| matrix.transposed()),
+                    factors.link(last).iter().map(|matrix| Factor::of_leaf(matrix).transposed()),
                     left.transposed(),
                     place,
                 );
@@ -229,7 +284,7 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
         let (vectors, mut left) = (x.plane.cols, matrices.clone().count());
         let result_len =
             vectors * matrices.clone().map(|matrix| matrix.plane.rows).product::<usize>();
-        let reshaped = |x: Factor<T>, step: Point<Any>, rows: usize| {
+        let reshaped = |x: Factor<T>, step: Point<Plane>, rows: usize| {
             let cols = x.plane.rows * x.plane.cols / rows;
             Factor {
                 plane: Patch::new(
@@ -258,7 +313,7 @@ impl<'a, T: Element, A: Element, B: Element, Pair: Semiring<A, B, Output = T>>
                 x = self.product(&tensor.transposed(), &matrix.transposed(), place);
             }
         }
-        reshaped(x, unit::<Any>(0), vectors)
+        reshaped(x, [0, 1], vectors)
     }
 
     unsafe fn product(

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::eval::{
     block::{Block, Matrix, Rect, Strided},
+    hint::UNCACHED_BYTES,
     pieces::pieces,
 };
 
@@ -25,6 +26,8 @@ const PACKED_BYTES: usize = 512 << 10;
 pub const KEPT_BYTES: usize = 4 << 20;
 /// An operand up to this size is quick to read in any layout.
 const SMALL_BYTES: usize = 32 << 10;
+/// Inputs up to this size are staged whole, since cutting them up would take longer.
+const TINY_BYTES: usize = 4 << 10;
 /// The rows of a stored operand that are packed together.
 const STRIPE_ROWS: usize = 16;
 /// Columns of factors are read in place up to this size, unless they evict each other.
@@ -77,30 +80,37 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
                 (apart <= 1 || fits(rows, size, if crowds { SMALL_BYTES } else { CACHED_BYTES }))
                     .then_some(Strided { first, row_stride, col_stride })
             });
-        let inputs = (self.inputs.stored(Rect { row: self.depth.start, col, rows: depth, cols }))
-            .and_then(|at| at.block(cols))
-            .filter(|_| {
-                let bytes = if rows <= PIECE_ROWS / 2 { PACKED_BYTES } else { SMALL_BYTES };
-                rows <= FEW_ROWS || fits(cols, size_of::<Input>(), bytes)
-            });
+        let all_inputs = Rect { row: self.depth.start, col, rows: depth, cols };
+        let inputs = (self.inputs.stored(all_inputs)).and_then(|at| at.block(cols)).filter(|_| {
+            let bytes = if rows <= PIECE_ROWS / 2 { PACKED_BYTES } else { SMALL_BYTES };
+            rows <= FEW_ROWS || fits(cols, size_of::<Input>(), bytes)
+        });
 
-        if let (Some(factors), Some(inputs), true) =
-            (factors, inputs, depth <= deepest::<Factor, Input>())
+        if let Some(factors) = factors
+            && depth <= deepest::<Factor, Input>()
         {
-            let (panel_stride, out) = (tiles.panel_width, self.out);
-            (tiles.multiply)(&Piece {
-                factors,
-                inputs,
-                panel_stride,
-                rows,
-                cols,
-                depth,
-                out,
-                resumed: false,
-                has_tame_inputs: false,
-                taker: self.take.map(|take| (take, [row, col])),
-            });
-            return;
+            let at_once = |inputs| {
+                (tiles.multiply)(&Piece {
+                    factors,
+                    inputs,
+                    panel_stride: tiles.panel_width,
+                    rows,
+                    cols,
+                    depth,
+                    out: self.out,
+                    resumed: false,
+                    has_tame_inputs: false,
+                    taker: self.take.map(|take| (take, [row, col])),
+                });
+            };
+            match inputs {
+                Some(inputs) => return at_once(inputs),
+                // SAFETY: passed on from the caller (E1).
+                None if cols.saturating_mul(depth) <= capacity::<Input>(TINY_BYTES) => {
+                    return unsafe { with_staged(self.inputs, all_inputs, at_once) };
+                }
+                None => {}
+            }
         }
         // SAFETY: passed on from the caller (E1, E2, E3).
         unsafe { self.in_pieces(tiles, factors, inputs) }
@@ -120,10 +130,14 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
         let pitch = panel.min(room).min(results.cols);
         let first =
             Rect { row: self.depth.start, col: results.col, rows: deepest, cols: results.cols };
-        // The CPU prefetches along a few rows at a time, but not down a panel.
-        let by_rows = self.inputs.stored(first).is_some_and(|at| at.col_stride == 1);
-        // A panel that only one piece reads is best read while it is still near.
-        let singly = !by_rows && results.rows <= PIECE_ROWS;
+        // A panel that only one piece reads is best read while it is still near. But the CPU
+        // prefetches only along a few rows at a time, which matters for those in main memory.
+        let has_rows = self.inputs.stored(first).is_some_and(|at| at.col_stride == 1);
+        let bytes = results.cols.saturating_mul(self.depth.len() * size_of::<Input>());
+        let singly = inputs.is_none()
+            && results.rows <= PIECE_ROWS
+            && !(has_rows && bytes >= UNCACHED_BYTES);
+        let by_rows = has_rows && !singly;
         let widest =
             if singly { pitch } else { even_share(results.cols, room - room % pitch, pitch) };
         let most_rows = capacity::<Factor>(KEPT_BYTES) / deepest;
@@ -200,6 +214,16 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
         }
         Block::dense(room, pitch)
     }
+}
+
+/// Lends `work` a copy of `rect`. The room is not in the caller's frame, which it would slow down.
+#[inline(never)]
+unsafe fn with_staged<T>(matrix: &dyn Matrix<T>, rect: Rect, work: impl FnOnce(Block<T>)) {
+    with_scratch(rect.rows * rect.cols, |room| {
+        // SAFETY: the caller vouches for `rect` (E1), and there is room for it (E2).
+        unsafe { staged(matrix, rect, room, rect.cols) };
+        work(Block::dense(room, rect.cols))
+    })
 }
 
 /// The most terms in one block.

@@ -223,7 +223,12 @@ unsafe fn tiles<
                         }
                     }
                     if const { ROOM == ADJACENT } {
-                        let rows = lanes.adjacent_rows(factors.from(row, 0), inputs, depth, last);
+                        // A masked load would take the place of a multiply-add.
+                        let rows = if last == L::LEN {
+                            lanes.adjacent_rows(factors.from(row, 0), inputs, depth, L::LEN)
+                        } else {
+                            lanes.adjacent_rows(factors.from(row, 0), inputs, depth, last)
+                        };
                         for r in 0..height {
                             totals[r][0] = rows[r];
                         }
