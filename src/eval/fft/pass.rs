@@ -13,10 +13,15 @@ use num_complex::Complex;
 use super::{
     Precision,
     butterfly::{Butterfly, Lanes, Radix},
+    strip::per_line,
 };
 use crate::{
     element::simd::vectorized,
-    eval::{block::Block, hint::prefetch, pool::Line},
+    eval::{
+        block::Block,
+        hint::{prefetch, prefetch_far},
+        pool::Line,
+    },
 };
 
 /// The columns that are being transformed, and the memory that they pass through.
@@ -46,6 +51,11 @@ const MIDDLE: Place = 1;
 /// From the working rows to the result.
 const LAST: Place = 2;
 
+/// How many lines ahead the result is asked for.
+const STORES_AHEAD: usize = 2;
+/// One part in this many of a row sets the CPU fetching the rest.
+const WARMED_SHARE: usize = 4;
+
 type Kernel<R> = unsafe fn(&Pass<R>, &Strip<R>, Range<usize>);
 
 pub struct Pass<R> {
@@ -54,6 +64,7 @@ pub struct Pass<R> {
     pub spacing: usize,
     /// `radix - 1` factors for each butterfly of a group.
     pub twiddles: Vec<Complex<R>>,
+    is_last_but_one: bool,
     kernel: Kernel<R>,
 }
 
@@ -68,7 +79,7 @@ impl<R: Precision> Pass<R> {
             _ if index + 1 < radices.len() => kernel::<R, MIDDLE>(radix),
             _ => kernel::<R, LAST>(radix),
         };
-        Self { radix, spacing, twiddles, kernel }
+        Self { radix, spacing, twiddles, is_last_but_one: index + 2 == radices.len(), kernel }
     }
 
     /// # Safety
@@ -126,11 +137,18 @@ unsafe fn butterflies<R: Precision, S: Simd, const RADIX: usize, const PLACE: Pl
     let spacing = if PLACE == LAST { 1 } else { pass.spacing };
     let prefetches = PLACE != MIDDLE && strip.prefetches;
     let source = |row| if PLACE == FIRST { input.row(row) } else { work.row(row) };
-    let target = |row: usize| match PLACE {
-        LAST => out.row(strip.destinations[row.min(strip.destinations.len() - 1)] as usize),
-        _ => work.row(row),
+    let destination =
+        |row: usize| out.row(strip.destinations[row.min(strip.destinations.len() - 1)] as usize);
+    let target = |row| if PLACE == LAST { destination(row) } else { work.row(row) };
+    // Memory idles during a middle pass, so the one before the last asks for the start of its rows.
+    let warms = PLACE == MIDDLE && pass.is_last_but_one;
+    let upcoming = |row| match PLACE {
+        FIRST => source(row + 1),
+        MIDDLE => destination(row),
+        _ if prefetches => target(row + RADIX),
+        // The CPU does not fetch ahead of stores, even from the L2 cache.
+        _ => target(row).wrapping_byte_add(STORES_AHEAD * size_of::<Line>()),
     };
-    let upcoming = |row| if PLACE == FIRST { source(row + 1) } else { target(row + RADIX) };
     for group in rows.step_by(RADIX * spacing) {
         for offset in 0..spacing {
             let twiddles = &pass.twiddles[offset * (RADIX - 1)..][..RADIX - 1];
@@ -140,12 +158,15 @@ unsafe fn butterflies<R: Precision, S: Simd, const RADIX: usize, const PLACE: Pl
             let next: [_; RADIX] = from_fn(|point| upcoming(rows[point]));
             let mut col = 0;
             while col < width {
-                if prefetches {
+                if prefetches || PLACE == LAST {
                     for row in next {
                         for line in 0..size_of::<Lanes<R, S>>().div_ceil(size_of::<Line>()) {
                             prefetch(row.wrapping_add(col).cast::<Line>().wrapping_add(line));
                         }
                     }
+                }
+                if warms && col.is_multiple_of(WARMED_SHARE * per_line::<R>()) {
+                    next.iter().for_each(|row| prefetch_far(row.wrapping_add(col / WARMED_SHARE)));
                 }
                 let from_col = if PLACE == FIRST { col.min(input_last) } else { col };
                 let to_col = if PLACE == LAST { col.min(out_last) } else { col };

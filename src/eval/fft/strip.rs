@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// The size of a strip, which stays in the L2 cache, unless that makes its rows too short.
-const STRIP_BYTES: usize = 512 << 10;
+const STRIP_BYTES: usize = 256 << 10;
 /// What a strip takes from one row. Short pieces defeat the CPU's own prefetching, which costs more
 /// than a strip that spills to the L3 cache.
 const ROW_BYTES: RangeInclusive<usize> = 1024..=4096;
@@ -132,7 +132,7 @@ pub unsafe fn transform<R: Precision>(
     }
 }
 
-const fn per_line<R>() -> usize {
+pub const fn per_line<R>() -> usize {
     size_of::<Line>() / size_of::<Complex<R>>()
 }
 
