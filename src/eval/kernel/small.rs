@@ -76,9 +76,11 @@ pub unsafe fn small_products<A: Element, B: Element, P: Semiring<A, B>, Known: K
         ($($cols:literal)*) => {$(
             if const { matches!(Known::COLS, None | Some($cols)) } && sizes.cols == $cols {
                 if const { Known::ROWS.is_some() && Known::DEPTH.is_some() && Known::COLS.is_some() } && is_dense {
-                    let (a, b, count) = (a.matrix.first, b.matrix.first, sizes.count);
+                    // Two words travel in registers, and later loads may wait until `out` is known.
+                    let operands = &(a.matrix.first, b.matrix.first, sizes.count);
                     // SAFETY: passed on from the caller.
                     return vectorized!([move] simd => unsafe {
+                        let &(a, b, count) = operands;
                         let count = if const { Known::MAY_BE_BATCH } { count } else { 1 };
                         let (rows, depth) = (Known::ROWS.unwrap_or(0), Known::DEPTH.unwrap_or(0));
                         let (a, b) = (Batch::dense(a, rows, depth), Batch::dense(b, depth, $cols));

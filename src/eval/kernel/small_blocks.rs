@@ -12,57 +12,68 @@ use super::lanes::register_bytes;
 use crate::{element::Real, form::KnownExtents};
 
 const BLOCK: usize = 16;
-/// The four-byte words of the widest vector.
-const WORDS: usize = 16;
-/// The most rows in a tile, and the most terms.
+/// The most rows in a tile.
 pub const MOST: usize = 8;
 
 /// Whether a level takes rows of this many bytes of factors and of results.
 pub const fn suits<S: Simd>(factor_bytes: usize, result_bytes: usize) -> bool {
     // Only AVX-512 picks from two whole vectors in one instruction.
-    let longest = if register_bytes::<S>() == 4 * WORDS { 2 * BLOCK } else { BLOCK };
-    cfg!(target_arch = "x86_64")
-        && register_bytes::<S>() > BLOCK
+    let longest = if register_bytes::<S>() == 64 { 2 * BLOCK } else { BLOCK };
+    register_bytes::<S>() > BLOCK
         && (factor_bytes == BLOCK || factor_bytes == longest)
         && (result_bytes == BLOCK || result_bytes == longest)
 }
 
-/// For each term, the words that fill each block with its row's factor.
-const fn factor_words<Part, Known: KnownExtents>() -> [[u32; WORDS]; MOST] {
-    let (size, Some(depth)) = (size_of::<Part>() / 4, Known::DEPTH) else { return [[0; _]; _] };
-    let (mut picks, mut at) = ([[0; WORDS]; MOST], 0);
-    while at < MOST * WORDS {
-        let (term, word) = (at / WORDS, at % WORDS);
-        picks[term][word] = ((word / 4 * depth + term) * size + word % size) as u32;
-        at += 1;
-    }
-    picks
+/// Each block filled with its own element number `AT`.
+#[inline(always)]
+fn spread<S: Simd, Vector: SimdBase<S>, const AT: usize>(simd: S, vector: Vector) -> Vector {
+    let len = BLOCK / size_of::<Vector::Element>();
+    Vector::from_fn(
+        simd,
+        #[inline(always)]
+        |lane| vector[lane - lane % len + AT % len],
+    )
 }
 
-/// The words of two rows and of the next two, from a vector of left blocks and one of right blocks.
-const ROW_WORDS: [[u32; WORDS]; 2] = [
-    [0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23],
-    [8, 9, 10, 11, 24, 25, 26, 27, 12, 13, 14, 15, 28, 29, 30, 31],
-];
-
-/// These words of two vectors. Below AVX-512 they must all be in the first.
+/// The even and the odd blocks of two vectors of AVX-512, or the reverse if `BACK`.
 #[inline(always)]
-fn picked<S: Simd, Vector: SimdBase<S>>(_vectors: [Vector; 2], _words: &[u32; WORDS]) -> Vector {
+fn unzipped<S: Simd, Vector: SimdBase<S>, const BACK: bool>(vectors: [Vector; 2]) -> [Vector; 2] {
     #[cfg(target_arch = "x86_64")]
-    // SAFETY: a vector is its lanes and nothing else, and proves that its level's instructions exist.
-    unsafe {
-        use core::arch::x86_64::*;
-        if const { register_bytes::<S>() == 64 } {
-            let [first, second] = transmute_copy::<_, [__m512; 2]>(&_vectors);
-            return transmute_copy(&_mm512_permutex2var_ps(first, transmute_copy(_words), second));
-        } else if const { register_bytes::<S>() == 32 } {
-            return transmute_copy(&_mm256_permutevar8x32_ps(
-                transmute_copy(&_vectors),
-                transmute_copy(_words),
-            ));
-        }
+    if const { register_bytes::<S>() == 64 } {
+        // SAFETY: a vector is its lanes and nothing else, and proves that its instructions exist.
+        return unsafe {
+            let wide = transmute_copy(&vectors);
+            transmute_copy(&if BACK { avx512::zipped(wide) } else { avx512::unzipped(wide) })
+        };
     }
-    unreachable!("no extents suit this level")
+    vectors
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx512 {
+    use core::arch::{asm, x86_64::*};
+
+    #[inline]
+    #[target_feature(enable = "avx512f")]
+    pub fn unzipped([a, b]: [__m512d; 2]) -> [__m512d; 2] {
+        let (mut even, mut odd) =
+            (_mm512_shuffle_f64x2::<0x88>(a, b), _mm512_shuffle_f64x2::<0xdd>(a, b));
+        // Or the compiler would merge these into each later shuffle, which then has to load a table.
+        // SAFETY: there is no instruction.
+        unsafe {
+            asm!("/* {} {} */", inout(zmm_reg) even, inout(zmm_reg) odd, options(pure, nomem, nostack, preserves_flags))
+        };
+        [even, odd]
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx512f")]
+    pub fn zipped([even, odd]: [__m512d; 2]) -> [__m512d; 2] {
+        [
+            _mm512_permutex2var_pd(even, _mm512_setr_epi64(0, 1, 8, 9, 2, 3, 10, 11), odd),
+            _mm512_permutex2var_pd(even, _mm512_setr_epi64(4, 5, 12, 13, 6, 7, 14, 15), odd),
+        ]
+    }
 }
 
 /// Writes `ROWS` rows, 4 or [`MOST`], of a product with a known number of terms.
@@ -83,34 +94,40 @@ pub unsafe fn put_rows<
     b: *const Part,
     out: *mut Part,
 ) {
-    let (size, bytes, depth) =
-        (size_of::<Part>(), register_bytes::<S>(), Known::DEPTH.unwrap_or(0));
-    let (groups, sides) = (ROWS * BLOCK / bytes, COLS * size / BLOCK);
-    let picks = const { &factor_words::<Part, Known>() };
+    let (len, groups) = (BLOCK / size_of::<Part>(), ROWS * BLOCK / register_bytes::<S>());
+    // The blocks in a row of factors, and in a row of results.
+    let (span, sides) = (Known::DEPTH.unwrap_or(0) / len, COLS / len);
     let (a, out) = (a.cast::<Part::Native<S>>(), out.cast::<Part::Native<S>>());
-    let (b, span) = (b.cast::<u8x16<S>>(), depth * size / BLOCK);
-    let mut totals = [[Part::Native::<S>::splat(simd, Part::ZERO); 2]; MOST / 2];
+    let zeros = [[Part::Native::<S>::splat(simd, Part::ZERO); 2]; MOST / 2];
+    let (mut factors, mut totals) = (zeros, zeros);
     // SAFETY: the vectors tile the rows (E1, E2), and all native vectors have one size.
     unsafe {
-        for term in 0..depth {
-            for group in 0..groups {
-                let (first, last) = (a.add(group * span), a.add((group + 1) * span - 1));
-                let factors = picked([first.read_unaligned(), last.read_unaligned()], &picks[term]);
-                for side in 0..sides {
-                    let inputs = S::u8s::block_splat(b.add(term * sides + side).read_unaligned());
-                    let inputs: Part::Native<S> = transmute_copy(&inputs);
-                    totals[group][side] = factors.mul_add(inputs, totals[group][side]);
-                }
-            }
-        }
         for group in 0..groups {
-            for half in 0..sides {
-                let rows = if sides == 1 {
-                    totals[group][0]
-                } else {
-                    picked(totals[group], &ROW_WORDS[half])
-                };
-                out.add(group * sides + half).write_unaligned(rows);
+            let (first, last) = (a.add(group * span), a.add((group + 1) * span - 1));
+            let rows = [first.read_unaligned(), last.read_unaligned()];
+            factors[group] = if span > 1 { unzipped::<S, _, false>(rows) } else { rows };
+        }
+        macro_rules! terms {
+            ($($term:literal)*) => {$(
+                if const { matches!(Known::DEPTH, Some(depth) if $term < depth) } {
+                    for side in 0..sides {
+                        let block = b.cast::<u8x16<S>>().add(sides * $term + side).read_unaligned();
+                        let inputs: Part::Native<S> = transmute_copy(&S::u8s::block_splat(block));
+                        for group in 0..groups {
+                            let factors = spread::<S, _, $term>(simd, factors[group][$term / len % 2]);
+                            totals[group][side] = factors.mul_add(inputs, totals[group][side]);
+                        }
+                    }
+                }
+            )*};
+        }
+        // A shuffle's pattern has to be a constant.
+        terms!(0 1 2 3 4 5 6 7);
+        for group in 0..groups {
+            let rows =
+                if sides > 1 { unzipped::<S, _, true>(totals[group]) } else { totals[group] };
+            for side in 0..sides {
+                out.add(group * sides + side).write_unaligned(rows[side]);
             }
         }
     }
