@@ -88,7 +88,8 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Filter<'_, Tap, Sample, Output> {
                     let terms = Rect { row: all.row + row, col: all.col + col, rows, cols };
                     let taps = (self.taps.stored(terms))
                         .unwrap_or_else(|| staged(self.taps, terms, tap_room, cols));
-                    Pass { filter: self, tiles, terms, taps, table, resumed: row + col > 0 }
+                    let order = (tiles.order)(terms, self.steps);
+                    Pass { filter: self, tiles, terms, taps, table, order, resumed: row + col > 0 }
                         .compute();
                 }
             }
@@ -115,6 +116,7 @@ struct Pass<'a, Tap, Sample, Output> {
     taps: Strided<Tap>,
     /// Room for a term per tap.
     table: *mut Term<Tap>,
+    order: Order,
     resumed: bool,
 }
 
@@ -129,10 +131,6 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
         let Filter { steps: [down, step], results: Rect { cols, .. }, out, .. } = *self.filter;
         (down > 1 && step == 1 && self.terms.cols == 1)
             && (out.row_stride == cols as isize && cols * size_of::<Sample>() <= SHORT_ROW_BYTES)
-    }
-
-    fn order(&self) -> Order {
-        (self.tiles.order)(self.terms, self.filter.steps)
     }
 
     fn has_phases(&self) -> bool {
@@ -290,7 +288,7 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
         // Rows of results that skip rows of samples cannot share them.
         let row_len = if down == 1 { wide } else { terms.len() };
         let (out, resumed) = (self.filter.out.from(part.row, part.col), self.resumed);
-        let (Rect { rows, cols, .. }, all, order) = (part, self.filter.results, self.order());
+        let (Rect { rows, cols, .. }, all, order) = (part, self.filter.results, self.order);
         let bytes = (all.rows * all.cols).saturating_mul(size_of::<Sample>());
         let filter = |samples, rows, cols, out| {
             (self.tiles.filter)(&Piece {
@@ -352,14 +350,14 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Pass<'_, Tap, Sample, Output> {
             len += 1;
         };
         let most = self.tiles.taps_per_load;
-        if self.order() == Order::Columns {
+        if self.order == Order::Columns {
             (0..cols).for_each(|col| (0..rows).for_each(|row| push(row, col, 0, col, 1)));
-        } else if self.order() == Order::Groups {
+        } else if self.order == Order::Groups {
             for size in (1..=most).rev() {
                 for phase in 0..step {
                     // A row's taps in one phase make whole groups, and then perhaps a smaller one.
-                    let taps = (cols - phase).div_ceil(step);
-                    let whole = taps - taps % most;
+                    let taps = if step == 1 { cols } else { (cols - phase).div_ceil(step) };
+                    let whole = taps & !(most - 1);
                     let along = match size {
                         _ if size == most => 0..whole,
                         _ if size == taps - whole => whole..taps,
