@@ -17,7 +17,7 @@ pub trait Lanes: Copy {
     /// The operand that has an element per lane.
     type Input: Copy;
     type Output: Copy;
-    /// `LEN` inputs.
+    /// `LEN` inputs, as they lie in memory.
     type Vector: Copy;
     /// `LEN` running totals, at least as large and as aligned as `LEN` outputs.
     type Totals: Copy;

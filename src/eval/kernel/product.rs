@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use super::{
     lanes::{Lanes, Task},
-    product_tiles::{Piece, Take, multiply, panel_width},
+    product_tiles::{Piece, Take, multiply, packing_rows, panel_width},
     scratch::{capacity, staged, with_scratch},
 };
 use crate::eval::{
@@ -53,6 +53,7 @@ pub struct Product<'a, Factor, Input, Output> {
 struct Tiles<'a, Factor, Input, Output> {
     multiply: &'a dyn Fn(&Piece<Factor, Input, Output>) -> bool,
     panel_width: usize,
+    packing_rows: Option<usize>,
 }
 
 impl<Factor: Copy, Input: Copy, Output> Task<Factor, Input, Output>
@@ -63,7 +64,11 @@ impl<Factor: Copy, Input: Copy, Output> Task<Factor, Input, Output>
         // SAFETY: the pieces lie inside the product that the caller vouches for (E1, E2, E3).
         unsafe {
             let multiply = &|piece: &Piece<_, _, _>| multiply(lanes, piece);
-            self.compute(&Tiles { multiply, panel_width: panel_width::<L>() })
+            self.compute(&Tiles {
+                multiply,
+                panel_width: panel_width::<L>(),
+                packing_rows: packing_rows::<L>(),
+            })
         }
     }
 }
@@ -94,6 +99,7 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
                     factors,
                     inputs,
                     panel_stride: tiles.panel_width,
+                    unpacked: None,
                     rows,
                     cols,
                     depth,
@@ -134,9 +140,8 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
         // prefetches only along a few rows at a time, which matters for those in main memory.
         let has_rows = self.inputs.stored(first).is_some_and(|at| at.col_stride == 1);
         let bytes = results.cols.saturating_mul(self.depth.len() * size_of::<Input>());
-        let singly = inputs.is_none()
-            && results.rows <= PIECE_ROWS
-            && !(has_rows && bytes >= UNCACHED_BYTES);
+        let is_far = has_rows && bytes >= UNCACHED_BYTES;
+        let singly = inputs.is_none() && results.rows <= PIECE_ROWS && !is_far;
         let by_rows = has_rows && !singly;
         let widest =
             if singly { pitch } else { even_share(results.cols, room - room % pitch, pitch) };
@@ -148,14 +153,26 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
 
         // SAFETY: each rectangle lies inside its operand (E1), and the sizes above keep it inside
         // its scratch space (E2).
-        let compute = |factor_room: *mut Factor, input_room, (top, rows), (k, depth)| unsafe {
+        let compute = |factor_room: *mut Factor,
+                       input_room: *mut Input,
+                       (top, rows),
+                       (k, depth)| unsafe {
             let term = self.depth.start + k;
             let take = self.take.filter(|_| term + depth == self.depth.end);
             for (col, cols) in pieces(results.cols, widest) {
                 let block = Rect { row: term, col: results.col + col, rows: depth, cols };
+                let packs = tiles.packing_rows.is_some_and(|fewest| fewest <= tallest.min(rows));
+                let mut unpacked = (packs && inputs.is_none() && !is_far)
+                    .then(|| self.inputs.stored(block)?.block(cols))
+                    .flatten();
+                let skipped = if unpacked.is_some() { cols - cols % panel } else { 0 };
                 let (inputs, panel_stride) = match inputs {
                     Some(inputs) => (inputs.from(k, col), panel),
-                    None => (self.packed(block, by_rows, input_room, pitch), pitch * depth),
+                    None => {
+                        let rest = Rect { col: block.col + skipped, cols: cols - skipped, ..block };
+                        self.pack(rest, by_rows, input_room.add(skipped * depth), pitch);
+                        (Block::dense(input_room, pitch), pitch * depth)
+                    }
                 };
                 let mut has_tame_inputs = false;
                 for (below, rows) in pieces(rows, tallest) {
@@ -172,6 +189,7 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
                         factors,
                         inputs,
                         panel_stride,
+                        unpacked: unpacked.take(),
                         rows,
                         cols,
                         depth,
@@ -196,13 +214,7 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
     }
 
     /// Computes a `block` of the inputs into `room`, as one panel of `pitch` columns after another.
-    unsafe fn packed(
-        &self,
-        block: Rect,
-        by_rows: bool,
-        room: *mut Input,
-        pitch: usize,
-    ) -> Block<Input> {
+    unsafe fn pack(&self, block: Rect, by_rows: bool, room: *mut Input, pitch: usize) {
         for (below, rows) in pieces(block.rows, if by_rows { STRIPE_ROWS } else { block.rows }) {
             for (start, cols) in pieces(block.cols, pitch) {
                 let part = Rect { row: block.row + below, col: block.col + start, rows, cols };
@@ -212,7 +224,6 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
                 };
             }
         }
-        Block::dense(room, pitch)
     }
 }
 

@@ -13,6 +13,15 @@ const TALLEST: usize = 8;
 /// How many inputs are quick to read a second time.
 const NEAR_INPUTS: usize = 1 << 16;
 
+/// A kind of tile. From `PACKING` on, none has spare rows.
+type Kind = u8;
+const SHORT: Kind = 0;
+const TALL: Kind = 1;
+/// A tall tile that copies its inputs into their panel, while the multiply-adds set the pace.
+const PACKING: Kind = 2;
+/// A tile of [`Lanes::adjacent_rows`].
+const PAIRED: Kind = 3;
+
 /// Takes a rectangle of finished results, which last only as long as the call.
 pub type Take<'a, Output> = &'a dyn Fn(Rect, Block<Output>);
 
@@ -24,6 +33,9 @@ pub struct Piece<'a, Factor, Input, Output> {
     pub inputs: Block<Input>,
     /// From one panel to the next.
     pub panel_stride: usize,
+    /// Where the inputs of the whole panels lie, if the first row of tiles is to pack them as it
+    /// reads them. There are then at least [`packing_rows`].
+    pub unpacked: Option<Block<Input>>,
     pub rows: usize,
     pub cols: usize,
     pub depth: usize,
@@ -42,6 +54,16 @@ type PieceOf<'a, L> = Piece<'a, <L as Lanes>::Factor, <L as Lanes>::Input, <L as
 /// The columns of the widest tile.
 pub const fn panel_width<L: Lanes>() -> usize {
     L::WIDEST * L::LEN
+}
+
+/// The rows of the tiles that pack, if these lanes have any. Those that guard against NaN look at
+/// the panels first.
+pub const fn packing_rows<L: Lanes>() -> Option<usize> {
+    if L::FEWEST > 1 && !L::GUARDS_NAN && L::WIDEST > 1 {
+        Some(height::<L>(L::WIDEST, true))
+    } else {
+        None
+    }
 }
 
 /// The rows of the tall or the short tile that is `vectors` wide.
@@ -111,25 +133,39 @@ unsafe fn all_columns<L: Lanes>(lanes: L, piece: &PieceOf<L>) {
     // SAFETY: the ranges divide up the piece's columns (E2, E3).
     unsafe {
         if const { L::WIDEST == 4 } {
-            columns::<L, 4, false>(lanes, piece, 0, 0..whole);
+            panels::<L, 4>(lanes, piece, whole);
             match vectors {
                 3 => return columns::<L, 3, true>(lanes, piece, 0, rest),
                 2 | 4 => return columns::<L, 2, true>(lanes, piece, 0, rest),
                 _ => {}
             }
         } else if const { L::WIDEST == 2 } {
-            columns::<L, 2, false>(lanes, piece, 0, 0..whole);
+            panels::<L, 2>(lanes, piece, whole);
         } else {
-            columns::<L, 1, false>(lanes, piece, 0, 0..whole);
+            panels::<L, 1>(lanes, piece, whole);
         }
         if const { panel_width::<L>() > 1 } {
             let mut top = 0;
             if const { L::PAIRS_ROWS } && piece.factors.row_stride == 1 && vectors == 1 {
                 top = piece.rows - piece.rows % ADJACENT;
-                tiles::<L, 1, true, true, ADJACENT>(lanes, piece, 0..top, rest.clone());
+                tiles::<L, 1, true, PAIRED, ADJACENT>(lanes, piece, 0..top, rest.clone());
             }
             columns::<L, 1, true>(lanes, piece, top, rest);
         }
+    }
+}
+
+/// Covers the whole panels, which are `cols` wide.
+#[inline(always)]
+unsafe fn panels<L: Lanes, const VECTORS: usize>(lanes: L, piece: &PieceOf<L>, cols: usize) {
+    let mut top = 0;
+    // SAFETY: the ranges divide up the piece's rows (E2, E3).
+    unsafe {
+        if const { packing_rows::<L>().is_some() } && piece.unpacked.is_some() {
+            top = height::<L>(VECTORS, true);
+            tiles::<L, VECTORS, false, PACKING, TALLEST>(lanes, piece, 0..top, 0..cols);
+        }
+        columns::<L, VECTORS, false>(lanes, piece, top, 0..cols)
     }
 }
 
@@ -153,25 +189,25 @@ unsafe fn columns<L: Lanes, const VECTORS: usize, const RAGGED: bool>(
     // SAFETY: the ranges divide up the piece's rows (E2, E3).
     unsafe {
         if split > top {
-            tiles::<L, VECTORS, RAGGED, true, TALLEST>(lanes, piece, top..split, cols.clone());
+            tiles::<L, VECTORS, RAGGED, TALL, TALLEST>(lanes, piece, top..split, cols.clone());
         }
         if const { height::<L>(VECTORS, false) < height::<L>(VECTORS, true) } && split < piece.rows
         {
-            tiles::<L, VECTORS, RAGGED, false, TALLEST>(lanes, piece, split..piece.rows, cols);
+            tiles::<L, VECTORS, RAGGED, SHORT, TALLEST>(lanes, piece, split..piece.rows, cols);
         }
     }
 }
 
 /// Covers `rows × cols` with tiles of one shape. If they are `RAGGED`, then `cols` lie in one panel
 /// and the last vector of a tile may have spare lanes; if not, `cols` are whole panels. `ROOM`
-/// is [`TALLEST`], or [`ADJACENT`] for whole tiles of [`Lanes::adjacent_rows`].
+/// is at least the height.
 #[inline(never)]
 #[allow(clippy::needless_range_loop, reason = "constant bounds keep the arrays in registers")]
 unsafe fn tiles<
     L: Lanes,
     const VECTORS: usize,
     const RAGGED: bool,
-    const TALL: bool,
+    const KIND: Kind,
     const ROOM: usize,
 >(
     lanes: L,
@@ -184,13 +220,16 @@ unsafe fn tiles<
         #[inline(always)]
         move || unsafe {
             let (height, width) = const {
-                (if ROOM == ADJACENT { ROOM } else { height::<L>(VECTORS, TALL) }, VECTORS * L::LEN)
+                (
+                    if KIND == PAIRED { ADJACENT } else { height::<L>(VECTORS, KIND != SHORT) },
+                    VECTORS * L::LEN,
+                )
             };
             let Piece { factors, panel_stride, depth, resumed, .. } = *piece;
             let mut row = rows.start;
             while row < rows.end {
                 // Spare rows repeat the last, and are not stored.
-                let live = if const { L::FEWEST == 1 || ROOM == ADJACENT } {
+                let live = if const { L::FEWEST == 1 || KIND >= PACKING } {
                     height
                 } else {
                     height.min(rows.end - row)
@@ -222,7 +261,7 @@ unsafe fn tiles<
                             }
                         }
                     }
-                    if const { ROOM == ADJACENT } {
+                    if const { KIND == PAIRED } {
                         // A masked load would take the place of a multiply-add.
                         let rows = if last == L::LEN {
                             lanes.adjacent_rows(factors.from(row, 0), inputs, depth, L::LEN)
@@ -233,10 +272,17 @@ unsafe fn tiles<
                             totals[r][0] = rows[r];
                         }
                     }
-                    for k in 0..if ROOM == ADJACENT { 0 } else { depth } {
-                        let mut vectors = [lanes.load(inputs.row(k), count(0)); VECTORS];
+                    let source = match piece.unpacked {
+                        Some(unpacked) if KIND == PACKING => unpacked.from(0, col),
+                        _ => inputs,
+                    };
+                    for k in 0..if KIND == PAIRED { 0 } else { depth } {
+                        let mut vectors = [lanes.load(source.row(k), count(0)); VECTORS];
                         for v in 1..VECTORS {
-                            vectors[v] = lanes.load(inputs.row(k).add(v * L::LEN), count(v));
+                            vectors[v] = lanes.load(source.row(k).add(v * L::LEN), count(v));
+                        }
+                        if const { KIND == PACKING } {
+                            inputs.row(k).cast::<[L::Vector; VECTORS]>().write_unaligned(vectors);
                         }
                         for r in 0..height {
                             let factor = &*factors.at(row, k).offset(offsets[r]);

@@ -166,12 +166,18 @@ fn agrees_with_loops<A: Element, B: Element, P: Semiring<A, B, Output: Debug + P
     let mut shapes =
         vec![[1, 1, 1], [9, 67, 330], [53, 3, 200], [2, 530, 250], [2, 2, 17_000], [11, 200, 70]];
     shapes.extend([[70, 1, 40], [33, 2, 35], [40, 1, 33], [50, 4, 32], [1100, 3, 32]]);
+    // Panels that the first tiles pack, singly and in blocks, and in more than one block of terms.
+    shapes.extend([[26, 150, 70], [50, 135, 330]]);
     shapes.extend((0..12).map(|_| [20, 130, 12].map(|most| 1 + dice.below(most))));
     for shape @ [rows, cols, depth] in shapes {
         let swapped = dice.below(2) == 1;
         let (a_dims, b_dims) =
             if swapped { ([depth, cols], [rows, depth]) } else { ([rows, depth], [depth, cols]) };
-        let (a, b) = (Operand::random(a_dims, dice, left), Operand::random(b_dims, dice, right));
+        let (mut a, mut b) =
+            (Operand::random(a_dims, dice, left), Operand::random(b_dims, dice, right));
+        if rows > 24 && cols > 128 {
+            *(if swapped { &mut a.layout } else { &mut b.layout }) = Layout::Rows;
+        }
         let expected = naive(pair, shape, |i, j, k| {
             if swapped { (a.get(k, j), b.get(i, k)) } else { (a.get(i, k), b.get(k, j)) }
         });
