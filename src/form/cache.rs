@@ -35,9 +35,12 @@ pub struct Cache<F: Form> {
 }
 
 impl<F: Form> Cache<F> {
+    /// Whether the operand is slow to read again: a Kronecker product is read in short pieces.
+    pub const MAY_KEEP: bool = F::COSTLY || F::FACTORS;
+
     #[inline(always)]
     pub fn store(&self) -> Option<&Store<F::Elem, F::Loops>> {
-        if F::COSTLY || F::STAGES { self.store.as_ref() } else { None }
+        if Self::STAGES { self.store.as_ref() } else { None }
     }
 }
 
@@ -46,7 +49,7 @@ impl<F: Form> Form for Cache<F> {
     type Loops = F::Loops;
     const COSTLY: bool = F::COSTLY;
     const STORED: bool = F::STORED;
-    const STAGES: bool = F::COSTLY || F::STAGES;
+    const STAGES: bool = Self::MAY_KEEP || F::STAGES;
     const REUSES: bool = true;
     const FACTORS: bool = F::FACTORS;
     const SPARSE: bool = F::SPARSE;

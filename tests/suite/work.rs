@@ -204,3 +204,12 @@ fn what_follows_a_product_is_applied_to_each_tile_as_it_is_finished() {
     // No level holds more than 8 × 8 of these totals in registers.
     assert!((30..=8 * 8 * 30).contains(&longest_wait.into_inner()));
 }
+
+#[test]
+fn an_inner_kronecker_product_is_formed_once() {
+    let (reads, b) = (Reads::default(), Array::from_fn([5, 6], |[i, j]| (i * 6 + j) as i64));
+    let (a, c) = (ones([4, 3]), ones([7, 9]));
+    let nested = reads.of(&a).kron(&b).kron(&c).eval();
+    assert_eq!(nested, Array::from_fn([140, 162], |[i, j]| b[[i / 7 % 5, j / 9 % 6]]));
+    reads.at_most(4 * 3 * 5 * 6);
+}

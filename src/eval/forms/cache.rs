@@ -35,6 +35,9 @@ impl<T: Copy, L: Rank> Store<T, L> {
     }
 }
 
+/// The most elements that are kept of an operand that is only slow to read.
+const LARGEST_CHEAP: usize = 1 << 18;
+
 impl<F: Run> Run for Cache<F> {
     type Tile = Held<F::Elem>;
 
@@ -47,9 +50,10 @@ impl<F: Run> Run for Cache<F> {
     unsafe fn prepare(&mut self, region: &Region<F::Loops>, stores: &mut Stores) {
         // SAFETY: passed on from the caller; the store has room for the region (E2).
         unsafe {
-            if const { F::COSTLY }
+            if const { Self::MAY_KEEP }
                 && let once = (Region { reads: volume::<F::Loops>(region.counts()), ..*region })
                 && region.reads > once.reads
+                && (F::COSTLY || region.once().reads <= LARGEST_CHEAP)
                 && let Some(first) = stores.reserve(region.once().reads)
             {
                 if region.has_gaps() {
