@@ -204,7 +204,11 @@ where
         match (A::Loops::N - R::N, pace(across, last)) {
             (1, Some(step)) => Some(Method::Filter { loops: [None, Some(last)], steps: [1, step] }),
             (1, None) => {
-                Some(Method::Filter { loops: [Some(last), None], steps: [pace(down, last)?, 1] })
+                let across = R::copied(across.as_ref());
+                let is_long_row =
+                    one_row && matches!(self.sum.method(across), Method::AcrossResults);
+                let down = if is_long_row { 1 } else { pace(down, last)? };
+                Some(Method::Filter { loops: [Some(last), None], steps: [down, 1] })
             }
             (2, Some(step)) => {
                 let steps = [if one_row { 1 } else { pace(down, first)? }, step];

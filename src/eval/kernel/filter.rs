@@ -64,7 +64,7 @@ impl<Tap: Copy, Sample: Copy, Output: Copy> Task<Tap, Sample, Output>
                 filter,
                 width,
                 taps_per_load: L::TAPS_PER_LOAD,
-                may_waste: L::FEWEST > 1,
+                may_waste: L::NEVER_FAILS,
                 order: order::<L>,
             })
         }

@@ -198,6 +198,7 @@ impl<
     const LEN: usize = if Self::COMPLEX_INPUT { Self::PARTS / 2 } else { Self::PARTS };
     const MOST: usize = if Self::HAS_32_REGISTERS { 24 } else { 12 } / Self::REGISTERS_PER_TOTAL;
     const FEWEST: usize = 8 / Self::REGISTERS_PER_TOTAL;
+    const NEVER_FAILS: bool = true;
     const WIDEST: usize = if Self::HAS_32_REGISTERS { 4 } else { 2 };
     // Nearly every 64-byte load spans two cache lines, which takes as long as four multiply-adds.
     const TAPS_PER_LOAD: usize =

@@ -30,6 +30,8 @@ pub trait Lanes: Copy {
     /// How many independent `Totals` keep the CPU busy. A tile at an edge repeats work to reach
     /// this many, so it is 1 where repeats could be costly or seen.
     const FEWEST: usize;
+    /// Whether no operands can make a term or a total panic, so that unwanted results are harmless.
+    const NEVER_FAILS: bool;
     /// The vectors across a product's tile: 1, 2 or 4.
     const WIDEST: usize;
     /// How many adjacent taps share a load, by way of `merge`: 1, 2 or 4. Above 1, a filter may

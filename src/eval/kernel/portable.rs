@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use fearless_simd::Simd;
 
 use super::lanes::{Lanes, register_bytes};
-use crate::element::{Binary, Monoid, Order};
+use crate::element::{Binary, Monoid, Op, Order};
 use crate::eval::hint::keep_order;
 
 /// The instructions that lanes are compiled for.
@@ -90,6 +90,12 @@ where
     const LEN: usize = LEN;
     const MOST: usize = S::TOTALS;
     const FEWEST: usize = 1;
+    // A sum of 16-bit numbers' products is far from the end of 64 bits.
+    const NEVER_FAILS: bool = matches!((Add::OP, Mul::OP), (Op::Add, Op::Mul))
+        && LEN > 1
+        && size_of::<Mul::Output>() == 8
+        && size_of::<Factor>() <= 2
+        && size_of::<Input>() <= 2;
     const WIDEST: usize = 1;
 
     fn unguarded(self) -> Self {

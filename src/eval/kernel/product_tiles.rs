@@ -68,7 +68,9 @@ pub const fn packing_rows<L: Lanes>() -> Option<usize> {
 
 /// The rows of the tall or the short tile that is `vectors` wide.
 const fn height<L: Lanes>(vectors: usize, tall: bool) -> usize {
-    let rows = if tall { L::MOST / vectors } else { L::FEWEST.div_ceil(vectors) };
+    // One vector wide, the factors' loads set the pace, and half as many totals keep up with them.
+    let fewest = L::FEWEST.div_ceil(if vectors > 1 { vectors } else { 2 });
+    let rows = if tall { L::MOST / vectors } else { fewest };
     if rows < TALLEST { rows } else { TALLEST }
 }
 

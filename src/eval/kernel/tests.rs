@@ -332,6 +332,11 @@ fn spare_lanes_do_not_overflow() {
     let mut taps = Operand::new([1, 2], Layout::Rows, || 1);
     (signal.values[3], taps.values[0]) = (i32::MAX, 2);
     assert_eq!(filtered(PlusTimes, &signal, &taps, [1, 1]), [0, 0, i32::MAX]);
+
+    // Nor do windows that would straddle two rows.
+    let mut values = [0, 0, i32::MAX].into_iter().cycle();
+    let rows = Operand::new([9, 3], Layout::Rows, || values.next().unwrap());
+    assert_eq!(filtered(PlusTimes, &rows, &taps, [1, 1]), [0, i32::MAX].repeat(9));
 }
 
 #[test]
