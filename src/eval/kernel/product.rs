@@ -111,8 +111,8 @@ impl<Factor: Copy, Input: Copy, Output> Product<'_, Factor, Input, Output> {
             };
             match inputs {
                 Some(inputs) => return at_once(inputs),
-                // SAFETY: passed on from the caller (E1).
                 None if cols.saturating_mul(depth) <= capacity::<Input>(TINY_BYTES) => {
+                    // SAFETY: passed on from the caller (E1).
                     return unsafe { with_staged(self.inputs, all_inputs, at_once) };
                 }
                 None => {}
