@@ -7,6 +7,8 @@
 use std::time::{Duration, Instant};
 use std::{env, hint::black_box};
 
+use num_complex::Complex;
+
 use crate::C32;
 
 /// The taps of the filters, and the side of the small square operand.
@@ -16,7 +18,7 @@ pub const LARGEST_SQUARE: usize = 1024;
 
 /// A type that inputs or results are made of.
 pub trait Value: Copy + Default + Send + Sync + 'static {
-    /// An input, from a number in `0.0..1.0`. None is zero, and no result overflows.
+    /// An input that grows with `unit`. For `0.0..1.0` none is zero, and no result overflows.
     fn sample(unit: f64) -> Self;
     /// A number that changes when the value does.
     fn number(self) -> f64;
@@ -38,10 +40,11 @@ macro_rules! values {
 values! {
     f32: |unit| 0.5 + unit as f32, |value| value.into();
     f64: |unit| 0.5 + unit, |value| value;
-    i16: |unit| 1 + (100.0 * unit) as i16, |value| value.into();
+    i16: |unit| (1.0 + 100.0 * unit) as i16, |value| value.into();
     i64: |unit| 1 + (100.0 * unit) as i64, |value| value as f64;
     usize: |unit| (u32::MAX as f64 * unit) as usize, |value| value as f64;
     bool: |unit| unit < 0.5, |value| value.into();
+    Complex<f64>: |unit| Complex::new(0.5 + unit, 0.0), |value| value.re + 2.0 * value.im;
     C32: |unit| C32::new(0.5 + unit as f32, (1e3 * unit).fract() as f32),
         |value| f64::from(value.re) + 2.0 * f64::from(value.im);
 }
@@ -53,6 +56,12 @@ pub fn samples<T: Value>(seed: u64, len: usize) -> impl Iterator<Item = T> {
         let mixed = (mixed ^ mixed >> 31).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         T::sample((mixed >> 40) as f64 / f64::from(1 << 24))
     })
+}
+
+/// The elements of a symmetric, positive definite matrix, whose diagonal outweighs the rest.
+pub fn definite<T: Value>(side: usize) -> impl Iterator<Item = T> {
+    let unit = move |i: usize, j: usize| if i == j { 2 * side + i } else { (i * j) % 2 } as f64;
+    (0..side * side).map(move |at| T::sample(unit(at / side, at % side)))
 }
 
 /// Random positions along an axis, as many as it is long.
@@ -72,6 +81,10 @@ pub enum Layout {
     /// Column-major.
     Transposed,
 }
+
+/// Every layout, in the order of their numbers.
+pub const LAYOUTS: [Layout; 4] =
+    [Layout::Constant, Layout::Contiguous, Layout::Reversed, Layout::Transposed];
 
 /// Where the result goes.
 #[derive(Clone, Copy, PartialEq)]

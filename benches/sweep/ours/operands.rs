@@ -9,7 +9,7 @@ use psiray::{
     shape::IntoShape,
 };
 use psiray_benches::sweep::{
-    LARGEST_SQUARE, Layout, Mode, Request, TAPS, Value, least_time, positions, samples,
+    LARGEST_SQUARE, Layout, Mode, Request, TAPS, Value, definite, least_time, positions, samples,
 };
 
 type In<T, S> = View<'static, T, S>;
@@ -22,6 +22,7 @@ pub struct Operands<T: 'static, S: Shape, R: Extent, C: Extent, K: Extent> {
     pub row: In<T, (C,)>,
     pub column: In<T, (R,)>,
     pub square: In<T, (C, C)>,
+    pub definite: In<T, (C, C)>,
     pub taps: In<T, (K,)>,
     pub kernel: In<T, (K, K)>,
     pub some_rows: In<usize, (R,)>,
@@ -36,6 +37,7 @@ pub struct Inputs<'a, T: 'static, S: Shape, R: Extent, C: Extent, K: Extent> {
     row: &'static Array<T, (C,)>,
     column: &'static Array<T, (R,)>,
     square: &'static Array<T, (C, C)>,
+    definite: &'static Array<T, (C, C)>,
     taps: &'static Array<T, (K,)>,
     kernel: &'static Array<T, (K, K)>,
     some_rows: &'static Array<usize, (R,)>,
@@ -73,6 +75,7 @@ where
             row: filled((cols,), values(2)),
             column: filled((rows,), values(3)),
             square: filled((side, side), values(4)),
+            definite: filled((side, side), definite(size[1])),
             taps: filled((taps,), values(5).take(TAPS)),
             kernel: filled((taps, taps), values(6)),
             some_rows: filled((rows,), positions(size[0])),
@@ -92,6 +95,7 @@ where
             row: self.row.view(),
             column: self.column.view(),
             square: self.square.view(),
+            definite: self.definite.view(),
             taps: self.taps.view(),
             kernel: self.kernel.view(),
             some_rows: self.some_rows.view(),

@@ -1,6 +1,10 @@
 //! The operations of the sweep, as a user would write them.
 
-use psiray::prelude::*;
+use psiray::{
+    element::ops::{Max, Min},
+    linalg,
+    prelude::*,
+};
 use psiray_benches::{
     C32 as c32,
     sweep::{LARGEST_SQUARE, Layout, Request, TAPS, Value},
@@ -64,6 +68,8 @@ macro_rules! on_any_rank {
             lazy "gather" => { x.a.along(n!(-1)).gather(x.some_columns) }
             lazy "cumsum" => { x.a.along(n!(-1)).cumsum() }
             lazy "convolve" => { x.a.along(n!(-1)).convolve(x.taps, Mode::Valid) }
+            lazy "correlate" => { x.a.along(n!(-1)).correlate(x.taps, Mode::Same) }
+            lazy "stack" => { x.a.stack(x.b) }
             value "sum" => (x.a) { .sum() }
             value "dot" => ((x.a * x.b)) { .sum() }
         }
@@ -78,6 +84,11 @@ macro_rules! on_any_rank {
             lazy "select" => { x.a.less(x.b).select(x.a, low) }
             lazy "cast" => { x.a.cast::<f64>() }
             lazy "sort" => { x.a.along(n!(-1)).sort() }
+            lazy "argsort" => { x.a.along(n!(-1)).argsort() }
+            lazy "iota" => { x.a + iota(x.row.shape().0).cast::<$type>() }
+            value "reduce_each" => (x.a) { .reduce_each((Max, Min)).0 }
+            value "median" => (x.a) { .median().unwrap() as f64 }
+            eager "nonzero" => { x.a.less(x.b).nonzero() }
             value "max" => (x.a) { .max().unwrap() }
             value "argmax" => (x.a) { .argmax().unwrap().iter().sum::<usize>() }
             value "count" => (x.a.less(x.b)) { .count() }
@@ -93,6 +104,8 @@ macro_rules! on_any_rank {
             lazy "exp" => { x.a.exp() }
             lazy "ln" => { x.a.ln() }
             lazy "sin" => { x.a.sin() }
+            lazy "tanh" => { x.a.tanh() }
+            lazy "rfft" => { x.a.along(n!(-1)).rfft() }
             lazy "powi" => { x.a.powi(3) }
             lazy "powf" => { x.a.powf(x.b) }
             value "variance" => (x.a) { .variance().unwrap() }
@@ -103,6 +116,7 @@ macro_rules! on_any_rank {
         table! { $inputs, x;
             lazy "abs" => { (x.a - x.b).abs() }
             lazy "conj" => { x.a * x.b.conj() }
+            lazy "re" => { x.a.re() }
             lazy "norm_sqr" => { x.a.norm_sqr() }
             lazy "exp" => { x.a.exp() }
             lazy "fft" => { x.a.along(n!(-1)).fft() }
@@ -126,6 +140,9 @@ macro_rules! on_matrices {
             lazy "cumsum down" => { x.a.cumsum() }
             lazy "convolve down" => { x.a.along(n!(0)).convolve(x.taps, Mode::Valid) }
             lazy "convolve 2-D" => { x.a.convolve(x.kernel, Mode::Valid) }
+            lazy "permute" => { x.a.windows(n!(2)).permute((n!(2), n!(0), n!(1))) }
+            in_place "scatter" => |out| { out.scatter(x.some_rows, x.a) }
+            lazy "khatri_rao" => { x.b.take(n!(2)).khatri_rao(x.a) }
             lazy "omega" => { x.a.omega(n!(1), |row| row + row.rev()) }
             lazy "sum across" => { x.a.along(n!(1)).sum() }
             lazy "sum down" => { x.a.along(n!(0)).sum() }
@@ -149,12 +166,23 @@ macro_rules! on_matrices {
             lazy "argmax down" => { x.a.along(n!(0)).argmax() }
             lazy "sort down" => { x.a.sort() }
         }
+        if $inputs.has_square() {
+            table! { $inputs, x; lazy "min-plus" => { x.a.inner_with(MinPlus, x.square) } }
+        }
     };
     (floats, $inputs:ident) => {
         table! { $inputs, x;
             lazy "centre" => { x.a - x.a.along(n!(0)).mean() }
             lazy "variance across" => { x.a.along(n!(1)).variance() }
             lazy "norm across" => { x.a.along(n!(1)).norm_l2() }
+        }
+        if $inputs.has_square() {
+            table! { $inputs, x;
+                eager "solve" => { linalg::solve(x.definite, x.a.t()).unwrap() }
+                eager "cholesky" => { linalg::cholesky(x.definite).unwrap() }
+                eager "eigvalsh" => { linalg::eigvalsh(x.definite).unwrap() }
+                eager "least_squares" => { linalg::least_squares(x.definite, x.row).unwrap() }
+            }
         }
     };
     (complex, $inputs:ident) => {

@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 
-use num_traits::Zero;
+use num_traits::{Zero, clamp_max};
 use psiray_benches::{
     C32,
-    sweep::{Layout, TAPS, Value},
+    sweep::{LAYOUTS, Layout, TAPS, Value},
 };
-use rustfft::FftPlanner;
+use rustfft::{FftPlanner, num_complex::Complex};
 
 use crate::{
     inputs::Inputs,
@@ -33,9 +33,7 @@ fn at<T: Copy>(values: &[T], index: usize) -> T {
 impl<'a, T: Value, const LAYOUT: u8, const ROWS: usize, const COLS: usize>
     Loops<'a, T, LAYOUT, ROWS, COLS>
 {
-    const OWN: Layout =
-        [Layout::Constant, Layout::Contiguous, Layout::Reversed, Layout::Transposed]
-            [LAYOUT as usize];
+    const OWN: Layout = LAYOUTS[LAYOUT as usize];
 
     pub fn new(inputs: &'a Inputs<'a, T>) -> Self {
         Self { inputs, a: inputs.a, b: inputs.b, size: inputs.size }
@@ -231,10 +229,55 @@ pub fn numbers<T: Number, const L: u8, const R: usize, const C: usize>(x: Loops<
         |x| [x.rows(), x.cols() - (TAPS - 1)],
         |x, i, j| sum(TAPS, |k| x.a(i, j + k).wide() * flipped(k)),
     );
+    x.by_rows("correlate", same, |x, i, out| {
+        let (last, term) =
+            (x.cols() - 1, |j, k: usize| x.a(i, j).wide() * taps[k].conjugate().wide());
+        fill(&mut out[1..last], |j| sum(TAPS, |k| term(j + k, k)));
+        (out[0], out[last]) = (term(0, 1) + term(1, 2), term(last - 1, 0) + term(last, 1));
+    });
+    for name in ["stack", "cat down"] {
+        x.by_rows(
+            name,
+            |x| [2 * x.rows(), x.cols()],
+            |x, i, out| match i.checked_sub(x.rows()) {
+                None => fill(out, |j| x.a(i, j)),
+                Some(i) => fill(out, |j| x.b(i, j)),
+            },
+        );
+    }
     if x.rows() == 1 {
         return;
     }
 
+    x.by_rows(
+        "permute",
+        |x| [x.cols(), 2 * (x.rows() - 1)],
+        |x, j, out| {
+            out.as_chunks_mut()
+                .0
+                .iter_mut()
+                .enumerate()
+                .for_each(|(i, pair)| *pair = [x.a(i, j), x.a(i + 1, j)]);
+        },
+    );
+    x.by_rows(
+        "khatri_rao",
+        |x| [2 * x.rows(), x.cols()],
+        |x, i, out| {
+            let (block, i) = i.checked_sub(x.rows()).map_or((0, i), |i| (1, i));
+            fill(out, |j| x.b(block, j) * x.a(i, j));
+        },
+    );
+    x.inputs.time_state(
+        ("loop", Loops::<T, L, R, C>::OWN, "scatter"),
+        &|| x.b.to_vec(),
+        &|out| {
+            for i in 0..x.rows() {
+                fill(&mut out[at(some_rows, i) * x.cols()..][..x.cols()], |j| x.a(i, j));
+            }
+        },
+        &Vec::clone,
+    );
     x.cells("t", |x| [x.cols(), x.rows()], |x, i, j| x.a(j, i) + x.b(j, i));
     x.cells("pick", |x| [1, x.rows()], |x, _, i| x.a(i, 1));
     x.cells("broadcast row", same, |x, i, j| x.a(i, j) + at(row, j));
@@ -244,14 +287,6 @@ pub fn numbers<T: Number, const L: u8, const R: usize, const C: usize>(x: Loops<
         let next = if i + 1 == x.rows() { 0 } else { i + 1 };
         fill(out, |j| x.a(next, j) + x.b(i, j));
     });
-    x.by_rows(
-        "cat down",
-        |x| [2 * x.rows(), x.cols()],
-        |x, i, out| match i.checked_sub(x.rows()) {
-            None => fill(out, |j| x.a(i, j)),
-            Some(i) => fill(out, |j| x.b(i, j)),
-        },
-    );
     x.cells("gather down", same, |x, i, j| x.a(at(some_rows, i), j));
     x.whole("cumsum down", x.same(), |x, out| {
         fill(&mut out[..x.cols()], |j| x.a(0, j).wide());
@@ -326,12 +361,44 @@ pub fn ordered<T: Ordered, const L: u8, const R: usize, const C: usize>(x: Loops
         x.for_each(|i, j| best = if x.a(i, j) > best.0 { (x.a(i, j), i + j) } else { best });
         out[0] = best.1;
     });
-    x.whole("kth", [1, 1], |x, out| {
+    let select = |x: Loops<T, L, R, C>, wants_lower: bool| {
         let (values, len) = (&mut *spare.borrow_mut(), x.rows() * x.cols());
         values.clear();
         (0..x.rows()).for_each(|i| values.extend((0..x.cols()).map(|j| x.a(i, j))));
-        out[0] = *values.select_nth_unstable_by(len / 2, T::order).1;
+        let (before, &mut upper, _) = values.select_nth_unstable_by(len / 2, T::order);
+        let lower = (wants_lower && len % 2 == 0)
+            .then(|| before.iter().fold(T::zero(), |most, &a| most.larger(a)));
+        [lower.unwrap_or(upper), upper]
+    };
+    x.whole("kth", [1, 1], |x, out| out[0] = select(x, false)[1]);
+    x.whole("median", [1, 1], |x, out| {
+        out[0] = select(x, true).map(T::into).iter().sum::<f64>() / 2.0
     });
+    x.by_rows("argsort", Loops::same, |x, i, out| {
+        fill(out, |j| j);
+        out.sort_by(|&j, &k| x.a(i, j).order(&x.a(i, k)));
+    });
+    x.cells("iota", Loops::same, |x, i, j| x.a(i, j) + T::counted(j));
+    x.whole("reduce_each", [1, 1], |x, out| {
+        let (mut most, mut least) = (x.a(0, 0), x.a(0, 0));
+        x.for_each(|i, j| (most, least) = (most.larger(x.a(i, j)), clamp_max(x.a(i, j), least)));
+        out[0] = std::hint::black_box((most, least)).0;
+    });
+    x.inputs.time_state(
+        ("loop", Loops::<T, L, R, C>::OWN, "nonzero"),
+        &Vec::new,
+        &|out| {
+            let (mut places, skipped) =
+                (Vec::with_capacity(2 * x.rows() * x.cols()), usize::from(x.rows() == 1));
+            x.for_each(|i, j| {
+                if x.a(i, j) < x.b(i, j) {
+                    places.extend_from_slice(&[i, j][skipped..])
+                }
+            });
+            *out = places;
+        },
+        &Vec::clone,
+    );
     x.inputs.time_state(
         ("loop", Loops::<T, L, R, C>::OWN, "masked"),
         &Vec::new,
@@ -351,6 +418,18 @@ pub fn ordered<T: Ordered, const L: u8, const R: usize, const C: usize>(x: Loops
     x.down("max down", T::zero(), |x, most, i, j| most.larger(x.a(i, j)));
     x.cells("argmax across", one_a_row, |x, i, _| argmax(x.cols(), |j| x.a(i, j)));
     x.cells("argmax down", |x| [x.cols(), 1], |x, j, _| argmax(x.rows(), |i| x.a(i, j)));
+    let square = x.inputs.square;
+    if !square.is_empty() {
+        x.by_rows("min-plus", Loops::same, |x, i, out| {
+            fill(out, |j| x.a(i, 0) + at(square, j));
+            for k in 1..x.cols() {
+                let (left, row) = (x.a(i, k), &square[k * x.cols()..][..x.cols()]);
+                out.iter_mut()
+                    .zip(row)
+                    .for_each(|(least, &right)| *least = clamp_max(left + right, *least));
+            }
+        });
+    }
     x.whole("sort down", x.same(), |x, out| {
         let column = &mut *spare.borrow_mut();
         for j in 0..x.cols() {
@@ -362,11 +441,24 @@ pub fn ordered<T: Ordered, const L: u8, const R: usize, const C: usize>(x: Loops
     });
 }
 
-pub fn floats<T: Float, const L: u8, const R: usize, const C: usize>(x: Loops<T, L, R, C>) {
+pub fn floats<T: Float, const L: u8, const R: usize, const C: usize>(x: Loops<T, L, R, C>)
+where
+    Complex<T>: Value,
+{
     let count = |len| T::from_usize(len).unwrap();
     let total = |x: Loops<T, L, R, C>, f: &dyn Fn(T) -> T| {
         sum(x.rows(), |i| sum(x.cols(), |j| f(x.a(i, j))))
     };
+    let (plan, line) = (FftPlanner::new().plan_fft_forward(x.cols()), Complex::<T>::zero());
+    let room = RefCell::new([x.cols(), plan.get_inplace_scratch_len()].map(|len| vec![line; len]));
+    x.whole("rfft", [x.rows(), x.cols() / 2 + 1], |x, out| {
+        let [line, scratch] = &mut *room.borrow_mut();
+        for (i, out) in out.chunks_exact_mut(x.cols() / 2 + 1).enumerate() {
+            fill(line, |j| x.a(i, j).into());
+            plan.process_with_scratch(line, scratch);
+            out.copy_from_slice(&line[..out.len()]);
+        }
+    });
     x.whole("norm", [1, 1], |x, out| out[0] = total(x, &|a| a * a).sqrt());
     x.whole("variance", [1, 1], |x, out| {
         let len = count(x.rows() * x.cols());

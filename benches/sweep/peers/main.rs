@@ -12,7 +12,7 @@ use inputs::Inputs;
 use loops::Loops;
 use psiray_benches::{
     C32,
-    sweep::{Layout, Request},
+    sweep::{LAYOUTS, Layout, Request},
 };
 
 /// Runs the operations that a type has. The constant extents are those of psiray's side.
@@ -21,7 +21,7 @@ macro_rules! sweep {
         let owner = Inputs::<$type>::new($request);
         let inputs = &owner;
         sweep!(@loops inputs, [$($class)*], $constants);
-        for layout in [Layout::Constant, Layout::Contiguous, Layout::Reversed, Layout::Transposed] {
+        for layout in LAYOUTS {
             let arrays = &Arrays::new(inputs, layout);
             $(scalar::$class(arrays); arrays::$class(arrays);)*
         }
@@ -44,9 +44,9 @@ fn main() {
     let request = &Request::from_args();
     match request.element.as_str() {
         "f32" => {
-            libraries::products(&sweep!(request, f32: numbers ordered floats, [(1, 3), (16, 16)]))
+            libraries::reals(&sweep!(request, f32: numbers ordered floats, [(1, 3), (16, 16)]))
         }
-        "f64" => libraries::products(&sweep!(request, f64: numbers ordered floats, [(3, 3)])),
+        "f64" => libraries::reals(&sweep!(request, f64: numbers ordered floats, [(3, 3)])),
         "i16" => _ = sweep!(request, i16: numbers ordered, [(8, 8)]),
         _ => libraries::products(&sweep!(request, C32: numbers complex, [(4, 4)])),
     }

@@ -45,6 +45,7 @@ pub fn floats<T: Float>(x: &impl Contender<T>) {
     x.map("exp", T::exp);
     x.map("ln", T::ln);
     x.map("sin", T::sin);
+    x.map("tanh", T::tanh);
     x.map("powi", |a| a.powi(3));
     x.zip("powf", T::powf);
 }
@@ -52,6 +53,7 @@ pub fn floats<T: Float>(x: &impl Contender<T>) {
 pub fn complex(x: &impl Contender<C32>) {
     x.zip("abs", |a, b| (a - b).norm());
     x.zip("conj", |a, b| a * b.conj());
+    x.map("re", |a| a.re);
     x.map("norm_sqr", |a| a.norm_sqr());
     x.map("exp", C32::exp);
 }
