@@ -6,13 +6,18 @@
 
 use core::{marker::PhantomData, mem::MaybeUninit};
 
+use fearless_simd::{Simd, SimdBase};
+
 use super::{
     block::Block,
     hint::{opaque, prefetch, prefetch_stores},
     pool::Line,
     tile::{Borrowed, Column, Tile},
 };
-use crate::element::{Binary, Element, ElementType, simd::vectorized};
+use crate::{
+    element::{Binary, Element, ElementType, simd::vectorized},
+    shape::Rank,
+};
 
 /// What an assignment does with each `Value`.
 pub trait Put<Value>: Copy {
@@ -75,9 +80,13 @@ impl<Slot: Element, Value, Operation: Binary<Slot, Value, Output = Slot>> Put<Va
     }
 }
 
-/// Puts `rows × cols` of a tile into `out`, whose rows may all be the same one.
+/// Puts `rows × cols` of a tile into `out`, whose rows may all be the same one. The tile comes from
+/// loops of rank `L`.
+///
+/// Compiling these loops is most of what an expression costs to build, so each exists only for the
+/// SIMD levels and ranks that gain by it.
 #[inline(always)]
-pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
+pub unsafe fn put_rows<L: Rank, T: Tile, P: Put<T::Elem>>(
     tile: T,
     put: P,
     out: Block<P::Slot>,
@@ -87,19 +96,14 @@ pub unsafe fn put_rows<T: Tile, P: Put<T::Elem>>(
     let is_one_row = rows > 1 && tile.joins(cols) && out.joins(cols);
     let size = if is_one_row { [1, rows * cols] } else { [rows, cols] };
     // Read through a pointer for each row, the tile needs no copy and no registers between rows.
-    let shared = &raw const tile;
+    let rows = Rows { tile: Source(&raw const tile, None), put, out, size };
     // SAFETY: passed on from the caller.
-    vectorized!([move] _simd => unsafe {
-        // The compiler cannot be relied on to lift these tests out of the lanes. With more than
-        // two of them, only the case in which nothing is held gets a loop of its own.
-        match (*shared).holding() {
-            0 => put_any(Source(shared, Some(0)), put, out, size),
-            1 if const { matches!(T::HELD, 1 | 2) } => put_any(Source(shared, Some(1)), put, out, size),
-            2 if const { T::HELD == 2 } => put_any(Source(shared, Some(2)), put, out, size),
-            _ if const { T::HELD >= 2 } => put_each(Source(shared, None), put, out, size),
-            _ => {}
+    unsafe {
+        if size[1] < const { Rows::<T, P>::shortest(L::N > 1) } {
+            return rows.put_narrow();
         }
-    });
+        vectorized!([move] simd => rows.by_holding(#[inline(always)] |rows| rows.put_wide::<L, _>(simd)));
+    }
 }
 
 /// A tile in memory, and what its [`Tile::holding`] is known to be.
@@ -119,57 +123,6 @@ impl<T: Tile> Source<T> {
     }
 }
 
-/// Branches in the user's code, and elements whose parts differ, need the loop vectoriser.
-#[cfg_attr(optimised, inline(always))]
-unsafe fn put_each<T: Tile, P: Put<T::Elem>>(
-    tile: Source<T>,
-    put: P,
-    out: Block<P::Slot>,
-    [rows, cols]: [usize; 2],
-) {
-    for row in 0..rows {
-        let row = opaque(row);
-        // SAFETY: E2, E3.
-        unsafe {
-            let (tile, out) = (tile.below(row), out.row(row));
-            for col in 0..cols {
-                out.add(col).write(put.merged(out.add(col), tile.get(Column::at(col))));
-            }
-        }
-    }
-}
-
-#[cfg_attr(optimised, inline(always))]
-unsafe fn put_any<T: Tile, P: Put<T::Elem>>(
-    tile: Source<T>,
-    put: P,
-    out: Block<P::Slot>,
-    size: [usize; 2],
-) {
-    // SAFETY: passed on from the caller.
-    unsafe {
-        if const { !(T::REPEATABLE && P::BUILT_IN && has_one_part::<P::Slot>()) } {
-            match (size[0], size[1]) {
-                (2.., 4..=40) if const { T::REPEATABLE && !P::READS && is_complex::<P::Slot>() } => {
-                    put_short_rows::<_, _, 4>(tile, put, out, size)
-                }
-                (2.., 1..4) if const { is_complex::<P::Slot>() } => {
-                    put_short_rows::<_, _, 1>(tile, put, out, size)
-                }
-                _ => put_each(tile, put, out, size),
-            }
-        } else if const { size_of::<P::Slot>() <= 1 } {
-            put_groups::<_, _, 64, 16, 4>(tile, put, out, size);
-        } else if const { size_of::<P::Slot>() <= 2 } {
-            put_groups::<_, _, 32, 16, 4>(tile, put, out, size);
-        } else if const { size_of::<P::Slot>() <= 4 } {
-            put_groups::<_, _, 16, 8, 4>(tile, put, out, size);
-        } else {
-            put_groups::<_, _, 8, 4, 2>(tile, put, out, size);
-        }
-    }
-}
-
 const fn is_complex<T: Element>() -> bool {
     matches!(T::TYPE, ElementType::Complex(_))
 }
@@ -179,120 +132,230 @@ pub const fn has_one_part<T: Element>() -> bool {
     matches!(T::TYPE, ElementType::Bool | ElementType::Real(_)) && size_of::<T>() <= 8
 }
 
-/// Chooses the widest group that a row holds, once for all the rows.
-#[inline(always)]
-unsafe fn put_groups<
-    T: Tile,
-    P: Put<T::Elem>,
-    const WIDE: usize,
-    const MIDDLE: usize,
-    const NARROW: usize,
->(
+/// The arguments of [`put_rows`]. The unsafe methods ask for the same (E2, E3).
+#[derive(Clone, Copy)]
+struct Rows<T: Tile, P: Put<T::Elem>> {
     tile: Source<T>,
     put: P,
     out: Block<P::Slot>,
-    [rows, cols]: [usize; 2],
-) {
-    // SAFETY: every column is less than `cols` (E2, E3).
-    unsafe {
-        if const { P::READS } {
-            // Groups that read their slots must not overlap.
-            for row in 0..rows {
-                let (tile, out, mut col) = (tile.below(opaque(row)), out.row(opaque(row)), 0);
-                while col + WIDE <= cols {
-                    put_group::<_, _, WIDE>(tile, put, out, opaque(col));
-                    col += WIDE;
+    size: [usize; 2],
+}
+
+/// Calls `$rows.$method::<LANES>()` with as many lanes as make `$bytes`.
+macro_rules! in_groups_of {
+    ($bytes:literal, $rows:ident.$method:ident) => {
+        if const { size_of::<P::Slot>() <= 1 } {
+            $rows.$method::<$bytes>()
+        } else if const { size_of::<P::Slot>() <= 2 } {
+            $rows.$method::<{ $bytes / 2 }>()
+        } else if const { size_of::<P::Slot>() <= 4 } {
+            $rows.$method::<{ $bytes / 4 }>()
+        } else {
+            $rows.$method::<{ $bytes / 8 }>()
+        }
+    };
+}
+
+impl<T: Tile, P: Put<T::Elem>> Rows<T, P> {
+    /// Branches in the user's code, and long rows of elements whose parts differ, need the loop
+    /// vectoriser in place of groups.
+    const GROUPS: bool = T::REPEATABLE && P::BUILT_IN && has_one_part::<P::Slot>();
+    const COMPLEX_GROUPS: bool = T::REPEATABLE && !P::READS && is_complex::<P::Slot>();
+
+    /// The shortest rows that [`Self::put_wide`] takes.
+    const fn shortest(has_rows: bool) -> usize {
+        match Self::GROUPS && !P::READS {
+            true => (if has_rows { 32 } else { 64 }) / size_of::<P::Slot>(),
+            false if Self::COMPLEX_GROUPS && has_rows => 4,
+            false => 0,
+        }
+    }
+
+    /// Calls `put` with the tile's [`Tile::holding`] as a constant. The compiler cannot be relied on
+    /// to lift these tests out of the lanes. With more than two of them, only the case in which
+    /// nothing is held gets a loop of its own.
+    #[inline(always)]
+    unsafe fn by_holding(self, put: impl Fn(Self)) {
+        let knowing = |holding| Self { tile: Source(self.tile.0, Some(holding)), ..self };
+        // SAFETY: passed on from the caller.
+        match unsafe { &*self.tile.0 }.holding() {
+            0 => put(knowing(0)),
+            1 if const { matches!(T::HELD, 1 | 2) } => put(knowing(1)),
+            2 if const { T::HELD == 2 } => put(knowing(2)),
+            // SAFETY: passed on from the caller.
+            _ if const { T::HELD >= 2 } => unsafe { self.put_each() },
+            _ => {}
+        }
+    }
+
+    /// Rows that hold no more than the baseline's vectors do.
+    #[inline(never)]
+    unsafe fn put_narrow(self) {
+        let cols = self.size[1];
+        // SAFETY: no group is longer than a row.
+        unsafe {
+            self.by_holding(
+                #[inline(always)]
+                |rows| {
+                    if const { Self::GROUPS && size_of::<P::Slot>() == 8 } && cols >= 2 {
+                        rows.put_short::<2>()
+                    } else if const { Self::GROUPS && size_of::<P::Slot>() < 8 } && cols >= 4 {
+                        rows.put_short::<4>()
+                    } else if const { Self::shortest(true) > 0 } && cols > 0 {
+                        rows.put_short::<1>()
+                    }
+                },
+            )
+        }
+    }
+
+    /// Chooses a group once for all the rows.
+    #[inline(always)]
+    unsafe fn put_wide<L: Rank, S: Simd>(self, _: S) {
+        let [rows, cols] = self.size;
+        // SAFETY: no group is longer than a row.
+        unsafe {
+            if const { Self::COMPLEX_GROUPS && L::N > 1 && !is_outdated::<S>() }
+                && rows > 1
+                && cols <= 40
+            {
+                self.put_short::<4>()
+            } else if const { !Self::GROUPS } {
+                self.put_each()
+            } else if const { P::READS } {
+                in_groups_of!(64, self.update)
+            } else if const { L::N == 1 } {
+                in_groups_of!(64, self.put_long)
+            } else if const { is_outdated::<S>() } {
+                if cols < Self::shortest(false) {
+                    self.put_narrow()
+                } else {
+                    in_groups_of!(64, self.put_long)
                 }
-                while opaque(col) + NARROW <= cols {
-                    put_group::<_, _, NARROW>(tile, put, out, opaque(col));
-                    col += NARROW;
+            } else {
+                self.put_matrix()
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn put_matrix(self) {
+        let ([rows, cols], line) = (self.size, Self::shortest(false));
+        let is_few_lines = rows > 1 && cols <= 4 * line;
+        // SAFETY: no group is longer than a row.
+        unsafe {
+            if const { T::IS_PRODUCT && T::HELD == 2 } && is_few_lines && cols >= line {
+                // Tables, as `outer` and `kron` make, are mostly such rows.
+                in_groups_of!(64, self.put_short)
+            } else if cols < line || is_few_lines && cols <= 3 * line && cols % line != 0 {
+                in_groups_of!(32, self.put_short)
+            } else {
+                in_groups_of!(64, self.put_long)
+            }
+        }
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    unsafe fn put_each(self) {
+        let Self { tile, put, out, size: [rows, cols] } = self;
+        for row in 0..rows {
+            let row = opaque(row);
+            // SAFETY: passed on from the caller.
+            unsafe {
+                let (tile, out) = (tile.below(row), out.row(row));
+                for col in 0..cols {
+                    out.add(col).write(put.merged(out.add(col), tile.get(Column::at(col))));
+                }
+            }
+        }
+    }
+
+    /// Groups that read their slots must not overlap.
+    #[cfg_attr(optimised, inline(always))]
+    unsafe fn update<const LANES: usize>(self) {
+        let Self { tile, put, out, size: [rows, cols] } = self;
+        for row in 0..rows {
+            // SAFETY: each group ends inside the row.
+            unsafe {
+                let (tile, out, mut col) = (tile.below(opaque(row)), out.row(opaque(row)), 0);
+                while col + LANES <= cols {
+                    put_group::<_, _, LANES>(tile, put, out, opaque(col));
+                    col += LANES;
+                }
+                while opaque(col) + 4 <= cols {
+                    put_group::<_, _, 4>(tile, put, out, opaque(col));
+                    col += 4;
                 }
                 while opaque(col) < cols {
                     put_group::<_, _, 1>(tile, put, out, opaque(col));
                     col += 1;
                 }
             }
-        } else if const { T::IS_PRODUCT && T::HELD == 2 }
-            && rows > 1
-            && (WIDE..=4 * WIDE).contains(&cols)
-        {
-            // Tables, as `outer` and `kron` make, are mostly such rows.
-            put_short_rows::<_, _, WIDE>(tile, put, out, [rows, cols]);
-        } else if cols >= WIDE && (rows == 1 || cols % WIDE == 0 || cols > 6 * MIDDLE) {
-            put_long_rows::<_, _, WIDE>(tile, put, out, [rows, cols]);
-        } else if cols >= MIDDLE {
-            put_short_rows::<_, _, MIDDLE>(tile, put, out, [rows, cols]);
-        } else if cols >= NARROW {
-            put_short_rows::<_, _, NARROW>(tile, put, out, [rows, cols]);
-        } else if cols > 0 {
-            put_short_rows::<_, _, 1>(tile, put, out, [rows, cols]);
         }
     }
-}
 
-/// The last group of a row overlaps its neighbour. In a long row so does the first, so that the
-/// others are aligned.
-#[inline(always)]
-unsafe fn put_long_rows<T: Tile, P: Put<T::Elem>, const LANES: usize>(
-    tile: Source<T>,
-    put: P,
-    out: Block<P::Slot>,
-    [rows, cols]: [usize; 2],
-) {
-    let (last, line) = (cols - LANES, if cols >= 3 * LANES { size_of::<Line>() - 1 } else { 0 });
-    for row in 0..rows {
-        let row = opaque(row);
-        // SAFETY: passed on from the caller.
-        let (tile, out, mut col) = (unsafe { tile.below(row) }, out.row(row), 0);
-        let past = (out.addr() & line) / size_of::<P::Slot>().max(1) % LANES;
-        let (mut until, mut next) = if past == 0 { (last, last) } else { (0, LANES - past) };
-        loop {
+    /// The last group of a row overlaps its neighbour. In a long row so does the first, so that the
+    /// others are aligned.
+    #[cfg_attr(optimised, inline(always))]
+    unsafe fn put_long<const LANES: usize>(self) {
+        let Self { tile, put, out, size: [rows, cols] } = self;
+        let (last, line) =
+            (cols - LANES, if cols >= 3 * LANES { size_of::<Line>() - 1 } else { 0 });
+        for row in 0..rows {
+            let row = opaque(row);
+            // SAFETY: passed on from the caller.
+            let (tile, out, mut col) = (unsafe { tile.below(row) }, out.row(row), 0);
+            let past = (out.addr() & line) / size_of::<P::Slot>().max(1) % LANES;
+            let (mut until, mut next) = if past == 0 { (last, last) } else { (0, LANES - past) };
             loop {
-                col = opaque(col);
-                prefetch_stores(out.wrapping_add(col));
-                // SAFETY: the group ends inside the row (E2, E3).
-                unsafe { put_group::<_, _, LANES>(tile, put, out, col) };
-                col += LANES;
-                if col > until {
+                loop {
+                    col = opaque(col);
+                    prefetch_stores(out.wrapping_add(col));
+                    // SAFETY: the group ends inside the row (E2, E3).
+                    unsafe { put_group::<_, _, LANES>(tile, put, out, col) };
+                    col += LANES;
+                    if col > until {
+                        break;
+                    }
+                }
+                if col == cols {
                     break;
                 }
+                (col, until, next) = (next, last, last);
             }
-            if col == cols {
-                break;
+        }
+    }
+
+    /// Rows of at least one group, the last of which overlaps its neighbour.
+    #[cfg_attr(optimised, inline(always))]
+    unsafe fn put_short<const LANES: usize>(self) {
+        let Self { tile, put, out, size: [rows, cols] } = self;
+        /// The rows that take their groups in turn, and stay in the cache meanwhile.
+        const BAND: usize = 32;
+        let (mut top, mut col) = (0, 0);
+        while top < rows {
+            (top, col) = (opaque(top), opaque(col.min(cols - LANES)));
+            // SAFETY: the group ends inside its row (E2, E3).
+            unsafe {
+                let (tile, out, band) = (tile.below(top), out.from(top, 0), BAND.min(rows - top));
+                let mut row = 0;
+                // With its count hidden, the loop is not unrolled.
+                while opaque(row) < band {
+                    if const { LANES * size_of::<P::Slot>() == size_of::<Line>() } {
+                        prefetch(out.row(row).add(col).wrapping_byte_add(BAND * size_of::<Line>()));
+                    }
+                    put_group::<_, _, LANES>(tile.below(row), put, out.row(row), col);
+                    row += 1;
+                }
             }
-            (col, until, next) = (next, last, last);
+            (top, col) = if col + LANES < cols { (top, col + LANES) } else { (top + BAND, 0) };
         }
     }
 }
 
-/// Rows of at least one group, the last of which overlaps its neighbour.
-#[inline(always)]
-unsafe fn put_short_rows<T: Tile, P: Put<T::Elem>, const LANES: usize>(
-    tile: Source<T>,
-    put: P,
-    out: Block<P::Slot>,
-    [rows, cols]: [usize; 2],
-) {
-    /// The rows that take their groups in turn, and stay in the cache meanwhile.
-    const BAND: usize = 32;
-    let (mut top, mut col) = (0, 0);
-    while top < rows {
-        (top, col) = (opaque(top), opaque(col.min(cols - LANES)));
-        // SAFETY: the group ends inside its row (E2, E3).
-        unsafe {
-            let (tile, out, band) = (tile.below(top), out.from(top, 0), BAND.min(rows - top));
-            let mut row = 0;
-            // With its count hidden, the loop is not unrolled.
-            while opaque(row) < band {
-                if const { LANES * size_of::<P::Slot>() == size_of::<Line>() } {
-                    prefetch(out.row(row).add(col).wrapping_byte_add(BAND * size_of::<Line>()));
-                }
-                put_group::<_, _, LANES>(tile.below(row), put, out.row(row), col);
-                row += 1;
-            }
-        }
-        (top, col) = if col + LANES < cols { (top, col + LANES) } else { (top + BAND, 0) };
-    }
+/// Whether `S` is the baseline of x86-64, which only CPUs from before 2015 stop at.
+const fn is_outdated<S: Simd>() -> bool {
+    cfg!(target_arch = "x86_64") && S::u8s::LEN < 32
 }
 
 #[inline(always)]

@@ -128,7 +128,13 @@ pub unsafe fn put<F: Run, P: Put<F::Elem>>(
     // SAFETY: passed on from the caller.
     unsafe {
         let put_tile = |tile, rect: Rect| {
-            put_rows(tile, how, out.from(rect.row, rect.col), rect.rows, rect.cols)
+            put_rows::<F::Loops, _, _>(
+                tile,
+                how,
+                out.from(rect.row, rect.col),
+                rect.rows,
+                rect.cols,
+            )
         };
         if const { F::STREAMS } && form.stream(patch, put_tile) {
             return;
@@ -140,7 +146,7 @@ pub unsafe fn put<F: Run, P: Put<F::Elem>>(
         {
             return Stream::write(out.first, patch.cols, &|col, cols, to| {
                 let part = patch.part(Rect { row: 0, col, rows: 1, cols });
-                put_rows(
+                put_rows::<F::Loops, _, _>(
                     form.tile(&part, &mut { Scratch::EMPTY }),
                     how,
                     Block::dense(to, cols),

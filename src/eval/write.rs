@@ -174,7 +174,7 @@ pub unsafe fn write<F: Run, How: Assign<F>>(
             && !is_long
         {
             let tile = form.tile(&patch, &mut { Scratch::EMPTY });
-            return put_rows(tile, how, block, patch.rows, patch.cols);
+            return put_rows::<F::Loops, _, _>(tile, how, block, patch.rows, patch.cols);
         }
         // Moving the form here leaves it in registers on the paths above.
         let job = Job { owner, how, form: PhantomData };

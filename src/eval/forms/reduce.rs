@@ -92,7 +92,9 @@ impl<M: Monoid<F::Elem>, F: Run, R: Rank> Run for Reduce<M, F, R> {
                 add_terms: &|terms, results, out, are_first| {
                     add_terms(&self.operation, &self.form, terms, results, out, are_first)
                 },
-                add_block: &|block, out, [rows, cols]| put_rows(block, update, out, rows, cols),
+                add_block: &|block, out, [rows, cols]| {
+                    put_rows::<R, _, _>(block, update, out, rows, cols)
+                },
             };
             across.fill(&nest, &results, out);
         }
