@@ -25,23 +25,23 @@ impl<T> Copy for Block<T> {}
 
 impl<T> Block<T> {
     /// Rows of `cols` elements with no gaps between them.
-    #[inline(always)]
+    #[inline]
     pub fn dense(first: *mut T, cols: usize) -> Self {
         Self { first, row_stride: cols as isize }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn row(self, row: usize) -> *mut T {
         self.first.wrapping_offset(row as isize * self.row_stride)
     }
 
     /// The block that starts at this row and column.
-    #[inline(always)]
+    #[inline]
     pub fn from(self, row: usize, col: usize) -> Self {
         Self { first: self.row(row).wrapping_add(col), ..self }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn strided(self) -> Strided<T> {
         Strided { first: self.first, row_stride: self.row_stride, col_stride: 1 }
     }
@@ -63,19 +63,19 @@ impl<T> Clone for Strided<T> {
 impl<T> Copy for Strided<T> {}
 
 impl<T> Strided<T> {
-    #[inline(always)]
+    #[inline]
     pub fn at(self, row: usize, col: usize) -> *mut T {
         self.first.wrapping_offset(row as isize * self.row_stride + col as isize * self.col_stride)
     }
 
     /// The matrix that starts at this row and column.
-    #[inline(always)]
+    #[inline]
     pub fn from(self, row: usize, col: usize) -> Self {
         Self { first: self.at(row, col), ..self }
     }
 
     /// The same addresses, for another type of the same size.
-    #[inline(always)]
+    #[inline]
     pub fn cast<U>(self) -> Strided<U> {
         Strided {
             first: self.first.cast(),
@@ -84,13 +84,13 @@ impl<T> Strided<T> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn transposed(self) -> Self {
         Self { first: self.first, row_stride: self.col_stride, col_stride: self.row_stride }
     }
 
     /// The same memory as a block, if rows of `cols` elements are adjacent in it.
-    #[inline(always)]
+    #[inline]
     pub fn block(self, cols: usize) -> Option<Block<T>> {
         (self.col_stride == 1 || cols <= 1)
             .then_some(Block { first: self.first, row_stride: self.row_stride })

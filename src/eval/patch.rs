@@ -19,13 +19,13 @@ pub struct Patch<L: Rank> {
 }
 
 impl<L: Rank> Patch<L> {
-    #[inline(always)]
+    #[inline]
     pub fn new(origin: Point<L>, [down, across]: [Point<L>; 2], [rows, cols]: [usize; 2]) -> Self {
         Self { origin, down, across, rows, cols, backwards: false }
     }
 
     /// A single row.
-    #[inline(always)]
+    #[inline]
     pub fn row(origin: Point<L>, across: Point<L>, cols: usize) -> Self {
         Self::new(origin, [L::splat(0), across], [1, cols])
     }
@@ -37,43 +37,43 @@ impl<L: Rank> Patch<L> {
         Self::new(origin, [unit::<L>(down.axis), unit::<L>(across.axis)], [down.len, across.len])
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn at(&self, row: usize, col: usize) -> Point<L> {
         let moved = |step: isize, count: usize| step.wrapping_mul(count as isize);
         L::each(|k| self.origin[k] + moved(self.down[k], row) + moved(self.across[k], col))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn sized(self, rows: usize, cols: usize) -> Self {
         Self { rows, cols, ..self }
     }
 
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn part(&self, rect: Rect) -> Self {
         Self { origin: self.at(rect.row, rect.col), ..self.sized(rect.rows, rect.cols) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn transposed(self) -> Self {
         Self { down: self.across, across: self.down, ..self.sized(self.cols, self.rows) }
     }
 
     /// The same points with each row run backwards.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn mirrored(self) -> Self {
         let across = L::each(|k| self.across[k].wrapping_neg());
         Self { origin: self.at(0, self.cols - 1), across, ..self }
     }
 
     /// The patch in other loops, which a linear function gives.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn converted<R: Rank>(&self, convert: impl Fn(Point<L>) -> Point<R>) -> Patch<R> {
         let (origin, down, across) =
             (convert(self.origin), convert(self.down), convert(self.across));
         Patch { origin, down, across, rows: self.rows, cols: self.cols, backwards: self.backwards }
     }
 
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn mapped<R: Rank>(&self, map: &Map<L, R>) -> Patch<R> {
         Patch { origin: map.at(self.origin), ..self.converted(|step| map.along(step)) }
     }
@@ -89,7 +89,7 @@ impl<L: Rank> Patch<L> {
     }
 
     /// Where the patch lies if each point is `offset` from `first`.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn in_memory<T>(&self, first: *const T, offset: Affine<L>) -> Strided<T> {
         Strided {
             first: first.cast_mut().wrapping_offset(offset.at(self.origin)),
@@ -99,7 +99,7 @@ impl<L: Rank> Patch<L> {
     }
 
     /// The leading part whose coordinate `axis` stays in `first..=last`, as the origin's does.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn confined(self, axis: usize, first: isize, last: isize) -> Self {
         let fitting = |count: usize, slope: isize, below: isize, above: isize| {
             let room = if slope < 0 { below } else { above } as usize;
@@ -120,12 +120,12 @@ impl<L: Rank> Patch<L> {
     }
 
     /// The stride that lets a tile read this patch where it lies.
-    #[inline(always)]
+    #[inline]
     pub fn adjacent(&self) -> isize {
         if self.backwards { -1 } else { 1 }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn is_as_large_as<R: Rank>(&self, other: &Patch<R>) -> bool {
         self.rows == other.rows && self.cols == other.cols
     }

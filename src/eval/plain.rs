@@ -10,7 +10,7 @@ type Held = [u128; 64];
 
 /// Whether `size` elements of type `T` and of `work` operations each are best written in plain
 /// loops. `is_direct` says that a vector loop could read the operands as they lie.
-#[cfg_attr(optimised, inline(always))]
+#[inline]
 pub fn suits_plain_loops<T>(size: usize, work: usize, is_fixed: bool, is_direct: bool) -> bool {
     // Over constant extents the compiler unrolls them, and uses the baseline's vectors.
     if is_fixed && work <= 48 {

@@ -1,6 +1,9 @@
 //! Affine index arithmetic, in which psi rules are written.
 //!
 //! Arithmetic wraps, because the strides of an axis that no index moves along may be anything.
+//!
+//! Nothing here is forced inline. The compiler then unrolls each loop once, before it copies the
+//! result into every caller, which takes a third off the time of a release build.
 
 use core::ops::{Add, Mul, Sub};
 
@@ -12,7 +15,7 @@ use crate::shape::Rank;
 /// One value per loop: a position, or a step between positions.
 pub type Point<L> = <L as Rank>::Each<isize>;
 
-#[inline(always)]
+#[inline]
 pub fn dot<L: Rank>(a: Point<L>, b: Point<L>) -> isize {
     let (mut total, mut k) = (0isize, 0);
     while k < L::N {
@@ -23,7 +26,7 @@ pub fn dot<L: Rank>(a: Point<L>, b: Point<L>) -> isize {
 }
 
 /// The product of the extents, or `usize::MAX` if that is more.
-#[inline(always)]
+#[inline]
 pub fn volume<L: Rank>(dims: L::Each<usize>) -> usize {
     let (mut size, mut k) = (1usize, 0);
     while k < L::N {
@@ -43,13 +46,13 @@ pub fn gcd(a: usize, b: usize) -> usize {
 }
 
 /// One step of loop `axis`; no step at all if there is no such loop.
-#[inline(always)]
+#[inline]
 pub fn unit<L: Rank>(axis: usize) -> Point<L> {
     L::each(|k| (k == axis).into())
 }
 
 /// `point[axis]`. Unlike an index that is known only at run time, it leaves `point` in registers.
-#[inline(always)]
+#[inline]
 pub fn coordinate<L: Rank>(point: Point<L>, axis: usize) -> isize {
     let (mut value, mut k) = (point[0], 1);
     while k < L::N {
@@ -60,7 +63,7 @@ pub fn coordinate<L: Rank>(point: Point<L>, axis: usize) -> isize {
 }
 
 /// `point` with another [`coordinate`] on `axis`.
-#[inline(always)]
+#[inline]
 pub fn with_coordinate<L: Rank>(point: Point<L>, axis: usize, value: isize) -> Point<L> {
     L::each(|k| if L::N == 1 || k == axis { value } else { point[k] })
 }
@@ -73,7 +76,7 @@ pub struct Affine<L: Rank> {
 }
 
 impl<L: Rank> Default for Affine<L> {
-    #[inline(always)]
+    #[inline]
     fn default() -> Self {
         Self { offset: 0, slopes: L::splat(0) }
     }
@@ -81,29 +84,29 @@ impl<L: Rank> Default for Affine<L> {
 
 impl<L: Rank> Affine<L> {
     /// The index of one loop.
-    #[inline(always)]
+    #[inline]
     pub fn of_loop(axis: usize) -> Self {
         Self { offset: 0, slopes: unit::<L>(axis) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn constant(offset: usize) -> Self {
         Self::default() + offset as isize
     }
 
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn at(self, point: Point<L>) -> isize {
         self.offset.wrapping_add(self.along(point))
     }
 
     /// The change over one `step`.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn along(self, step: Point<L>) -> isize {
         dot::<L>(self.slopes, step)
     }
 
     /// This function of loops that are themselves given by `loops`.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn of<Outer: Rank>(self, loops: &Map<Outer, L>) -> Affine<Outer> {
         let (mut total, mut k) = (Affine::default() + self.offset, 0);
         while k < L::N {
@@ -114,7 +117,7 @@ impl<L: Rank> Affine<L> {
     }
 
     /// The least and greatest values over a region.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn range(self, region: &Region<L>) -> (isize, isize) {
         let corner = |lowest| {
             L::each(
@@ -133,7 +136,7 @@ impl<L: Rank> Affine<L> {
 impl<L: Rank> Add for Affine<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self {
             offset: self.offset.wrapping_add(other.offset),
@@ -145,7 +148,7 @@ impl<L: Rank> Add for Affine<L> {
 impl<L: Rank> Add<isize> for Affine<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[inline]
     fn add(self, shift: isize) -> Self {
         Self { offset: self.offset.wrapping_add(shift), ..self }
     }
@@ -154,7 +157,7 @@ impl<L: Rank> Add<isize> for Affine<L> {
 impl<L: Rank> Sub<usize> for Affine<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[inline]
     fn sub(self, shift: usize) -> Self {
         Self { offset: self.offset.wrapping_sub_unsigned(shift), ..self }
     }
@@ -163,7 +166,7 @@ impl<L: Rank> Sub<usize> for Affine<L> {
 impl<L: Rank> Mul<isize> for Affine<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[inline]
     fn mul(self, factor: isize) -> Self {
         Self {
             offset: self.offset.wrapping_mul(factor),
@@ -177,59 +180,59 @@ impl<L: Rank> Mul<isize> for Affine<L> {
 pub struct Map<L: Rank, R: Rank>(pub R::Each<Affine<L>>);
 
 impl<R: Rank> Map<R, R> {
-    #[inline(always)]
+    #[inline]
     pub fn identity() -> Self {
         Self::new(Affine::of_loop)
     }
 }
 
 impl<L: Rank, R: Rank> Map<L, R> {
-    #[inline(always)]
+    #[inline]
     pub fn new(axis: impl FnMut(usize) -> Affine<L>) -> Self {
         Self(R::each(axis))
     }
 
     /// The last `R` coordinates of `index`: lower ranks line up with the trailing axes.
-    #[inline(always)]
+    #[inline]
     pub fn trailing(index: &[Affine<L>]) -> Self {
         Self::new(|axis| index[index.len() - R::N + axis])
     }
 
     /// This map with one coordinate changed.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn with(self, axis: usize, change: impl Fn(Affine<L>) -> Affine<L>) -> Self {
         Self::new(|k| if k == axis { change(self.0[k]) } else { self.0[k] })
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn index(&self) -> &[Affine<L>] {
         self.0.as_ref()
     }
 
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn at(&self, point: Point<L>) -> Point<R> {
         R::each(|axis| self.0[axis].at(point))
     }
 
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn along(&self, step: Point<L>) -> Point<R> {
         R::each(|axis| self.0[axis].along(step))
     }
 
     /// This map of loops that are themselves given by `loops`.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn of<Outer: Rank>(&self, loops: &Map<Outer, L>) -> Map<Outer, R> {
         Map::new(|axis| self.0[axis].of(loops))
     }
 
     /// The offset in memory with these strides: gamma.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn offset(&self, strides: &[isize]) -> Affine<L> {
         Affine::<R> { offset: 0, slopes: R::copied(strides) }.of(self)
     }
 
     /// The smallest box around the image of `region`, read as often as `region` is.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn image(&self, region: &Region<L>) -> Region<R> {
         let ranges = R::each(|axis| self.0[axis].range(region));
         Region {
@@ -252,7 +255,7 @@ impl<L: Rank, R: Rank> Map<L, R> {
     }
 
     /// Whether the axes are the loops in their order, and maybe others that stay at 0.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn only_adds_axes(&self) -> bool {
         // Loops that cannot end early unroll before the form has to be put in memory.
         let mut next = 0;

@@ -25,7 +25,7 @@ pub struct Load<'a, T, S: Shape, L: Rank> {
 }
 
 impl<'a, T: Element, S: Shape, L: Rank> Load<'a, T, S, L> {
-    #[inline(always)]
+    #[inline]
     pub fn new(view: View<'a, T, S>, index: Map<L, S::Rank>) -> Self {
         Self { view, index, offset: index.offset(view.strides().as_ref()) }
     }
@@ -37,7 +37,7 @@ impl<T: Element, S: Shape, L: Rank> Form for Load<'_, T, S, L> {
     const STAGES: bool = false;
     const STORED: bool = true;
 
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     fn probe(&self, step: Point<L>) -> Probe {
         Probe::load(self.offset.along(step))
     }
@@ -57,7 +57,7 @@ impl<T: Element, L: Rank> Form for Splat<T, L> {
     type Loops = L;
     const STAGES: bool = false;
 
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     fn probe(&self, _: Point<L>) -> Probe {
         Probe::default()
     }
@@ -76,7 +76,7 @@ impl<L: Rank> Form for Iota<L> {
     type Loops = L;
     const STAGES: bool = false;
 
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     fn probe(&self, step: Point<L>) -> Probe {
         Probe::default().moving_if(self.0.along(step) != 0)
     }
@@ -100,7 +100,7 @@ impl<T: Element, L: Rank> Form for Diagonal<T, L> {
     type Loops = L;
     const STAGES: bool = false;
 
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     fn probe(&self, step: Point<L>) -> Probe {
         Iota(self.row).probe(step).and(Iota(self.col).probe(step))
     }

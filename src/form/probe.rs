@@ -27,7 +27,7 @@ impl Probe {
     pub const RIGHT: u8 = 2;
 
     /// A load that moves by `stride`.
-    #[inline(always)]
+    #[inline]
     pub fn load(stride: isize) -> Self {
         let distance = stride.unsigned_abs();
         Self {
@@ -43,7 +43,7 @@ impl Probe {
     }
 
     /// Both forms in one loop.
-    #[inline(always)]
+    #[inline]
     pub fn and(self, other: Self) -> Self {
         Self {
             moves: self.moves | other.moves,
@@ -57,30 +57,30 @@ impl Probe {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn moving_if(self, moves: bool) -> Self {
         Self { moves: self.moves | moves, ..self }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn crossing_seams_if(self, seams: bool) -> Self {
         Self { seams: self.seams | seams, ..self.moving_if(seams) }
     }
 
     /// With `work` more operations in each element.
-    #[inline(always)]
+    #[inline]
     pub fn costing(self, work: usize) -> Self {
         Self { work: self.work.saturating_add(work), ..self }
     }
 
     /// Whether rows (`self`) and columns each move one operand of a product.
-    #[inline(always)]
+    #[inline]
     pub fn is_product_with(self, across: Self) -> bool {
         self.sides != 0 && across.sides != 0 && self.sides != across.sides
     }
 
     /// Whether something is stored down the rows (`self`) and not across them.
-    #[inline(always)]
+    #[inline]
     pub fn is_transposed_from(self, across: Self) -> bool {
         across.far > 0 && self.near > 0
     }

@@ -17,26 +17,26 @@ pub struct Region<L: Rank> {
 
 impl<L: Rank> Region<L> {
     /// Every point of these extents, once.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn whole(dims: &[usize]) -> Self {
         Self::between(L::splat(0), L::each(|k| dims[k] as isize - 1))
     }
 
     /// Every point of the box with these corners, once.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn between(first: Point<L>, last: Point<L>) -> Self {
         let region = Self { first, last, spacing: L::splat(1), reads: 0 };
         Self { reads: volume::<L>(region.dims()), ..region }
     }
 
     /// Every point of the same box, once.
-    #[inline(always)]
+    #[inline]
     pub fn once(self) -> Self {
         Self::between(self.first, self.last)
     }
 
     /// Whether some points of the box are not read.
-    #[inline(always)]
+    #[inline]
     pub fn has_gaps(&self) -> bool {
         self.spacing.as_ref().iter().any(|&spacing| spacing != 1)
     }
@@ -65,7 +65,7 @@ impl<L: Rank> Region<L> {
     }
 
     /// The points whose coordinate `axis` is `first..=last` in place of what it was, each read once.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn with(self, axis: usize, (first, last): (isize, isize)) -> Self {
         Self::between(
             with_coordinate::<L>(self.first, axis, first),
@@ -73,7 +73,7 @@ impl<L: Rank> Region<L> {
         )
     }
 
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     pub fn dims(&self) -> L::Each<usize> {
         L::each(|k| (self.last[k] - self.first[k] + 1) as usize)
     }

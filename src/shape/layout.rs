@@ -17,7 +17,7 @@ pub trait Layout: Copy + super::sealed::Sealed {
     fn axis(self, place: usize, rank: usize) -> usize;
 
     /// Writes each axis's stride, in elements, for a shape whose size is known to fit.
-    #[inline(always)]
+    #[inline]
     fn strides(self, dims: &[usize], strides: &mut [isize]) {
         let mut stride = 1isize;
         for place in 0..dims.len() {
@@ -64,14 +64,14 @@ impl super::sealed::Sealed for RowMajor {}
 impl super::sealed::Sealed for ColumnMajor {}
 
 impl Layout for RowMajor {
-    #[inline(always)]
+    #[inline]
     fn axis(self, place: usize, rank: usize) -> usize {
         rank - 1 - place
     }
 }
 
 impl Layout for ColumnMajor {
-    #[inline(always)]
+    #[inline]
     fn axis(self, place: usize, _: usize) -> usize {
         place
     }

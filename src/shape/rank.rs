@@ -24,13 +24,13 @@ pub trait Rank: Copy + Send + Sync + Sealed + 'static {
     fn splat<T: Copy + Send + Sync>(value: T) -> Self::Each<T>;
 
     /// The same values, one per axis.
-    #[inline(always)]
+    #[inline]
     fn copied<T: Copy + Send + Sync + Default>(values: &[T]) -> Self::Each<T> {
         Self::each(|axis| values[axis])
     }
 
     /// `f(axis)` for every axis.
-    #[cfg_attr(optimised, inline(always))]
+    #[inline]
     fn each<T: Copy + Send + Sync + Default>(mut f: impl FnMut(usize) -> T) -> Self::Each<T> {
         let mut values = Self::splat(T::default());
         let mut axis = 0;
@@ -56,7 +56,7 @@ macro_rules! ranks {
             type Next = Axes<$next>;
             type Plus<Other: Rank> = $sum;
 
-            #[inline(always)]
+            #[inline]
             fn splat<T: Copy + Send + Sync>(value: T) -> [T; $n] {
                 [value; $n]
             }

@@ -68,7 +68,7 @@ pub trait Shape:
 
     /// [`from_fn`](Self::from_fn) for the result of a shape rule, whose constants must agree.
     #[doc(hidden)]
-    #[inline(always)]
+    #[inline]
     fn computed(extent: impl Fn(usize) -> usize) -> Self {
         let shape = Self::from_fn(&extent);
         let (dims, mut axis) = (shape.dims(), 0);
@@ -114,7 +114,7 @@ pub trait IntoShape {
 impl<S: Shape> IntoShape for S {
     type Shape = S;
 
-    #[inline(always)]
+    #[inline]
     fn into_shape(self) -> S {
         self
     }
@@ -125,7 +125,7 @@ macro_rules! single_extents {
         impl<$($parameters)*> IntoShape for $t {
             type Shape = (Self,);
 
-            #[inline(always)]
+            #[inline]
             fn into_shape(self) -> (Self,) { (self,) }
         }
     )*};
@@ -176,12 +176,12 @@ macro_rules! shapes {
             type Reversed = reversed!([] $($extent)*);
             const KNOWN: &'static [Option<usize>] = &[$($extent::KNOWN),*];
 
-            #[inline(always)]
+            #[inline]
             fn dims(self) -> [usize; $rank] {
                 [$(self.$axis.get()),*]
             }
 
-            #[inline(always)]
+            #[inline]
             #[allow(unused_mut, unused_variables, clippy::unused_unit, reason = "rank 0 has no extents")]
             fn from_fn(mut extent: impl FnMut(usize) -> usize) -> Self {
                 ($($extent::of(extent($axis)),)*)
@@ -191,7 +191,7 @@ macro_rules! shapes {
         impl IntoShape for [usize; $rank] {
             type Shape = ($(runtime!($extent),)*);
 
-            #[inline(always)]
+            #[inline]
             fn into_shape(self) -> Self::Shape {
                 Shape::from_fn(|axis| self.as_slice()[axis])
             }
