@@ -183,7 +183,7 @@ impl<T: Copy, const K: usize> Lookup<T, K> {
                     (_, ..16) => self.copy_rows::<-1, 8>(out, rows, cols),
                     _ => self.copy_rows::<-1, 16>(out, rows, cols),
                 })
-            } else if cols < 8 && rows > cols {
+            } else if cols <= 12 && rows > cols {
                 // A band of rows stays in the cache from its first column to its last.
                 for (row, rows) in pieces(rows, 256) {
                     let turn = |all: Strided<usize>| all.from(row, 0).transposed();

@@ -199,25 +199,6 @@ impl<M> Scan<M> {
         }
     }
 
-    /// Scans down `rect`, for totals of one part: each row of results follows from the one above.
-    #[inline]
-    unsafe fn long_rows<T: Copy>(&self, terms: Block<T>, out: Block<T>, rect: Rect)
-    where
-        M: Monoid<T>,
-    {
-        // SAFETY: passed on from the caller; the rows above `rect` have been written (E2).
-        vectorized!([move] _simd => unsafe {
-            let (terms, out, Rect { row: top, rows, cols, .. }) = (terms, out, rect);
-            for row in 0..rows {
-                let (terms, out, above) = (terms.row(row), out.row(row), out.row(row).wrapping_offset(-out.row_stride));
-                for col in 0..cols {
-                    let before = if top + row == 0 { self.0.identity() } else { *above.add(col) };
-                    out.add(col).write(self.0.apply(before, *terms.add(col)));
-                }
-            }
-        })
-    }
-
     /// Scans `rows` of a few columns within one span, and leaves their finest parts in `kept`.
     #[cfg_attr(optimised, inline(always))]
     unsafe fn advance<T: Copy, const LANES: usize>(
@@ -390,9 +371,6 @@ impl<T: Element, M: Monoid<T>> RunLines<T> for Scan<M> {
         unsafe {
             down_columns::<T, 3>(input, [len, cols], |rect, terms, parts| {
                 let out = out.from(rect.row, rect.col);
-                if (!Self::has_parts::<T>() || len <= SPANS[0]) && cols >= 128 {
-                    return self.long_rows(terms, out, rect);
-                }
                 vectorized!([move] _simd => {
                     let (rect, terms, parts, out, mut row) = (rect, terms, parts, out, 0);
                     while row < rect.rows {
