@@ -112,11 +112,10 @@ impl<M> Scan<M> {
                 for row in 0..rows {
                     let (terms, out) = (terms.from(opaque(row), 0), out.row(row));
                     // SAFETY: passed on from the caller.
-                    self.short_line(
-                        $len,
-                        |col| unsafe { *terms.at(0, col) },
-                        |col, total| unsafe { out.add(col).write(total) },
-                    );
+                    unsafe {
+                        let put = |col: usize, total| out.add(col).write(total);
+                        self.short_line($len, |col| *terms.at(0, col), put);
+                    }
                 }
             };
         }
