@@ -3,7 +3,10 @@
 use core::mem::MaybeUninit;
 
 use super::{hint::keep_order, put_rows::Put, run::Run, write::Destination};
-use crate::form::{Region, dot, for_points, is_small, is_tiny};
+use crate::{
+    form::{Region, dot, for_points, is_small, is_tiny},
+    shape::Rank,
+};
 
 /// Room for the largest result of constant shape that plain loops are used for.
 type Held = [u128; 64];
@@ -61,13 +64,19 @@ pub unsafe fn write_plain<F: Run, P: Put<F::Elem>>(
                 } else {
                     slot(point).write(value);
                 }
-                if !out.is_fixed {
+                // Otherwise the compiler would unroll the first kind of loop, or run its vectors
+                // down the rows of the second.
+                let last = F::Loops::N.saturating_sub(1);
+                if !out.is_fixed || last > 0 && dims[last] >= 8 && point[last] == region.last[last]
+                {
                     keep_order();
                 }
             },
         );
         if holds {
-            out.first.copy_from_nonoverlapping(held.as_ptr().cast(), size);
+            // One by one, so that no load straddles two of the stores above.
+            (0..size)
+                .for_each(|at| out.first.add(at).write(*held.as_ptr().cast::<P::Slot>().add(at)));
         }
     }
 }

@@ -99,7 +99,7 @@ pub unsafe fn put_rows<L: Rank, T: Tile, P: Put<T::Elem>>(
     let rows = Rows { tile: Source(&raw const tile, None), put, out, size };
     // SAFETY: passed on from the caller.
     unsafe {
-        if size[1] < const { Rows::<T, P>::shortest(L::N > 1) } {
+        if size[1] < const { Rows::<T, P>::shortest(Rows::<T, P>::has_halves::<L>()) } {
             return rows.put_narrow();
         }
         vectorized!([move] simd => rows.by_holding(#[inline(always)] |rows| rows.put_wide::<L, _>(simd)));
@@ -162,11 +162,17 @@ impl<T: Tile, P: Put<T::Elem>> Rows<T, P> {
     const GROUPS: bool = T::REPEATABLE && P::BUILT_IN && has_one_part::<P::Slot>();
     const COMPLEX_GROUPS: bool = T::REPEATABLE && !P::READS && is_complex::<P::Slot>();
 
+    /// Whether groups of half a line are worth compiling. On one axis, plain loops take what is
+    /// shorter than a line of large elements.
+    const fn has_halves<L: Rank>() -> bool {
+        L::N > 1 || size_of::<P::Slot>() < 4
+    }
+
     /// The shortest rows that [`Self::put_wide`] takes.
-    const fn shortest(has_rows: bool) -> usize {
+    const fn shortest(has_halves: bool) -> usize {
         match Self::GROUPS && !P::READS {
-            true => (if has_rows { 32 } else { 64 }) / size_of::<P::Slot>(),
-            false if Self::COMPLEX_GROUPS && has_rows => 4,
+            true => (if has_halves { 32 } else { 64 }) / size_of::<P::Slot>(),
+            false if Self::COMPLEX_GROUPS && has_halves => 4,
             false => 0,
         }
     }
@@ -224,7 +230,7 @@ impl<T: Tile, P: Put<T::Elem>> Rows<T, P> {
                 self.put_each()
             } else if const { P::READS } {
                 in_groups_of!(64, self.update)
-            } else if const { L::N == 1 } {
+            } else if const { !Self::has_halves::<L>() } {
                 in_groups_of!(64, self.put_long)
             } else if const { is_outdated::<S>() } {
                 if cols < Self::shortest(false) {

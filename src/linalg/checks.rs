@@ -4,7 +4,11 @@ use faer::MatRef;
 use num_traits::Float;
 
 use super::{Error, ErrorKind, Field, Result, field::epsilon};
-use crate::{ShapeError, element::simd::vectorized};
+use crate::{
+    ShapeError, View,
+    element::simd::vectorized,
+    expr::{Elementwise, Reduce, Transpose},
+};
 
 pub(super) fn is_finite<T: Field>(values: &[T]) -> bool {
     let parts: &[T::Part] = bytemuck::cast_slice(values);
@@ -54,14 +58,20 @@ pub(super) fn not_wide(operation: &str, dims @ [rows, cols]: [usize; 2]) -> Resu
 }
 
 /// Accepts a finite square matrix that equals its adjoint in the first half of its digits.
-pub(super) fn hermitian<T: Field>(operation: &str, matrix: MatRef<'_, T>) -> Result {
+pub(super) fn hermitian<T: Field>(operation: &str, view: View<'_, T, (usize, usize)>) -> Result {
+    let matrix = MatRef::from(view);
     let tolerance = epsilon::<T>().sqrt() * matrix.norm_max().into();
-    let differs = |&(i, j): &(usize, usize)| {
-        let gap = matrix[(i, j)].minus(matrix[(j, i)].conjugate()).parts();
-        gap.re.into().abs().max(gap.im.into().abs()) > tolerance
+    let differ = move |a: T, b: T| {
+        let gap = a.minus(b.conjugate()).parts();
+        (gap.re.into().abs() > tolerance) | (gap.im.into().abs() > tolerance)
     };
+    if !view.zip_map(view.t(), differ).any() {
+        return Ok(());
+    }
     let mut lower = (0..matrix.ncols()).flat_map(|j| (j..matrix.nrows()).map(move |i| (i, j)));
-    let Some((i, j)) = lower.find(differs) else { return Ok(()) };
+    let Some((i, j)) = lower.find(|&(i, j)| differ(matrix[(i, j)], matrix[(j, i)])) else {
+        return Ok(());
+    };
     let problem =
         format_args!("the matrix is not Hermitian: [{i}, {j}] is not the conjugate of [{j}, {i}]");
     Err(Error::new(ErrorKind::NotHermitian, operation, problem))

@@ -7,15 +7,20 @@ use faer::{
         solve,
     },
 };
+use num_traits::Float;
 
 use super::{
     Error, ErrorKind, Field, Matrix, Result, Sides, checks,
     columns::Columns,
     rank::{Independence, full_rank},
-    sides::overwrite,
+    sides::{divide_by_upper, overwrite},
     workspace::{Scratch, workspace},
 };
-use crate::{Array, ViewMut, expr::IntoExpr, shape::Extent};
+use crate::{
+    ViewMut,
+    expr::{Evaluate, IntoExpr},
+    shape::Extent,
+};
 
 const NAME: &str = "cholesky";
 
@@ -56,7 +61,10 @@ workspace! {
 impl<T: Field> Cholesky<T> {
     fn decompose(&mut self) -> Result {
         let n = checks::square(NAME, self.dims())?;
-        checks::hermitian(NAME, self.matrix.get())?;
+        checks::hermitian(NAME, self.matrix.view())?;
+        // The rows of the factor will be as long as the roots of the diagonal.
+        let diagonal = self.matrix.get().diagonal().column_vector();
+        self.independence.set_lengths(diagonal.iter().map(|value| Float::sqrt(value.parts().re)));
         let zero = T::NOUGHT.parts().re;
         let unregularised = LltRegularization {
             dynamic_regularization_delta: zero,
@@ -80,14 +88,18 @@ impl<T: Field> Cholesky<T> {
             Error::new(ErrorKind::NotPositiveDefinite, NAME, problem)
         })?;
         // The matrix's singular values are the squares of its factor's.
-        let estimate = self.independence.of_upper(self.matrix.get().transpose()).powi(2);
+        let upper = self.matrix.get().transpose();
+        let estimate =
+            self.independence.estimate(|side, probe| divide_by_upper(upper, side, probe)).powi(2);
         full_rank::<T>(NAME, n, estimate)
     }
 
     /// The lower triangular factor.
     pub fn l(&self) -> Matrix<T> {
-        let factor = self.matrix.get();
-        Array::from_fn(self.dims(), |[i, j]| if i >= j { factor[(i, j)] } else { T::NOUGHT })
+        let mut l = self.matrix.view().eval();
+        let rows = l.as_mut_slice().chunks_exact_mut(self.dims()[1].max(1));
+        rows.enumerate().for_each(|(i, row)| row[i + 1..].fill(T::NOUGHT));
+        l
     }
 
     /// Overwrites the right-hand sides, where they lie, with the solutions.

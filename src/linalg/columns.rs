@@ -4,7 +4,7 @@ use faer::{MatMut, MatRef};
 
 use super::{Field, Matrix, Result, checks};
 use crate::{
-    Array,
+    Array, View,
     eval::reflect::GRAIN_BYTES,
     expr::{IntoExpr, Reshape, Slice, Transpose},
     n,
@@ -42,6 +42,10 @@ impl<T: Field> Columns<T> {
         self.resize(matrix.dims())?;
         self.padded.view_mut().along(n!(1)).take(self.rows).assign(matrix.t());
         checks::finite_input(operation, "the matrix", self.get())
+    }
+
+    pub fn view(&self) -> View<'_, T, (usize, usize)> {
+        self.padded.along(n!(1)).take(self.rows).t().view()
     }
 
     pub fn dims(&self) -> [usize; 2] {

@@ -86,7 +86,7 @@ impl<T: Field> Eigh<T> {
 
     fn decompose(&mut self) -> Result {
         let n = checks::square(NAME, self.dims())?;
-        checks::hermitian(NAME, self.matrix.get())?;
+        checks::hermitian(NAME, self.matrix.view())?;
         let with_vectors = !self.values_only;
         if self.values.len() != n {
             self.values = Array::try_zeros([n])?;

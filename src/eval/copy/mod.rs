@@ -173,6 +173,13 @@ impl<T: Copy> Job<T> {
             if to.col_stride != 1 {
                 return job.in_squares();
             }
+            if from.row_stride == 1
+                && to.row_stride == cols as isize
+                && matches!(cols, 2..=4)
+                && rows >= SHORT
+            {
+                return rows::interleave(&job);
+            }
             if from.col_stride == 1 {
                 return rows::adjacent(&job);
             }
@@ -186,9 +193,6 @@ impl<T: Copy> Job<T> {
                 return rows::scattered(&job);
             }
             if from.row_stride.unsigned_abs() == 1 && from.col_stride != 0 {
-                if from.row_stride == 1 && to.row_stride == cols as isize && cols <= 4 {
-                    return rows::interleave(&job);
-                }
                 #[cfg(any(
                     target_arch = "x86_64",
                     all(target_arch = "aarch64", target_feature = "neon")
