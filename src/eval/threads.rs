@@ -61,11 +61,11 @@ pub unsafe fn share<L: Rank>(nest: &Nest<L>, shares: usize, work: usize, visit: 
     }
     // An outer loop keeps each thread's memory together, unless it is too short to cut evenly.
     let lens = || nest.loops().iter().map(|this| this.len).enumerate();
-    let longest = lens().max_by_key(|&(_, len)| len).unwrap_or_default();
+    let longest = lens().rev().max_by_key(|&(_, len)| len).unwrap_or_default();
     let suits = |&(place, len): &(usize, usize)| {
         let is_batch = place + 2 < nest.loops().len();
-        len >= (16 * shares).max(if is_batch { 0 } else { longest.1 / 8 })
-            || is_batch && len % shares == 0
+        len >= (4 * shares).max(if is_batch { 0 } else { longest.1 / 8 })
+            || is_batch && (len % shares == 0 || len >= 2 * shares)
     };
     let (place, len) = lens().find(suits).unwrap_or(longest);
     let even = Lifting::into_parts(len, shares).part_len();

@@ -203,14 +203,15 @@ impl<L: Rank> Nest<L> {
         if self.depth < 3 {
             return;
         }
-        /// A plane of this many elements takes much longer to run than to set up.
-        const WORTH_STARTING: usize = 2048;
-        let (across, row) = (probe(unit::<L>(self.across().axis)), self.across().len);
+        /// A plane of this many elements takes longer to run than to set up.
+        const WORTH_STARTING: usize = 512;
+        let (across, rows) = (probe(unit::<L>(self.across().axis)), self.down().len);
+        let is_small = rows.saturating_mul(self.across().len) < WORTH_STARTING;
         let merit = |&place: &usize| {
             let down = probe(unit::<L>(self.loops[place].axis));
             let product = down.is_product_with(across) && down.sides & across.sides == 0;
             let transposed = if down.is_transposed_from(across) { down.near } else { 0 };
-            (product, transposed, self.loops[place].len.saturating_mul(row).min(WORTH_STARTING))
+            (product, transposed, if is_small { self.loops[place].len / (2 * rows) } else { 0 })
         };
         if let Some(best) = (0..self.depth - 1).max_by_key(merit) {
             self.loops.as_mut()[best..self.depth - 1].rotate_left(1);
