@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import page
 import programs
 import report
 from cases import GROUPS, Case
 from measure import Trial
 from report import Times
 
-PAGE = programs.ROOT / "docs/performance.md"
-BEGIN, END = "<!-- begin scripts/bench -->", "<!-- end scripts/bench -->"
 SAVED = programs.BUILD / "peer-times.json"
 
 # Cases, each with the name of its group.
@@ -53,14 +52,6 @@ def select(filters: list[str]) -> Selection:
     if not selected:
         sys.exit(f"bench: no case matches {filters}; benches/cases.py lists them")
     return selected
-
-
-def page_around_tables() -> tuple[str, str]:
-    before, _, rest = (PAGE.read_text() if PAGE.exists() else "").partition(BEGIN)
-    _, marked, after = rest.partition(END)
-    if not marked:
-        sys.exit(f"bench: {PAGE} lacks the lines {BEGIN} and {END}")
-    return before, after
 
 
 def trials(cases: Selection, check_only: bool) -> Iterator[tuple[str, Trial]]:
@@ -105,7 +96,7 @@ def main() -> None:
     arguments = parse_arguments()
     cases = select(arguments.filters)
     if arguments.write:
-        page_around_tables()
+        page.around("scripts/bench")
     ours = None if arguments.peers else programs.build_ours()
     peers = None if arguments.ours else programs.build_peers()
     if arguments.build_only:
@@ -120,8 +111,7 @@ def main() -> None:
     text = "\n\n".join(sections)
     print(text)
     if arguments.write:
-        before, after = page_around_tables()
-        programs.replace_file(PAGE, f"{before}{BEGIN}\n\n{text}\n\n{END}{after}")
+        page.write("scripts/bench", text)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from math import prod
 from pathlib import Path
 from statistics import geometric_mean
 
+import page
 import programs
 from report import duration, line
 
@@ -205,7 +206,14 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--worst", type=int, default=10, help="how many operations to list")
     parser.add_argument("--build-only", action="store_true", help="build, and run nothing")
     parser.add_argument("--ours", action="store_true", help="time psiray against saved peer times")
-    return parser.parse_args()
+    parser.add_argument(
+        "--write", action="store_true", help="put the tables in docs/performance.md"
+    )
+    arguments = parser.parse_args()
+    is_partial = arguments.operations or arguments.type or arguments.most < sys.maxsize
+    if arguments.write and (is_partial or arguments.ours or arguments.build_only):
+        parser.error("--write replaces the tables, so it needs a full run of both sides")
+    return arguments
 
 
 def main() -> None:
@@ -237,11 +245,16 @@ def main() -> None:
     with EVERY_CASE.open("w", newline="") as file:
         csv.writer(file).writerows([[field.name for field in fields(Case)], *map(astuple, cases)])
 
-    print(*summary(cases, "", lambda _: "all"), sep="\n")
-    print(*summary(cases, "elements", size_class), sep="\n")
-    print(*summary(cases, "interface", lambda case: case.way.replace(":", ", ")), sep="\n")
-    print(*summary(cases, "type", lambda case: case.element), sep="\n")
-    print(*worst(cases, arguments.worst), sep="\n")
+    tables = [
+        *summary(cases, "", lambda _: "all"),
+        *summary(cases, "elements", size_class),
+        *summary(cases, "interface", lambda case: case.way.replace(":", ", ")),
+        *summary(cases, "type", lambda case: case.element),
+        *worst(cases, arguments.worst),
+    ]
+    print(*tables, sep="\n")
+    if arguments.write:
+        page.write("scripts/sweep", "\n".join(tables))
     print(f"sweep: every case is in {EVERY_CASE}", file=sys.stderr)
 
 

@@ -7,11 +7,14 @@ use core::mem::MaybeUninit;
 
 use super::{
     fold::fold,
-    plain::suits_plain_loops,
-    put_rows::{Overwrite, Update},
     run::Run,
     scratch::Stores,
-    write::{Assign, Destination, write},
+    write::{
+        Assign, Destination,
+        plain::suits_plain_loops,
+        rows::{Overwrite, Update},
+        write,
+    },
 };
 #[cfg(feature = "alloc")]
 use crate::{
@@ -160,27 +163,6 @@ pub fn concatenated<F: Run, S: Shape<Rank = F::Loops>, Z: Shape>(
             assert!(slots.is_empty(), "the parts make up the whole");
         })
     })
-}
-
-/// `out[positions[k]] = values[k]`, for cells of `cell` elements. Panics at a position outside.
-#[cfg(feature = "alloc")]
-pub fn scatter<T: Copy>(values: &[T], positions: &[usize], cell: usize, out: &mut [T]) {
-    /// Stores miss the cache one after another, unless their lines are asked for this far ahead.
-    const AHEAD: usize = 16;
-    if cell != 1 {
-        for (&position, values) in positions.iter().zip(values.chunks_exact(cell.max(1))) {
-            out[position * cell..][..cell].copy_from_slice(values);
-        }
-        return;
-    }
-    let later = positions.get(AHEAD..).unwrap_or_default();
-    for ((&position, &value), &later) in positions.iter().zip(values).zip(later) {
-        super::hint::prefetch(out.as_ptr().wrapping_add(later));
-        out[position] = value;
-    }
-    for (&position, &value) in positions.iter().zip(values).skip(later.len()) {
-        out[position] = value;
-    }
 }
 
 #[inline(always)]

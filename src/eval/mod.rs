@@ -20,7 +20,6 @@ pub(crate) mod few;
 pub(crate) mod fft;
 mod floats;
 mod fold;
-mod fold_rows;
 mod forms;
 mod hint;
 mod kernel;
@@ -28,23 +27,20 @@ pub(crate) mod lines;
 mod machine;
 mod patch;
 mod pieces;
-mod plain;
 mod pool;
-mod put_rows;
 #[cfg(feature = "linalg")]
 pub(crate) mod reflect;
 mod run;
 mod scratch;
-mod several;
 mod sparse;
-#[cfg(feature = "rayon")]
-mod team;
 mod threads;
 mod tile;
-mod unzip;
 mod write;
 
 pub(crate) use entry::*;
+pub use fold::several::Monoids;
+pub(crate) use fold::several::{Each, Repeat, for_tuples, sealed::Members};
+pub(crate) use fold::{count::count, tally::tally};
 #[cfg(feature = "std")]
 pub(crate) use forms::omega::watch_reads;
 pub(crate) use hint::map_inline;
@@ -52,6 +48,6 @@ pub(crate) use hint::map_inline;
 pub(crate) use kernel::reserve_for_fir;
 pub use machine::Machine;
 pub(crate) use run::Run;
-pub use several::Monoids;
-pub(crate) use several::{Each, Repeat, count, for_tuples, sealed::Members, tally};
-pub(crate) use {forms::ReduceEach, unzip::unzip};
+#[cfg(feature = "alloc")]
+pub(crate) use write::scatter::scatter;
+pub(crate) use {forms::ReduceEach, write::unzip::unzip};

@@ -7,9 +7,9 @@ use super::{
     cover::{Cutting, Fit, cover_lazily},
     floats::as_type,
     patch::Patch,
-    put_rows::{Overwrite, Put, put_rows},
     scratch::{Need, Scratch, Stores},
     tile::Tile,
+    write::rows::{Overwrite, Put, put_rows},
 };
 use crate::{
     element::Element,

@@ -8,11 +8,14 @@ use crate::form::{
 use crate::{
     eval::{
         block::Block,
-        fold::terms_nest,
+        fold::{
+            several::{Each, Monoids, Repeat},
+            tally::Tallying,
+            terms_nest,
+        },
         patch::Patch,
         run::{Run, tile_is_block},
         scratch::Stores,
-        several::{Each, Monoids, Repeat, Tallying},
     },
     form::{Form, Method, OneOperand, Point, Probe, Reduce, Region, Splat, Zip},
     shape::Rank,

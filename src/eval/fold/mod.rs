@@ -3,10 +3,15 @@
 //! Floats are summed in lanes within a leaf, and leaves pairwise. The cuts depend only on the
 //! extents, so a result is the same on any number of threads.
 
+pub mod count;
+pub mod rows;
+pub mod several;
+pub mod tally;
+
+use self::rows::fold_rows;
 use super::{
     block::Block,
     cover::{Cutting, chunks},
-    fold_rows::fold_rows,
     patch::Patch,
     run::{Run, block, cutting, for_tiles, merged_direction},
     scratch::{Need, Scratch},

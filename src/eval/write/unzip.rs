@@ -2,20 +2,20 @@
 
 use core::mem::MaybeUninit;
 
-use super::{
-    block::Strided,
-    hint::{opaque, prefetch_stores},
-    patch::Patch,
-    put_rows::has_one_part,
-    run::{Run, cutting, for_tiles},
-    scratch::{Scratch, Stores},
-    several::for_tuples,
-    threads,
-    tile::{Column, Tile},
-};
 use crate::{
     array::ViewMut,
     element::{Element, simd::vectorized},
+    eval::{
+        block::Strided,
+        fold::several::for_tuples,
+        hint::{opaque, prefetch_stores},
+        patch::Patch,
+        run::{Run, cutting, for_tiles},
+        scratch::{Scratch, Stores},
+        threads,
+        tile::{Column, Tile},
+        write::rows::has_one_part,
+    },
     form::{Affine, Nest, Point, Region},
     shape::{Rank, Shape},
 };

@@ -14,7 +14,7 @@ use std::{
     thread::{self, Thread},
 };
 
-use super::Machine;
+use crate::eval::Machine;
 
 /// Sleeping and waking take about as long as this many looks at a counter.
 const SPINS: usize = 2000;

@@ -2,8 +2,12 @@
 
 use core::mem::MaybeUninit;
 
-use super::{hint::keep_order, put_rows::Put, run::Run, write::Destination};
 use crate::{
+    eval::{
+        hint::keep_order,
+        run::Run,
+        write::{Destination, rows::Put},
+    },
     form::{Region, dot, for_points, is_small, is_tiny},
     shape::Rank,
 };

@@ -4,14 +4,14 @@ use core::{hint::black_box, ops::Range};
 
 use fearless_simd::Simd;
 
-use super::{
+use crate::element::{Element, ElementType, Monoid, Op, Order, simd::vectorized};
+use crate::eval::{
     block::Block,
     floats::{fuses, mul_add, with_two},
     hint::opaque,
     pieces::pieces,
     tile::{Borrowed, Column, Tile},
 };
-use crate::element::{Element, ElementType, Monoid, Op, Order, simd::vectorized};
 
 /// The most terms that one lane adds up before its total joins a coarser one.
 const RUN: usize = 32;

@@ -8,14 +8,14 @@ use core::{marker::PhantomData, mem::MaybeUninit};
 
 use fearless_simd::{Simd, SimdBase};
 
-use super::{
-    block::Block,
-    hint::{opaque, prefetch, prefetch_stores},
-    pool::Line,
-    tile::{Borrowed, Column, Tile},
-};
 use crate::{
     element::{Binary, Element, ElementType, simd::vectorized},
+    eval::{
+        block::Block,
+        hint::{opaque, prefetch, prefetch_stores},
+        pool::Line,
+        tile::{Borrowed, Column, Tile},
+    },
     shape::Rank,
 };
 

@@ -1,5 +1,8 @@
 //! Sharing a loop nest among threads.
 
+#[cfg(feature = "rayon")]
+mod team;
+
 use core::ops::Range;
 
 use super::Machine;
@@ -78,7 +81,7 @@ pub unsafe fn share<L: Rank>(nest: &Nest<L>, shares: usize, work: usize, visit: 
     #[cfg(feature = "rayon")]
     // SAFETY: passed on from the caller.
     unsafe {
-        super::team::for_each(lifting.parts(), &visit_part)
+        team::for_each(lifting.parts(), &visit_part)
     };
     #[cfg(not(feature = "rayon"))]
     (0..lifting.parts()).for_each(visit_part);
