@@ -13,6 +13,7 @@ use psiray_benches::sweep::{
 };
 
 type In<T, S> = View<'static, T, S>;
+type Timed<'a, Out> = &'a dyn Fn(&mut Out);
 
 /// What an operation may read. `S` has `R` rows of `C` elements, and `K` is [`TAPS`].
 #[derive(Clone, Copy)]
@@ -130,7 +131,7 @@ where
             let view = self.laid_out(trial.layout);
             let mut out = Array::from_elem(f(self.with(view)).shape(), N::Elem::default());
             let is_view = matches!(trial.layout, Layout::Reversed | Layout::Transposed);
-            let run: &dyn Fn(&mut Array<N::Elem, Z>) = match trial.mode {
+            let run: Timed<Array<N::Elem, Z>> = match trial.mode {
                 Mode::Eval => &|out| *out = f(self.with(self.a.view())).eval(),
                 Mode::Par if const { S::KNOWN_SIZE.is_none() } => {
                     &|out| out.assign(f(self.with(view)).par())
@@ -150,7 +151,7 @@ where
     pub fn in_place(&self, name: &str, f: impl Fn(&mut Array<T, S>, Operands<T, S, R, C, K>)) {
         for trial in self.request.trials(name).filter(|trial| trial.mode == Mode::Assign) {
             let (view, mut once) = (self.laid_out(trial.layout), self.b.clone());
-            let run: &dyn Fn(&mut _) = match trial.layout {
+            let run: Timed<_> = match trial.layout {
                 Layout::Reversed | Layout::Transposed => &|out| f(out, self.with(view)),
                 _ => &|out| f(out, self.with(self.a.view())),
             };
@@ -170,7 +171,7 @@ where
         for trial in self.request.trials(name).filter(|trial| trial.mode != Mode::Eval) {
             let (view, mut out) = (self.laid_out(trial.layout), U::default());
             let is_view = matches!(trial.layout, Layout::Reversed | Layout::Transposed);
-            let run: &dyn Fn(&mut _) = match trial.mode {
+            let run: Timed<_> = match trial.mode {
                 Mode::Par if const { S::KNOWN_SIZE.is_none() } => {
                     &|out| *out = par(self.with(view))
                 }
@@ -202,7 +203,7 @@ where
 }
 
 #[inline(never)]
-fn time<Out>(out: &mut Out, run: &dyn Fn(&mut Out)) -> f64 {
+fn time<Out>(out: &mut Out, run: Timed<Out>) -> f64 {
     let run = black_box(run);
     least_time(|| run(out))
 }
