@@ -4,7 +4,9 @@ use super::{
     Machine,
     block::Rect,
     copy::transposing_tile,
+    hint::UNCACHED_BYTES,
     patch::Patch,
+    pool::Line,
     scratch::{Need, STACK_BYTES, Scratch, Stack, Workspace},
 };
 use crate::{form::Probe, shape::Rank};
@@ -49,13 +51,23 @@ impl Fit {
     }
 }
 
+/// What pieces are sized to.
+#[derive(Clone, Copy, PartialEq)]
+enum Scale {
+    InnerCache,
+    /// The same, for tiles of a transposed operand.
+    Transposing,
+    /// Twice that, for such an operand in main memory.
+    TransposingFar,
+    OuterCache,
+}
+
 /// The shape that pieces should have.
 #[derive(Clone, Copy)]
 pub struct Cutting {
     /// How many rows a piece has before it is made wider.
     tall: usize,
-    /// Whether pieces are sized to the second-level cache, and not the first.
-    large: bool,
+    scale: Scale,
     /// Whether columns are cut at the same places however many rows there are.
     fixed_columns: bool,
     row_major: bool,
@@ -63,7 +75,8 @@ pub struct Cutting {
 
 impl Cutting {
     /// Pieces as wide as they can be.
-    pub const WIDE: Self = Self { tall: 1, large: false, fixed_columns: false, row_major: false };
+    pub const WIDE: Self =
+        Self { tall: 1, scale: Scale::InnerCache, fixed_columns: false, row_major: false };
     /// Pieces that visit the elements in row-major order.
     pub const ROW_MAJOR: Self = Self { row_major: true, ..Self::WIDE };
     /// Pieces that end only where they must, and are tall enough to be cut into tiles later.
@@ -74,10 +87,11 @@ impl Cutting {
     pub fn suiting<T>(down: Probe, across: Probe) -> Self {
         if cfg!(feature = "std") && down.is_product_with(across) {
             // Each piece packs its operands afresh, so pieces are as large as the L2 cache allows.
-            Self { tall: 256, large: true, ..Self::WIDE }
+            Self { tall: 256, scale: Scale::OuterCache, ..Self::WIDE }
         } else if down.is_transposed_from(across) {
             Self {
                 tall: if cfg!(feature = "std") { transposing_tile(size_of::<T>())[0] } else { 4 },
+                scale: Scale::Transposing,
                 ..Self::WIDE
             }
         } else {
@@ -87,14 +101,19 @@ impl Cutting {
 
     /// For sums along rows, whose rounding must not depend on how rows are shared among threads.
     pub fn with_fixed_columns(self) -> Self {
-        Self { fixed_columns: true, tall: if self.large { 16 } else { self.tall }, ..self }
+        Self {
+            fixed_columns: true,
+            tall: if self.scale == Scale::OuterCache { 16 } else { self.tall },
+            ..self
+        }
     }
 
     /// The scratch space of a piece. The rest of its cache is for the operands that stream past.
     fn bytes(&self) -> usize {
         match self {
             Self { fixed_columns: true, .. } => STACK_BYTES,
-            Self { large: true, .. } => Machine::current().outer_cache / 2,
+            Self { scale: Scale::TransposingFar, .. } => 2 * STACK_BYTES,
+            Self { scale: Scale::OuterCache, .. } => Machine::current().outer_cache / 2,
             _ => STACK_BYTES.min(Machine::current().inner_cache / 32 * 17),
         }
     }
@@ -172,7 +191,14 @@ fn cover_from(
     fit: &dyn Fn(Rect) -> Fit,
     visit: &mut dyn FnMut(Rect, Scratch),
 ) {
-    let mut stack = Stack::uninit();
+    if cfg!(feature = "std")
+        && cutting.scale == Scale::Transposing
+        && !cutting.fixed_columns
+        && first.bytes() >= UNCACHED_BYTES
+    {
+        return cover_far(first, all, cutting, fit, visit);
+    }
+    let mut stack: Stack = Stack::uninit();
     let mut workspace = Workspace::new(&mut stack);
     if [first.rows, first.cols] == [all.rows, all.cols]
         && first.fits_any_cache()
@@ -181,6 +207,22 @@ fn cover_from(
         return visit(all, workspace.scratch(first.bytes()));
     }
     Cover { cutting, first: Some(first), fit, visit, workspace }.run(all, all.rows);
+}
+
+/// Taller tiles read more of each page of a transposed operand that main memory has to open.
+#[inline(never)]
+fn cover_far(
+    first: Fit,
+    all: Rect,
+    cutting: Cutting,
+    fit: &dyn Fn(Rect) -> Fit,
+    visit: &mut dyn FnMut(Rect, Scratch),
+) {
+    let mut stack = Stack::<{ 2 * STACK_BYTES / size_of::<Line>() }>::uninit();
+    let cutting =
+        Cutting { tall: (4 * cutting.tall).min(64), scale: Scale::TransposingFar, ..cutting };
+    Cover { cutting, first: Some(first), fit, visit, workspace: Workspace::new(&mut stack) }
+        .run(all, all.rows);
 }
 
 /// [`cover`] for pieces that may end anywhere.

@@ -64,8 +64,8 @@ impl Scratch {
     pub const EMPTY: Self = Self { next: core::ptr::null_mut(), left: 0 };
 
     #[inline(always)]
-    fn on<const LINES: usize>(stack: &mut Stack<LINES>) -> Self {
-        Self { next: stack.as_mut_ptr().cast(), left: size_of::<Stack<LINES>>() }
+    fn on(stack: &mut [MaybeUninit<Line>]) -> Self {
+        Self { next: stack.as_mut_ptr().cast(), left: size_of_val(stack) }
     }
 
     #[inline(always)]
@@ -94,16 +94,16 @@ pub type Stack<const LINES: usize = { STACK_BYTES / size_of::<Line>() }> =
 
 /// Memory on the stack, and behind it the thread's pool.
 pub struct Workspace<'a> {
-    stack: &'a mut Stack,
+    stack: &'a mut [MaybeUninit<Line>],
     #[cfg(feature = "alloc")]
     leased: Option<(Lease, usize)>,
 }
 
 impl<'a> Workspace<'a> {
     #[inline(always)]
-    pub fn new(stack: &'a mut Stack) -> Self {
+    pub fn new<const LINES: usize>(stack: &'a mut Stack<LINES>) -> Self {
         Self {
-            stack,
+            stack: stack.as_mut(),
             #[cfg(feature = "alloc")]
             leased: None,
         }
@@ -120,7 +120,7 @@ impl<'a> Workspace<'a> {
     /// Room for at least `bytes`, in place of any that was given before.
     #[inline]
     pub fn scratch(&mut self, bytes: usize) -> Scratch {
-        if bytes <= size_of::<Stack>() {
+        if bytes <= size_of_val(self.stack) {
             return Scratch::on(self.stack);
         }
         #[cfg(feature = "alloc")]
@@ -153,7 +153,7 @@ impl Stores {
     pub fn with<F: Form, R>(parallel: bool, work: impl FnOnce(&mut Self) -> R) -> R {
         let mut stack = Stack::<16>::uninit();
         let mut stores = ManuallyDrop::new(Self {
-            small: if F::STAGES { Scratch::on(&mut stack) } else { Scratch::EMPTY },
+            small: if F::STAGES { Scratch::on(stack.as_mut()) } else { Scratch::EMPTY },
             #[cfg(feature = "alloc")]
             latest: None,
             parallel,

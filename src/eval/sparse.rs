@@ -129,7 +129,7 @@ impl<T: Element, D: Element, Out: Element, Pair: Semiring<T, D, Output = Out>>
             Some(stored) if stored.col_stride != 1 && self.entry_count() < depth => 1,
             _ => width.min(16),
         };
-        let (mut for_dense, mut for_results) = (Stack::uninit(), Stack::uninit());
+        let (mut for_dense, mut for_results): (Stack, Stack) = (Stack::uninit(), Stack::uninit());
         let mut workspaces = [&mut for_dense, &mut for_results].map(Workspace::new);
         for (col, width) in pieces(width, most) {
             let out = out.from(0, col);
@@ -194,7 +194,7 @@ impl<T: Element, D: Element, Out: Element, Pair: Semiring<T, D, Output = Out>>
     /// Long columns are summed a run of rows at a time, so that their errors stay small.
     #[inline(never)]
     unsafe fn scatter_in_runs(&self, strip: &Strip<D, Out>) {
-        let mut stack = Stack::uninit();
+        let mut stack: Stack = Stack::uninit();
         let (mut workspace, width) = (Workspace::new(&mut stack), strip.width);
         let recent = Strip { out: workspace.block(self.lines.len, width), ..*strip };
         // SAFETY: passed on from the caller; both blocks are cleared before they are read (E2).

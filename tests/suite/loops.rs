@@ -108,6 +108,13 @@ fn a_result_too_large_for_the_caches_is_written_whole_and_no_further() {
 }
 
 #[test]
+fn an_operand_too_large_for_the_caches_is_transposed_whole() {
+    let a = Array::from_fn([613, 701], |[j, i]| Complex::new(i as f64, j as f64));
+    let wanted = Array::from_fn([701, 613], |[i, j]| Complex::new(i as f64 + 1.0, j as f64));
+    assert!((a.t() + 1.0).eval() == wanted);
+}
+
+#[test]
 fn a_panic_on_any_thread_reaches_the_caller() {
     let len = 1 << 19;
     for bad in [0, len / 2, len - 1] {

@@ -28,7 +28,7 @@ const SQUARE: usize = 32;
 ///
 /// A tile takes at most 16 KiB, or one element. It is tall enough to use whole cache lines of the
 /// transposed operand, and spends the rest on long rows of the others: `[16, 256]` for `f32` is
-/// up to 40% quicker than a square. Four times the rows gain another 10–20% beyond the caches.
+/// up to 40% quicker than a square.
 /// Visit the tiles in row-major order, because copying one prefetches the start of the next.
 pub const fn transposing_tile(element_bytes: usize) -> [usize; 2] {
     const TILE_BYTES: usize = 16 << 10;

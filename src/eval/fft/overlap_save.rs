@@ -187,7 +187,7 @@ impl<R: Precision + Real> Filtering<'_, R> {
         let scratch_len = last.iter().fold(usual.scratch_len(), |len, c| len.max(c.scratch_len()));
         let lens = [size + STAGGER, size + STAGGER, scratch_len];
         let Need { per_element, padding } = Need::block::<Complex<R>>();
-        let mut stack = Stack::uninit();
+        let mut stack: Stack = Stack::uninit();
         let mut workspace = Workspace::new(&mut stack);
         let mut memory =
             workspace.scratch(lens.iter().map(|len| len * per_element + padding).sum());

@@ -101,7 +101,7 @@ impl<R: Precision> Plan<R> {
             stored.map_or_else(|| (GROUP_BYTES / size_of::<T>() / cols).clamp(1, rows), |_| 0);
         let lens = [self.points, self.complex.scratch_len];
         let bytes = (lens[0] + lens[1]) * size_of::<Complex<R>>() + group * cols * size_of::<T>();
-        let mut stack = Stack::uninit();
+        let mut stack: Stack = Stack::uninit();
         let mut workspace = Workspace::new(&mut stack);
         let mut room = workspace.scratch(bytes + 3 * Need::block::<T>().padding);
         // SAFETY: the blocks are separate, and a group is filled before its rows are read (E2).

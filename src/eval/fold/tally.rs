@@ -102,7 +102,7 @@ impl<How: Tally<F::Elem>, F: Run> Tallying<'_, How, F> {
             } else if const { matches!(How::ORDER, Order::Free) && cfg!(feature = "alloc") }
                 && !parallel
             {
-                let mut stack = Stack::uninit();
+                let mut stack: Stack = Stack::uninit();
                 let mut workspace = Workspace::new(&mut stack);
                 let terms = workspace.block(1, size);
                 // SAFETY: the row is the box (E1), and is filled before it is read (E2).

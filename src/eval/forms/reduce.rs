@@ -244,7 +244,7 @@ impl<T: Element, L: Rank> AcrossResults<'_, T, L> {
     #[inline(never)]
     unsafe fn add_total(&self, nest: &Nest<L>, results: &Patch<L>, out: Block<T>) {
         let Patch { rows, cols, .. } = *results;
-        let mut stack = Stack::uninit();
+        let mut stack: Stack = Stack::uninit();
         let mut workspace = Workspace::new(&mut stack);
         let block = workspace.block(rows, cols);
         // SAFETY: the block has room, and is filled before it is read (E2).

@@ -121,7 +121,7 @@ unsafe fn down_columns<T, const KEPT: usize>(
     let need = Need::block::<T>();
     let fitting = STACK_BYTES.saturating_sub(need.padding) / (KEPT * need.per_element).max(1);
     let width = if fitting < 64 { fitting.max(1) } else { fitting - fitting % 64 };
-    let mut stack = Stack::uninit();
+    let mut stack: Stack = Stack::uninit();
     let mut workspace = Workspace::new(&mut stack);
     let kept = workspace.block::<T>(KEPT, width);
     for (col, cols) in pieces(cols, width) {

@@ -94,7 +94,7 @@ unsafe fn for_strips<T: Element>(
     mut visit: impl FnMut(Rect, &mut [T]),
 ) {
     let width = batch::<T>(len).min(cols);
-    let mut stack = Stack::uninit();
+    let mut stack: Stack = Stack::uninit();
     let mut workspace = Workspace::new(&mut stack);
     let lines = workspace.block::<T>(2 * width, len);
     for (col, cols) in pieces(cols, width) {
@@ -218,7 +218,7 @@ impl<T: Element + PartialOrd> RunLines<T> for Kth {
 
     unsafe fn rows(&self, input: &dyn Matrix<T>, rows: usize, len: usize, out: Block<T>) {
         let height = cached::<T>(len).min(rows);
-        let mut stack = Stack::uninit();
+        let mut stack: Stack = Stack::uninit();
         let mut workspace = Workspace::new(&mut stack);
         let lines = workspace.block::<T>(height, len);
         for (first, rows) in pieces(rows, height) {
@@ -259,7 +259,9 @@ fn ranked<T: Element + PartialOrd>(
     line: &[T],
     places: &mut Vec<i64>,
 ) -> impl Iterator<Item = usize> {
-    if !keys::rank(line, places) {
+    /// A line that is shorter is sorted sooner than its keys are made.
+    const SHORT: usize = 8;
+    if line.len() < SHORT || !keys::rank(line, places) {
         let is_number = |&place: &i64| !is_nan(line[place as usize]);
         places.clear();
         places.extend((0..line.len() as i64).filter(is_number));

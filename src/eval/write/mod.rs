@@ -34,7 +34,8 @@ pub struct Destination<T, L: Rank> {
     pub strides: Point<L>,
     /// Whether the extents are constants.
     pub is_fixed: bool,
-    /// Whether the memory has been in use. A new page comes from the system through the cache.
+    /// Whether the memory has been in use. A new page comes from the system through the cache, so
+    /// bypassing that pays only beside many operands.
     pub is_reused: bool,
 }
 
@@ -173,7 +174,7 @@ pub unsafe fn write<F: Run, How: Assign<F>>(
     // These have stores that do not first fetch the line: `memcpy`, and `Stream`.
     let is_long = !How::READS
         && patch.is_some_and(|patch| patch.rows == 1)
-        && (F::STORED && bytes >= 2048 || out.is_reused && Stream::suits(bytes));
+        && (F::STORED && bytes >= 2048 || (out.is_reused || work >= 4) && Stream::suits(bytes));
     let block = Block { first: out.first, row_stride: out.strides[0] };
     // SAFETY: the patch is the region (E1, E3), and a direct one needs no scratch space (E2).
     unsafe {

@@ -220,7 +220,7 @@ impl<K: Key> Coding<K> {
                 let keys = slice::from_raw_parts_mut(lines.as_mut_ptr().cast(), size);
                 return K::order_lines(self, keys, len, only);
             }
-            let mut stack = Stack::uninit();
+            let mut stack: Stack = Stack::uninit();
             let mut workspace = Workspace::new(&mut stack);
             let wide = workspace.block::<K>(1, size).first;
             for (place, &number) in lines.iter().enumerate() {
