@@ -205,7 +205,7 @@ impl<L: Rank> Nest<L> {
         }
         /// A plane of this many elements takes longer to run than to set up.
         const WORTH_STARTING: usize = 512;
-        let (across, rows) = (probe(unit::<L>(self.across().axis)), self.down().len);
+        let (across, rows) = (probe(unit::<L>(self.across().axis)), self.down().len.max(1));
         let is_small = rows.saturating_mul(self.across().len) < WORTH_STARTING;
         let merit = |&place: &usize| {
             let down = probe(unit::<L>(self.loops[place].axis));

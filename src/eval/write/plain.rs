@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 use crate::{
     eval::{
         hint::keep_order,
-        run::Run,
+        run::{Run, merged_direction},
         write::{Destination, rows::Put},
     },
     form::{Region, dot, for_points, is_small, is_tiny},
@@ -47,8 +47,10 @@ pub unsafe fn write_plain<F: Run, P: Put<F::Elem>>(
     let slot =
         |point| out.first.wrapping_offset(before.wrapping_add(dot::<F::Loops>(out.strides, point)));
     // Results that are held back cannot change an operand, so the compiler is free to use vectors.
+    // A copy of separate rows is left as a hand-written loop would be.
     let mut held = MaybeUninit::<Held>::uninit();
     let holds = out.is_fixed
+        && !(F::STORED && F::Loops::N > 1 && merged_direction(form, 0, dims.as_ref()).is_none())
         && out.is_dense(region)
         && align_of::<P::Slot>() <= align_of::<Held>()
         && size.saturating_mul(size_of::<P::Slot>()) <= size_of::<Held>();
