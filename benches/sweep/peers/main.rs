@@ -1,6 +1,7 @@
 //! The peers' side of the sweep: plain loops, ndarray, nalgebra, faer and rustfft.
 
 mod arrays;
+mod indexing;
 mod inputs;
 mod libraries;
 mod loops;
@@ -8,8 +9,8 @@ mod number;
 mod scalar;
 
 use arrays::Arrays;
+use indexing::Loops;
 use inputs::Inputs;
-use loops::Loops;
 use psiray_benches::{
     C32,
     sweep::{LAYOUTS, Layout, Request},
